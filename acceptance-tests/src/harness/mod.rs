@@ -1,0 +1,19 @@
+//! Drives a real Terraform or OpenTofu. Whatever goes wrong here panics, with what was expected and what happened.
+
+mod arm;
+mod certificate;
+mod context;
+mod plan;
+mod process;
+mod run;
+pub mod tools;
+mod workspace;
+
+pub use arm::Arm;
+pub use certificate::Certificate;
+pub use context::Context;
+pub use plan::{Action, Change, Plan};
+pub use process::Running;
+pub use run::{Diagnostic, Run};
+pub use tools::Tool;
+pub use workspace::Workspace;

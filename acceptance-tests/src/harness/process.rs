@@ -1,0 +1,116 @@
+//! One CLI process: its output, the requests made meanwhile, signals, and its end.
+
+use std::fs::{self, File};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::context::Subscription;
+use super::{Run, arm};
+use crate::{Request, Requests};
+
+/// How long a command against the simulator may run before it counts as a hang.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// A command in the background. Dropping it unfinished kills it, with its providers.
+pub struct Running {
+    child: Child,
+    command: String,
+    output: TempDir,
+    subscription: Subscription,
+    requests_before: usize,
+}
+
+impl Running {
+    pub(super) fn start(mut command: Command, subscription: Subscription) -> Self {
+        let output = tempfile::tempdir().expect("no temporary directory");
+        let file = |name| File::create(output.path().join(name)).expect("no temporary file");
+        command.stdin(Stdio::null()).stdout(file("stdout")).stderr(file("stderr"));
+        command.env("TF_LOG_PATH", output.path().join("log"));
+        let requests_before = match &subscription {
+            Subscription::Simulated(simulator) => {
+                // In a group of its own it can be signalled as a terminal would. In a sandbox it stays in ours, so that
+                // the user's Ctrl-C reaches it.
+                #[cfg(unix)]
+                std::os::unix::process::CommandExt::process_group(&mut command, 0);
+                simulator.requests().len()
+            }
+            Subscription::Sandbox(_) => 0,
+        };
+        let child =
+            command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program()));
+        let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
+        Self { child, command: arguments.join(" "), output, subscription, requests_before }
+    }
+
+    /// Sends SIGINT to the CLI and its providers, as Ctrl-C does.
+    #[cfg(unix)]
+    pub fn interrupt(&self) {
+        self.signal(rustix::process::Signal::INT).expect("the command has already ended");
+    }
+
+    /// Sends SIGTERM to the CLI and its providers, as a CI runner does.
+    #[cfg(unix)]
+    pub fn terminate(&self) {
+        self.signal(rustix::process::Signal::TERM).expect("the command has already ended");
+    }
+
+    #[cfg(unix)]
+    fn signal(&self, signal: rustix::process::Signal) -> rustix::io::Result<()> {
+        rustix::process::kill_process_group(rustix::process::Pid::from_child(&self.child), signal)
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// Waits for its end, however it ends.
+    pub fn wait(mut self) -> Run {
+        let deadline = matches!(self.subscription, Subscription::Simulated(_)).then(|| Instant::now() + PATIENCE);
+        while self.is_running() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let hung = self.is_running();
+        self.kill();
+        let exit_code = self.child.wait().ok().and_then(|status| status.code());
+        let texts = ["stdout", "stderr", "log"]
+            .map(|name| fs::read_to_string(self.output.path().join(name)).unwrap_or_default());
+        let requests = match &self.subscription {
+            Subscription::Simulated(simulator) => {
+                let is_providers = |request: &Request| request.header("user-agent") != Some(arm::USER_AGENT);
+                simulator.requests().0.into_iter().skip(self.requests_before).filter(is_providers).collect()
+            }
+            Subscription::Sandbox(_) => texts[2].lines().filter_map(logged_request).collect(),
+        };
+        let run = Run::new(self.command.clone(), exit_code, texts, Requests(requests));
+        assert!(!hung, "it hung for {PATIENCE:?}: {run}");
+        run
+    }
+
+    fn kill(&mut self) {
+        if self.is_running() {
+            #[cfg(unix)]
+            let _ = self.signal(rustix::process::Signal::KILL);
+            let _ = self.child.kill();
+            let _ = self.child.wait();
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Reads `... ARM PUT /subscriptions/...?api-version=... -> 201`, which the CLI may follow with `: fields`.
+fn logged_request(line: &str) -> Option<Request> {
+    let (method, rest) = line.split_once(" ARM ")?.1.split_once(' ')?;
+    let (target, outcome) = rest.split_once(" -> ").filter(|(target, _)| target.starts_with('/'))?;
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    let status = outcome.get(..3).and_then(|digits| digits.parse().ok()).unwrap_or(0);
+    Some(Request { query: query.into(), status, ..Request::new(method, &path, Value::Null) })
+}

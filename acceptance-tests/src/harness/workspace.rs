@@ -1,0 +1,358 @@
+//! A Terraform working directory, and the commands that scenarios run in it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::context::Subscription;
+use super::{Plan, Run, Running, Tool, tools};
+use crate::Prerequisites;
+use crate::simulator::CLOUD_NAME;
+
+const AZFIX: &str = "terraform.local/azfix/azfix";
+const AZURERM: &str = "registry.terraform.io/hashicorp/azurerm";
+
+/// Nothing can listen on port 0, so whatever is sent to this proxy is refused.
+const REFUSING_PROXY: &str = "http://127.0.0.1:0";
+
+/// The configuration is `main.tf`. The harness adds `providers.tf`, and a variable for each of the [`Prerequisites`].
+///
+/// Providers come from development overrides, so there is no `init`. Each command gets a cleared environment, a home
+/// of its own, and a proxy that refuses everything but loopback.
+pub struct Workspace {
+    root: TempDir,
+    subscription: Subscription,
+    cli: PathBuf,
+    /// The provider blocks, where there are such providers.
+    azfix: Option<String>,
+    azurerm: Option<(Tool, String)>,
+    environment: BTreeMap<String, String>,
+    variables: Value,
+}
+
+/// Setting up.
+impl Workspace {
+    pub(super) fn new(subscription: Subscription, prerequisites: &Prerequisites) -> Self {
+        // Beside the provider's binary, which can then be linked instead of copied.
+        let parent = tools::target_dir().join("workspaces");
+        let root =
+            fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(parent)).expect("no workspace directory");
+        for directory in ["config", "home", "plugins"] {
+            fs::create_dir(root.path().join(directory)).expect("no workspace directory");
+        }
+        let mut workspace = Self {
+            root,
+            subscription,
+            cli: tools::cli(),
+            azfix: Some("provider \"azfix\" {}".into()),
+            azurerm: None,
+            environment: BTreeMap::new(),
+            variables: json!({}),
+        };
+        workspace.environment = workspace.base_environment();
+        let mut declarations = String::new();
+        for (name, value) in prerequisites.variables() {
+            declarations += &format!("variable \"{name}\" {{ type = string }}\n");
+            workspace.env(&format!("TF_VAR_{name}"), &value);
+        }
+        workspace.file("variables.tf", &declarations);
+        workspace
+    }
+
+    fn base_environment(&self) -> BTreeMap<String, String> {
+        let inside = |name| self.root.path().join(name).to_string_lossy().into_owned();
+        let mut variables = BTreeMap::new();
+        let mut set =
+            |names: &[&str], value: &str| variables.extend(names.iter().map(|name| (name.to_string(), value.into())));
+        // `PATH` holds nothing, so that no provider finds the user's `az`.
+        set(&["HOME", "USERPROFILE", "APPDATA", "PATH"], &inside("home"));
+        set(&["TF_CLI_CONFIG_FILE"], &inside("cli.tfrc"));
+        set(&["CHECKPOINT_DISABLE", "TF_IN_AUTOMATION"], "1");
+        set(&["TF_INPUT"], "0");
+        set(&["TF_LOG_PROVIDER"], "DEBUG");
+        set(&["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"], REFUSING_PROXY);
+        set(&["NO_PROXY", "no_proxy"], "127.0.0.1,localhost");
+        // Windows cannot open a socket without it.
+        variables.extend(std::env::var("SYSTEMROOT").map(|value| ("SYSTEMROOT".into(), value)));
+        variables.extend(match &self.subscription {
+            Subscription::Simulated(simulator) => simulator.environment(),
+            Subscription::Sandbox(environment) => environment.clone(),
+        });
+        variables
+    }
+
+    /// Runs this CLI from now on, instead of the one on `PATH`.
+    pub fn use_cli(&mut self, cli: Tool) -> &mut Self {
+        self.cli = cli.path();
+        self
+    }
+
+    /// Adds the real azurerm, with a provider block that registers nothing.
+    pub fn use_azurerm(&mut self, version: Tool) -> &mut Self {
+        let registration = match version {
+            Tool::AZURERM_4 => "resource_provider_registrations = \"none\"".into(),
+            // Older versions pick a cloud from the metadata by name, and otherwise ignore the metadata.
+            _ => format!("skip_provider_registration = true\nenvironment = \"{CLOUD_NAME}\""),
+        };
+        self.azurerm = Some((version, format!("provider \"azurerm\" {{\nfeatures {{}}\n{registration}\n}}")));
+        self.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false")
+    }
+
+    /// Leaves azfix out, so that it is not even built.
+    pub fn without_azfix(&mut self) -> &mut Self {
+        self.azfix = None;
+        self
+    }
+
+    /// Sets what is inside `provider "azfix" { ... }`. Aliased blocks go in the configuration.
+    pub fn provider(&mut self, body: &str) -> &mut Self {
+        self.azfix = Some(format!("provider \"azfix\" {{\n{body}\n}}"));
+        self
+    }
+
+    /// Replaces `main.tf`.
+    pub fn config(&mut self, hcl: impl AsRef<str>) -> &mut Self {
+        self.file("main.tf", hcl.as_ref())
+    }
+
+    /// Takes the configuration and variables of a folder in `examples/`.
+    pub fn example(&mut self, name: &str) -> &mut Self {
+        for file in ["main.tf", "variables.tf"] {
+            let path = tools::repository().join("examples").join(name).join(file);
+            self.file(file, &fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display())));
+        }
+        self
+    }
+
+    /// Sets a variable that the configuration declares.
+    pub fn var(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
+        self.variables[name] = value.into();
+        self.file("terraform.tfvars.json", &self.variables.to_string())
+    }
+
+    pub fn env(&mut self, name: &str, value: impl AsRef<OsStr>) -> &mut Self {
+        self.environment.insert(name.into(), value.as_ref().to_string_lossy().into());
+        self
+    }
+
+    pub fn unset_env(&mut self, name: &str) -> &mut Self {
+        self.environment.remove(name);
+        self
+    }
+
+    /// Writes a file beside the configuration, such as `terraform.tfstate`.
+    pub fn file(&mut self, name: &str, content: &str) -> &mut Self {
+        write(&self.path(name), content);
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("the workspace's {name}: {error}"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join("config").join(name)
+    }
+}
+
+/// Commands. Those named `try_` give the outcome, whatever it is; the others assert success.
+impl Workspace {
+    pub fn try_validate(&self) -> Run {
+        self.run(&["validate", "-json"])
+    }
+
+    pub fn try_plan(&self) -> Run {
+        self.run(&["plan", "-json"])
+    }
+
+    #[track_caller]
+    pub fn plan(&self) -> Plan {
+        self.plan_with(&[])
+    }
+
+    /// Plans with further arguments, such as `-refresh=false`. The plan is saved as `saved.tfplan`.
+    #[track_caller]
+    pub fn plan_with(&self, arguments: &[&str]) -> Plan {
+        let run = self.run(&[&["plan", "-json", "-out=saved.tfplan"], arguments].concat()).assert_success();
+        run.writes.assert_none();
+        let shown = self.run(&["show", "-json", "saved.tfplan"]).assert_success();
+        Plan::new(run, shown.messages().pop().expect("`show -json` printed no JSON"))
+    }
+
+    /// Applies, then asserts that the next plan is empty.
+    #[track_caller]
+    pub fn apply(&self) -> Run {
+        let run = self.apply_leaving_a_diff();
+        self.assert_settled();
+        run
+    }
+
+    /// Applies without checking the next plan.
+    #[track_caller]
+    pub fn apply_leaving_a_diff(&self) -> Run {
+        self.try_apply().assert_success()
+    }
+
+    pub fn try_apply(&self) -> Run {
+        self.start_apply().wait()
+    }
+
+    /// Applies in the background. Follow a successful one with [`assert_settled`](Self::assert_settled).
+    pub fn start_apply(&self) -> Running {
+        self.start(&["apply", "-json", "-auto-approve"])
+    }
+
+    /// Asserts that a plan succeeds, writes nothing and changes nothing, outputs included. It is quicker than `plan`.
+    #[track_caller]
+    pub fn assert_settled(&self) -> Run {
+        let run = self.run(&["plan", "-json", "-detailed-exitcode"]);
+        if run.exit_code == Some(2) {
+            let plan = self.plan();
+            panic!("expected an empty plan, but it is:\n{plan}with the outputs {}", plan.json["output_changes"]);
+        }
+        run.writes.assert_none();
+        run.assert_success()
+    }
+
+    pub fn try_destroy(&self) -> Run {
+        self.run(&["apply", "-destroy", "-json", "-auto-approve"])
+    }
+
+    #[track_caller]
+    pub fn destroy(&self) -> Run {
+        self.try_destroy().assert_success()
+    }
+
+    /// The `import` command. For `import` blocks, put them in the configuration and apply.
+    #[track_caller]
+    pub fn import(&self, address: &str, id: &str) -> Run {
+        self.run(&["import", "-no-color", address, id]).assert_success()
+    }
+
+    /// Any command, to its end.
+    pub fn run(&self, arguments: &[&str]) -> Run {
+        self.start(arguments).wait()
+    }
+
+    /// Any command, in the background.
+    pub fn start(&self, arguments: &[&str]) -> Running {
+        self.write_providers();
+        let mut command = Command::new(&self.cli);
+        command.args(arguments).current_dir(self.path("")).env_clear().envs(&self.environment);
+        Running::start(command, self.subscription.clone())
+    }
+
+    fn write_providers(&self) {
+        let mut providers = Vec::new();
+        if let Some(block) = &self.azfix {
+            // A link of its own keeps the binary the same while someone rebuilds it.
+            let plugins = self.root.path().join("plugins");
+            let (built, own) = (tools::provider(), plugins.join(tools::provider_file_name()));
+            if !own.exists() && fs::hard_link(&built, &own).is_err() {
+                fs::copy(&built, &own).expect("the provider could not be copied");
+            }
+            providers.push(("azfix", AZFIX, plugins, block));
+        }
+        if let Some((version, block)) = &self.azurerm {
+            providers.push(("azurerm", AZURERM, version.path().with_file_name(""), block));
+        }
+        let (mut required, mut blocks, mut overrides) = (String::new(), String::new(), String::new());
+        for (name, source, directory, block) in providers {
+            required += &format!("{name} = {{ source = \"{source}\" }}\n");
+            blocks += &format!("{block}\n");
+            overrides += &format!("\"{source}\" = {}\n", json!(directory));
+        }
+        write(&self.path("providers.tf"), &format!("terraform {{\nrequired_providers {{\n{required}}}\n}}\n{blocks}"));
+        write(
+            &self.root.path().join("cli.tfrc"),
+            &format!("provider_installation {{\ndev_overrides {{\n{overrides}}}\n}}\n"),
+        );
+    }
+}
+
+/// State, read from its file.
+impl Workspace {
+    /// The whole file, or null before there is one.
+    pub fn raw_state(&self) -> Value {
+        serde_json::from_slice(&fs::read(self.path("terraform.tfstate")).unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// The current instances by address, such as `azfix_private_endpoint.db[0]` or `data.azfix_api_management.main`.
+    pub fn instances(&self) -> BTreeMap<String, Value> {
+        let state = self.raw_state();
+        let mut instances = BTreeMap::new();
+        for resource in state["resources"].as_array().into_iter().flatten() {
+            let mode = (resource["mode"] == "data").then_some("data");
+            let parts = [resource["module"].as_str(), mode, resource["type"].as_str(), resource["name"].as_str()];
+            let address = parts.into_iter().flatten().collect::<Vec<_>>().join(".");
+            for instance in resource["instances"].as_array().into_iter().flatten().filter(|it| it["deposed"].is_null())
+            {
+                let index = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
+                instances.insert(format!("{address}{index}"), instance.clone());
+            }
+        }
+        instances
+    }
+
+    pub fn has(&self, address: &str) -> bool {
+        self.instances().contains_key(address)
+    }
+
+    /// The attributes of one instance.
+    #[track_caller]
+    pub fn state(&self, address: &str) -> Value {
+        self.instance(address)["attributes"].take()
+    }
+
+    #[track_caller]
+    pub fn id(&self, address: &str) -> String {
+        self.state(address)["id"].as_str().unwrap_or_else(|| panic!("{address} has no id in state")).into()
+    }
+
+    #[track_caller]
+    pub fn is_tainted(&self, address: &str) -> bool {
+        self.instance(address)["status"] == "tainted"
+    }
+
+    #[track_caller]
+    pub fn output(&self, name: &str) -> Value {
+        let outputs = self.raw_state()["outputs"].take();
+        assert!(outputs.get(name).is_some(), "expected the output {name}, but the outputs are {outputs}");
+        outputs[name]["value"].clone()
+    }
+
+    #[track_caller]
+    fn instance(&self, address: &str) -> Value {
+        let mut instances = self.instances();
+        match instances.remove(address) {
+            Some(instance) => instance,
+            None => panic!("expected {address} in state, which has {:?}", instances.keys()),
+        }
+    }
+}
+
+/// Scenarios share a sandbox's resource group, so each one's objects go with its workspace.
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        if matches!(self.subscription, Subscription::Sandbox(_)) && !self.instances().is_empty() {
+            let run = self.try_destroy();
+            if !run.succeeded() {
+                eprintln!("A workspace's objects are left for the resource group's deletion: {run}");
+            }
+        }
+    }
+}
+
+fn write(path: &Path, content: &str) {
+    // An unchanged file is left alone, since a command in the background may be reading it.
+    if fs::read_to_string(path).ok().as_deref() != Some(content) {
+        let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
+        parent.and_then(|()| fs::write(path, content)).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    }
+}

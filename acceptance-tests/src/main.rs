@@ -1,0 +1,32 @@
+//! The project's tasks. Each has an alias in `.cargo/config.toml`.
+
+use std::process::ExitCode;
+
+use acceptance_tests::tasks;
+use clap::Parser;
+
+/// The tasks of azfix. None of these needs an Azure account.
+#[derive(Parser)]
+#[command(bin_name = "cargo")]
+enum Task {
+    /// Applies, changes and destroys each example against the simulator.
+    Demo {
+        /// Runs only the examples whose name contains this.
+        filter: Option<String>,
+    },
+    /// Shows each fault with the real azurerm, against the simulator.
+    Peers {
+        /// Runs only the checks whose name contains this.
+        filter: Option<String>,
+    },
+    /// Runs the simulator until Ctrl-C, for trying a configuration of your own.
+    Simulator,
+}
+
+fn main() -> ExitCode {
+    match Task::parse() {
+        Task::Demo { filter } => tasks::demo::run(&filter.unwrap_or_default()),
+        Task::Peers { filter } => tasks::peers::run(&filter.unwrap_or_default()),
+        Task::Simulator => tasks::standalone::run(),
+    }
+}

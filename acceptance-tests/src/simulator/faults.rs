@@ -1,0 +1,162 @@
+//! Fault injection: `sim.on("PUT", "privateEndpoints/*").times(2).answer(429, body)`.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Simulator;
+use super::reply::Reply;
+use crate::Request;
+
+#[derive(Clone)]
+pub enum Effect {
+    Answer(Reply),
+    FailOperation(Value),
+    HoldOperation,
+    LoseReply,
+    DropConnection,
+    Stall,
+    Run(Arc<dyn Fn() + Send + Sync>),
+}
+
+pub struct Fault {
+    methods: String,
+    pattern: String,
+    skip: usize,
+    times: usize,
+    hits: usize,
+    pub released: bool,
+    effect: Effect,
+}
+
+impl Fault {
+    /// Counts the request, and gives the effect if it is this one's turn.
+    pub fn strike(&mut self, request: &Request) -> Option<Effect> {
+        if self.released || self.hits == self.times || !request.is(&self.methods, &self.pattern) {
+            return None;
+        }
+        if self.skip > 0 {
+            self.skip -= 1;
+            return None;
+        }
+        self.hits += 1;
+        Some(self.effect.clone())
+    }
+}
+
+/// The requests that a fault will strike: every match, unless narrowed. Where faults overlap, the oldest strikes.
+#[must_use = "nothing is injected until an effect is chosen"]
+pub struct On {
+    simulator: Simulator,
+    methods: String,
+    pattern: String,
+    skip: usize,
+    times: usize,
+    headers: Vec<(String, String)>,
+}
+
+impl Simulator {
+    /// Begins a fault on the requests for which [`Request::is`] holds.
+    pub fn on(&self, methods: &str, pattern: &str) -> On {
+        let (methods, pattern) = (methods.into(), pattern.into());
+        On { simulator: self.clone(), methods, pattern, skip: 0, times: usize::MAX, headers: Vec::new() }
+    }
+}
+
+impl On {
+    /// Only this many matches.
+    pub fn times(self, times: usize) -> Self {
+        Self { times, ..self }
+    }
+
+    /// Lets this many matches pass first.
+    pub fn after(self, skip: usize) -> Self {
+        Self { skip, ..self }
+    }
+
+    /// Only the nth match from now, counting from 1.
+    pub fn nth(self, n: usize) -> Self {
+        self.after(n - 1).times(1)
+    }
+
+    /// A header for [`answer`](Self::answer), such as `retry-after`.
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Answers this and does nothing. A JSON string is sent as HTML.
+    pub fn answer(mut self, status: u16, body: Value) -> Injected {
+        let headers = std::mem::take(&mut self.headers);
+        self.inject(Effect::Answer(Reply { status, headers, body }))
+    }
+
+    /// Accepts the write, then ends its operation with this error body. The code `Canceled` cancels it instead.
+    pub fn fail_operation(self, error: Value) -> Injected {
+        self.inject(Effect::FailOperation(error))
+    }
+
+    /// Accepts the write and keeps its operation running until [`Injected::release`].
+    pub fn hold_operation(self) -> Injected {
+        self.inject(Effect::HoldOperation)
+    }
+
+    /// Performs the request but answers 504 `GatewayTimeout`.
+    pub fn lose_reply(self) -> Injected {
+        self.inject(Effect::LoseReply)
+    }
+
+    /// Performs the request but closes the connection with no answer.
+    pub fn drop_connection(self) -> Injected {
+        self.inject(Effect::DropConnection)
+    }
+
+    /// Leaves the request unperformed and unanswered until [`Injected::release`].
+    pub fn stall(self) -> Injected {
+        self.inject(Effect::Stall)
+    }
+
+    /// Calls `action` just before the request is performed, to play someone who gets in first.
+    pub fn first(self, action: impl Fn() + Send + Sync + 'static) -> Injected {
+        self.inject(Effect::Run(Arc::new(action)))
+    }
+
+    fn inject(self, effect: Effect) -> Injected {
+        let Self { simulator, methods, pattern, skip, times, .. } = self;
+        let index = simulator.shared.change(|azure| {
+            azure.faults.push(Fault { methods, pattern, skip, times, hits: 0, released: false, effect });
+            azure.faults.len() - 1
+        });
+        Injected { simulator, index }
+    }
+}
+
+/// A fault in force. Dropping this leaves it in force.
+pub struct Injected {
+    simulator: Simulator,
+    index: usize,
+}
+
+impl Injected {
+    /// How many requests it has struck. Assert on this, or a wrong pattern goes unnoticed.
+    pub fn hits(&self) -> usize {
+        self.simulator.shared.lock().faults[self.index].hits
+    }
+
+    #[track_caller]
+    pub fn wait_until_hit(&self) {
+        self.simulator.wait("the fault to strike", |azure| (azure.faults[self.index].hits > 0).then_some(()));
+    }
+
+    /// Ends the fault, finishes the operations that it holds and lets stalled requests go on.
+    pub fn release(&self) {
+        self.simulator.shared.change(|azure| {
+            azure.faults[self.index].released = true;
+            for index in 0..azure.operations.len() {
+                if azure.operations[index].interference.held_by.take_if(|fault| *fault == self.index).is_some() {
+                    azure.finish(index);
+                }
+            }
+        });
+    }
+}

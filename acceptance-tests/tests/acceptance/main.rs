@@ -1,0 +1,6 @@
+//! Scenarios that need the simulator itself, to inject faults or choose its behaviour. One module for each topic.
+//!
+//! They are one test binary, so that the provider is built and the harness linked only once.
+
+mod busy_subnet;
+mod simulator;

@@ -1,0 +1,9 @@
+terraform {
+  required_providers {
+    azfix = {
+      source = "terraform.local/azfix/azfix"
+    }
+  }
+}
+
+provider "azfix" {}
