@@ -114,3 +114,15 @@ fn logged_request(line: &str) -> Option<Request> {
     let status = outcome.get(..3).and_then(|digits| digits.parse().ok()).unwrap_or(0);
     Some(Request { query: query.into(), status, ..Request::new(method, &path, Value::Null) })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_request_is_read_from_the_debug_log() {
+        let line = "2026-01-02T03:04:05.678Z [DEBUG] provider.terraform-provider-azfix: \
+                    ARM PUT /subscriptions/s/resourceGroups/a%20b?api-version=1 -> 201: timestamp=now";
+        let request = super::logged_request(line).unwrap();
+        assert_eq!(request.to_string(), "PUT /subscriptions/s/resourceGroups/a b -> 201");
+        assert_eq!(request.parameter("api-version").unwrap(), "1");
+    }
+}

@@ -32,8 +32,8 @@ pub fn metadata(azure: &Azure, request: &Request) -> Reply {
         "authentication": {"loginEndpoint": azure.url, "audiences": [url], "tenant": "common", "identityProvider": "AAD"},
         "suffixes": {"storage": "core.invalid", "keyVaultDns": "vault.invalid", "sqlServerHostname": "database.invalid"},
     });
-    // The 2019 version lists every cloud, and later ones describe this one.
-    let lists_clouds = request.parameter("api-version").is_some_and(|version| version.starts_with("2019"));
+    // Versions before 2022 list every cloud, and later ones describe this one.
+    let lists_clouds = request.parameter("api-version").is_some_and(|version| version.as_str() < "2022");
     Reply::ok(if lists_clouds { json!([cloud]) } else { cloud })
 }
 

@@ -59,3 +59,12 @@ pub fn plant(simulator: &Simulator) {
         simulator.put(address, json!({"location": location, "sku": {"name": "Standard"}, "properties": properties}));
     }
 }
+
+impl Simulator {
+    /// Links the prerequisites' two Redis caches, after which their endpoints can no longer be PUT.
+    pub fn geo_replicate(&self) {
+        let Prerequisites { redis_id, secondary_redis_id, .. } = self.prerequisites();
+        let link = json!({"linkedRedisCacheId": secondary_redis_id, "serverRole": "Secondary"});
+        self.put(&format!("{redis_id}/linkedServers/secondary"), json!({"properties": link}));
+    }
+}

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::{Check, geo_replicate, run_checks};
+use super::{Check, run_checks};
 use crate::harness::{Action, Plan, tools};
 use crate::simulator::{Busy, Refusal};
 use crate::{Requests, Simulator, Workspace};
@@ -63,7 +63,7 @@ impl Demo {
 
 fn private_endpoint_tags() -> String {
     let mut demo = Demo::apply("private-endpoint-tags", "a tag edit sends tags only.");
-    geo_replicate(&demo.azure);
+    demo.azure.geo_replicate();
     demo.story += "Meanwhile: the cache is geo-replicated, so Azure refuses a PUT of the endpoint.\n";
     let (_, writes) = demo.change("cost_center", "platform");
     writes.assert_are(&["PATCH tags/default"]);

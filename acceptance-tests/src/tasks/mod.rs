@@ -8,10 +8,6 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use serde_json::json;
-
-use crate::Simulator;
-
 /// A named check, which panics if the outcome is wrong and otherwise gives the text to print.
 pub type Check = (&'static str, fn() -> String);
 
@@ -40,12 +36,4 @@ fn run_check((name, check): &Check) -> bool {
     let text = outcome.as_deref().unwrap_or("FAILED: see the message above.");
     println!("== {name} ({} s)\n{}\n", start.elapsed().as_secs(), text.trim_end());
     outcome.is_ok()
-}
-
-/// Links the prerequisites' two caches.
-fn geo_replicate(azure: &Simulator) {
-    let (primary, secondary) = (&azure.prerequisites().redis_id, &azure.prerequisites().secondary_redis_id);
-    let link =
-        json!({"linkedRedisCacheId": secondary, "linkedRedisCacheLocation": "northeurope", "serverRole": "Secondary"});
-    azure.put(&format!("{primary}/linkedServers/secondary"), json!({"properties": link}));
 }

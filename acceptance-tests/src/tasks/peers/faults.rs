@@ -5,7 +5,7 @@
 use super::{example_under, simulator};
 use crate::harness::{Action, Tool};
 use crate::simulator::{Busy, Refusal};
-use crate::tasks::{Check, geo_replicate};
+use crate::tasks::Check;
 
 pub const CHECKS: &[Check] = &[
     ("fault/api-management-addresses", api_management_addresses),
@@ -19,7 +19,7 @@ fn private_endpoint_tags() -> String {
     let azure = simulator();
     let mut tf = example_under(&azure, Tool::AZURERM_4, "private-endpoint-tags");
     tf.apply();
-    geo_replicate(&azure);
+    azure.geo_replicate();
     let run = tf.var("cost_center", "platform").try_apply();
     let message = "This cache is geo replicated and cannot be the target of a private endpoint";
     run.assert_error(&[message]);

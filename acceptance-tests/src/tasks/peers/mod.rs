@@ -1,6 +1,7 @@
 //! `cargo peers`: the real azurerm against the simulator.
 
 mod faults;
+mod prerequisites;
 
 use std::process::ExitCode;
 
@@ -13,6 +14,7 @@ const WIDTH: usize = 6;
 
 pub fn run(filter: &str) -> ExitCode {
     let checks = [
+        prerequisites::CHECKS,
         faults::CHECKS, //
     ];
     run_checks(&checks.concat(), filter, WIDTH)
