@@ -161,7 +161,7 @@ impl Arm {
         } else if method == "POST" {
             request = request.header("content-length", 0);
         }
-        // API Management's children demand it, and it always holds for an object that exists.
+        // The specification demands it of API Management's children, and it holds for any that exists.
         if matches!(method, "PATCH" | "DELETE") && path.to_lowercase().contains("/microsoft.apimanagement/service/") {
             request = request.header("if-match", "*");
         }

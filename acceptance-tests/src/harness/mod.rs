@@ -6,6 +6,7 @@ mod context;
 mod plan;
 mod process;
 mod run;
+mod state;
 pub mod tools;
 mod workspace;
 

@@ -49,10 +49,7 @@ macro_rules! scenarios {
 
 mod private_endpoint;
 
-/// The registry: one line for each topic.
+/// The registry: one entry for each topic.
 pub fn all() -> Vec<Scenario> {
-    let topics = [
-        private_endpoint::all(), //
-    ];
-    topics.concat()
+    [private_endpoint::all()].concat()
 }

@@ -24,7 +24,7 @@ pub struct Behaviour {
     pub redis_allows_tags_api: bool,
     /// A PATCH of tags can.
     pub redis_allows_patch: bool,
-    /// A PUT that repeats the GET, tags aside, can. A rebuilt body never does (azurerm#20909).
+    /// A PUT that repeats the connection just as a GET gave it can. A rebuilt body never does (azurerm#20909).
     pub redis_allows_echoed_put: bool,
     /// Deleting an endpoint removes its zone group. Otherwise the delete is refused while there is one.
     pub endpoint_delete_removes_zone_group: bool,

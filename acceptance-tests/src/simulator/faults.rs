@@ -25,6 +25,8 @@ pub struct Fault {
     skip: usize,
     times: usize,
     hits: usize,
+    /// Whether a request that it struck has been dealt with, or is stalled.
+    pub landed: bool,
     pub released: bool,
     effect: Effect,
 }
@@ -40,6 +42,7 @@ impl Fault {
             return None;
         }
         self.hits += 1;
+        self.landed |= matches!(self.effect, Effect::Stall);
         Some(self.effect.clone())
     }
 }
@@ -124,7 +127,7 @@ impl On {
     fn inject(self, effect: Effect) -> Injected {
         let Self { simulator, methods, pattern, skip, times, .. } = self;
         let index = simulator.shared.change(|azure| {
-            azure.faults.push(Fault { methods, pattern, skip, times, hits: 0, released: false, effect });
+            azure.faults.push(Fault { methods, pattern, skip, times, hits: 0, landed: false, released: false, effect });
             azure.faults.len() - 1
         });
         Injected { simulator, index }
@@ -143,9 +146,10 @@ impl Injected {
         self.simulator.shared.lock().faults[self.index].hits
     }
 
+    /// Waits until it has had its effect once. By then, a held write has been accepted.
     #[track_caller]
     pub fn wait_until_hit(&self) {
-        self.simulator.wait("the fault to strike", |azure| (azure.faults[self.index].hits > 0).then_some(()));
+        self.simulator.wait("the fault to strike", |azure| azure.faults[self.index].landed.then_some(()));
     }
 
     /// Ends the fault, finishes the operations that it holds and lets stalled requests go on.

@@ -124,6 +124,7 @@ fn exchange(shared: &Shared, request: &Request) -> Option<Reply> {
         let mut faults = azure.faults.iter_mut().enumerate();
         (azure.log.len() - 1, faults.find_map(|(index, fault)| Some((index, fault.strike(request)?))))
     });
+    let struck_by = fault.as_ref().map(|(index, _)| *index);
     let plainly = || perform(shared, request, Interference::default());
     let reply = match fault {
         None => Some(plainly()),
@@ -150,13 +151,19 @@ fn exchange(shared: &Shared, request: &Request) -> Option<Reply> {
             Some(plainly())
         }
     };
-    shared.change(|azure| azure.log[entry].status = reply.as_ref().map_or(0, |reply| reply.status));
+    shared.change(|azure| {
+        azure.log[entry].status = reply.as_ref().map_or(0, |reply| reply.status);
+        if let Some(index) = struck_by {
+            azure.faults[index].landed = true;
+        }
+    });
     reply
 }
 
 fn perform(shared: &Shared, request: &Request, interference: Interference) -> Reply {
     shared.change(|azure| {
-        azure.interference = interference;
+        let held_by = interference.held_by.filter(|fault| !azure.faults[*fault].released);
+        azure.interference = Interference { held_by, ..interference };
         // Handlers index freely into the body, so JSON of the wrong shape ends in a panic.
         let answer = catch_unwind(AssertUnwindSafe(|| router::serve(azure, request)));
         azure.interference = Interference::default();

@@ -69,12 +69,6 @@ fn setting(azure: &mut Azure, request: &Request) -> Answer {
             Ok(Reply::ok(secrets))
         }
         "PUT" | "PATCH" => {
-            let unconditional = key.ends_with("tenant/access") && request.header("if-match").is_none();
-            refuse_if(
-                unconditional && !request.query.is_empty(),
-                "ValidationError",
-                "The If-Match header is required.",
-            )?;
             let mut sent = request.body["properties"].clone();
             let secrets = ["validationKey", "primaryKey", "secondaryKey"].map(|name| (name, remove(&mut sent, name)));
             overlay(azure.hidden.entry(key).or_default(), &secrets.into_iter().collect());

@@ -44,7 +44,8 @@ fn put(azure: &mut Azure, request: &Request) -> Answer {
     }
     let target = targets::find(azure, connection(body).1)?;
     let members = targets::members(&target, connection(body).1)?;
-    if !(azure.behaviour.redis_allows_echoed_put && body["properties"] == live["properties"]) {
+    let is_echo = connection(body) == connection(&live);
+    if !(is_echo && azure.behaviour.redis_allows_echoed_put) {
         targets::refuse_if_geo_replicated(&target)?;
     }
     subnets::admit(azure, subnet_of(body), path)?;
@@ -55,11 +56,27 @@ fn put(azure: &mut Azure, request: &Request) -> Answer {
     let interface =
         interface::build(azure, &endpoint, &live, &members).inspect_err(|_| azure.subnets.leases = leases)?;
     endpoint["properties"]["networkInterfaces"] = json!([{"id": interface["id"]}]);
+    // Recorded: a PUT that changes only tags is already `Succeeded`, yet still names an operation.
+    let undisturbed = azure.interference.error.is_none() && azure.interference.held_by.is_none();
+    let is_instant =
+        undisturbed && live["properties"]["provisioningState"] == "Succeeded" && settings(&endpoint) == settings(&live);
     azure.store(interface);
     azure.store(endpoint.clone());
     let id = path.clone();
     let started = azure.begin(request, Style::Network, move |azure, error| finish_put(azure, &id, error));
+    if is_instant {
+        azure.finish(azure.operations.len() - 1);
+        endpoint = azure.require(path)?;
+    }
     Ok(started.with_status_url(Reply::new(if live.is_null() { 201 } else { 200 }, endpoint)))
+}
+
+/// The properties, less those that every write changes.
+fn settings(endpoint: &Value) -> Value {
+    let mut properties = endpoint["properties"].clone();
+    remove(&mut properties, "provisioningState");
+    remove(&mut properties[connection(endpoint).0][0], "etag");
+    properties
 }
 
 fn check(azure: &Azure, request: &Request) -> Answer<()> {

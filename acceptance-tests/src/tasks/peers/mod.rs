@@ -13,11 +13,7 @@ use crate::{Simulator, Workspace};
 const WIDTH: usize = 6;
 
 pub fn run(filter: &str) -> ExitCode {
-    let checks = [
-        prerequisites::CHECKS,
-        faults::CHECKS, //
-    ];
-    run_checks(&checks.concat(), filter, WIDTH)
+    run_checks(&[prerequisites::CHECKS, faults::CHECKS].concat(), filter, WIDTH)
 }
 
 /// A simulator whose operations end at the first look, since azurerm waits long between looks.

@@ -102,8 +102,9 @@ fn a_stalled_request_is_performed_only_on_release() {
     std::thread::scope(|scope| {
         scope.spawn(|| azure.arm().put(&id, zone()));
         stall.wait_until_hit();
-        assert_eq!(azure.find(&id), None);
+        let meanwhile = azure.find(&id);
         stall.release();
+        assert_eq!(meanwhile, None);
     });
     assert!(azure.find(&id).is_some());
 }

@@ -78,6 +78,7 @@ fn an_endpoint_keeps_its_address_and_takes_only_tags_by_patch() {
     let azure = Simulator::start();
     let (id, mut body) = endpoint(&azure);
     azure.put(&id, body.clone());
+    assert_eq!(azure.send("PUT", &id, body.clone())["properties"]["provisioningState"], "Succeeded");
     assert_eq!(outcome(&azure, "PATCH", &id, json!({"properties": {}})), "400 OnlyTagsSupportedForPatch");
     let fixed = json!({"groupId": "redisCache", "memberName": "redisCache", "privateIPAddress": "10.0.1.9"});
     body["properties"]["ipConfigurations"] = json!([{"name": "fixed", "properties": fixed}]);
