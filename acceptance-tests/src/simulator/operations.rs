@@ -157,7 +157,10 @@ impl Azure {
         let index = self.operations.iter().position(|operation| operation.name == name).ok_or_else(unknown)?;
         let signature = self.operations[index].query.split_once('&').unwrap_or_default().1;
         // Go's clients sort the query, so each parameter is looked for by itself.
-        if !signature.split('&').all(|wanted| request.query.split('&').any(|sent| sent == wanted)) {
+        let is_intact = signature.split('&').all(|wanted| request.query.split('&').any(|sent| sent == wanted));
+        // azurerm polls the deletion of an API Management service with no signature at all, so that must pass.
+        let is_excused = self.operations[index].style == Style::Apim && request.parameter("s").is_none();
+        if !is_intact && !is_excused {
             return Err(Reply::error(400, "InvalidSignature", "A polling URL is signed and must be used unchanged."));
         }
         self.look(index);
