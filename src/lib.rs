@@ -1,0 +1,21 @@
+//! azfix: a Terraform provider for eight Azure resources. `docs/architecture.md` is the map of this crate.
+
+// Nothing that comes from Terraform, Azure or a user may cause a panic.
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]
+// Futures nest deeply here, and a debug build copies each onto the stack several times.
+#![warn(clippy::large_futures)]
+
+pub mod arm;
+pub mod engine;
+pub mod id;
+pub mod install;
+pub mod mapping;
+pub mod plan;
+pub mod provider;
+pub mod resources;
+pub mod schema;
+pub mod server;
+pub mod value;
+
+/// The version that Terraform sees.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,37 @@
+//! Managed identity. `azure_identity` cannot be given an endpoint, so the request is made here.
+
+use std::time::{Duration, SystemTime};
+
+use url::Url;
+
+use super::Token;
+use crate::arm::{Cloud, http};
+
+const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
+
+#[derive(Clone)]
+pub struct ManagedIdentity {
+    /// The instance metadata service, if `None`.
+    pub endpoint: Option<Url>,
+    pub api_version: String,
+    /// Picks a user-assigned identity.
+    pub client_id: Option<String>,
+}
+
+impl ManagedIdentity {
+    pub(super) async fn fetch(&self, cloud: &Cloud) -> Result<Token, String> {
+        let audience = cloud.audience();
+        let mut query = vec![("api-version", &self.api_version), ("resource", &audience)];
+        query.extend(self.client_id.iter().map(|id| ("client_id", id)));
+        let endpoint = self.endpoint.as_ref().map_or(INSTANCE_METADATA, Url::as_str);
+        let answer = http::json(http::direct_client()?.get(endpoint).query(&query).header("metadata", "true")).await?;
+
+        // Some hosts give these as numbers and some as strings.
+        let seconds =
+            |name: &str| answer[name].as_u64().or_else(|| answer[name].as_str()?.parse().ok()).map(Duration::from_secs);
+        let stated = seconds("expires_on").and_then(|time| SystemTime::UNIX_EPOCH.checked_add(time));
+        let counted = || SystemTime::now().checked_add(seconds("expires_in").unwrap_or(Duration::from_secs(600)));
+        let secret = answer["access_token"].as_str().unwrap_or_default().to_owned();
+        Ok(Token { secret, expires: stated.or_else(counted).unwrap_or_else(SystemTime::now) })
+    }
+}

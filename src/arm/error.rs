@@ -1,0 +1,152 @@
+//! A failed call, with everything that Azure said about it.
+
+use std::fmt;
+use std::ops::Deref;
+use std::time::Duration;
+
+use serde_json::Value as Json;
+
+use super::{Class, Request, Response, class, http};
+
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub struct Details {
+    /// The method and path.
+    pub request: String,
+    pub cause: Cause,
+    /// Azure's error and those within it, outermost first.
+    pub faults: Vec<Fault>,
+    pub request_id: Option<String>,
+    pub retry_after: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Azure answered the request with this status.
+    Status(u16),
+    /// Azure took the request, and its operation failed.
+    Operation,
+    /// The request was not sent.
+    Unreachable,
+    /// The request may have been sent, and no usable answer came.
+    NoAnswer,
+    /// No token could be had, so the request was not sent.
+    SignIn,
+    /// Azure gave a link to another host, so the request was not sent.
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub code: String,
+    pub message: String,
+}
+
+impl Error {
+    /// An error that Azure reported in `response`.
+    pub(super) fn reported(request: &Request, cause: Cause, response: &Response) -> Self {
+        let mut faults = Vec::new();
+        collect(&response.body, &mut faults);
+        let request_id =
+            ["x-ms-request-id", "x-ms-correlation-request-id"].iter().find_map(|name| response.header(name));
+        Self(Box::new(Details {
+            request: request.to_string(),
+            cause,
+            faults,
+            request_id: request_id.map(str::to_owned),
+            retry_after: response.retry_after(),
+        }))
+    }
+
+    /// An error that Azure gave no code for.
+    pub fn plain(request: &Request, cause: Cause, message: impl Into<String>) -> Self {
+        let faults = vec![Fault { code: String::new(), message: message.into() }];
+        Self(Box::new(Details { request: request.to_string(), cause, faults, request_id: None, retry_after: None }))
+    }
+
+    /// The same error as the end of the operation that `request` began.
+    pub(super) fn ending(mut self, request: &Request) -> Self {
+        self.0.request = request.to_string();
+        self.0.cause = Cause::Operation;
+        self
+    }
+
+    pub fn has_status(&self, status: u16) -> bool {
+        self.cause == Cause::Status(status)
+    }
+
+    pub fn has_code(&self, code: &str) -> bool {
+        self.faults.iter().any(|fault| fault.code.eq_ignore_ascii_case(code))
+    }
+
+    /// Whether a code or a message contains `word`, which is in lower case.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.faults.iter().any(|fault| format!("{} {}", fault.code, fault.message).to_lowercase().contains(word))
+    }
+
+    /// Whether the request was a write that may have happened all the same.
+    pub fn leaves_doubt(&self) -> bool {
+        matches!(self.cause, Cause::NoAnswer | Cause::Status(408 | 500..))
+    }
+
+    pub fn class(&self) -> Class {
+        class::of(self)
+    }
+
+    /// What to do about it, if we know.
+    pub fn advice(&self) -> Option<&'static str> {
+        class::advice(self)
+    }
+}
+
+impl Deref for Error {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+/// Gathers the errors from each shape that ARM uses: under `error` or bare, with `details` or an inner error, and as
+/// JSON within the message, which is how the Tags API passes on a resource provider's error.
+fn collect(json: &Json, faults: &mut Vec<Fault>) {
+    if let Json::String(text) = json {
+        return faults.push(Fault { code: String::new(), message: http::excerpt(text) });
+    }
+    let Json::Object(members) = json else { return };
+    let member = |name: &str| members.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, json)| json);
+    let text = |name: &str| match member(name) {
+        Some(Json::String(text)) => text.clone(),
+        Some(Json::Number(number)) => number.to_string(),
+        _ => String::new(),
+    };
+    let (code, message) = (text("code"), text("message"));
+    let wrapped = serde_json::from_str::<Json>(&message).ok().filter(Json::is_object);
+    if !code.is_empty() || !message.is_empty() {
+        faults.push(Fault { code, message: if wrapped.is_some() { String::new() } else { message } });
+    }
+    let details = member("details").and_then(Json::as_array).into_iter().flatten();
+    let inner = [member("error"), member("innererror"), wrapped.as_ref()].into_iter().flatten();
+    inner.chain(details).for_each(|json| collect(json, faults));
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let request = &self.request;
+        match self.cause {
+            Cause::Status(status) => write!(f, "Azure answered {status} to {request}"),
+            Cause::Operation => write!(f, "Azure took {request}, and the operation failed"),
+            Cause::Unreachable => write!(f, "Azure could not be reached for {request}"),
+            Cause::NoAnswer => write!(f, "No usable answer came to {request}"),
+            Cause::Elsewhere => write!(f, "Azure gave a link to another host for {request}"),
+            Cause::SignIn => write!(f, "No token could be had for {request}"),
+        }?;
+        for Fault { code, message } in &self.faults {
+            let separator = if code.is_empty() || message.is_empty() { "" } else { ": " };
+            write!(f, "\n  {code}{separator}{message}")?;
+        }
+        self.request_id.iter().try_for_each(|id| write!(f, "\n  Request ID: {id}"))
+    }
+}

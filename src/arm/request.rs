@@ -1,0 +1,153 @@
+//! Requests and answers as plain values.
+
+use std::fmt;
+use std::time::Duration;
+
+use reqwest::Method;
+use reqwest::header::HeaderMap;
+use serde_json::Value as Json;
+use url::Url;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub(super) method: Method,
+    pub(super) target: Target,
+    pub(super) headers: Vec<(&'static str, String)>,
+    pub(super) body: Option<Json>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Target {
+    /// Plain text, which is escaped when the URL is made.
+    Path { path: String, query: Vec<(&'static str, &'static str)> },
+    /// A polling or paging URL from Azure. It may be signed, so it is used unchanged.
+    Link(Url),
+}
+
+impl Request {
+    pub fn get(path: impl ToString, api_version: &'static str) -> Self {
+        Self::new(Method::GET, path, api_version, None)
+    }
+
+    pub fn put(path: impl ToString, api_version: &'static str, body: Json) -> Self {
+        Self::new(Method::PUT, path, api_version, Some(body))
+    }
+
+    pub fn patch(path: impl ToString, api_version: &'static str, body: Json) -> Self {
+        Self::new(Method::PATCH, path, api_version, Some(body))
+    }
+
+    pub fn post(path: impl ToString, api_version: &'static str) -> Self {
+        Self::new(Method::POST, path, api_version, None)
+    }
+
+    pub fn delete(path: impl ToString, api_version: &'static str) -> Self {
+        Self::new(Method::DELETE, path, api_version, None)
+    }
+
+    fn new(method: Method, path: impl ToString, api_version: &'static str, body: Option<Json>) -> Self {
+        let target = Target::Path { path: path.to_string(), query: vec![("api-version", api_version)] };
+        Self { method, target, headers: Vec::new(), body }
+    }
+
+    pub(super) fn follow(link: Url) -> Self {
+        Self { method: Method::GET, target: Target::Link(link), headers: Vec::new(), body: None }
+    }
+
+    pub fn header(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.headers.push((name, value.into()));
+        self
+    }
+
+    pub fn flag(mut self, name: &'static str) -> Self {
+        if let Target::Path { query, .. } = &mut self.target {
+            query.push((name, "true"));
+        }
+        self
+    }
+
+    pub fn is_delete(&self) -> bool {
+        self.method == Method::DELETE
+    }
+
+    /// A GET of what this request is sent to.
+    pub fn to_get(&self) -> Self {
+        Self { method: Method::GET, target: self.target.clone(), headers: Vec::new(), body: None }
+    }
+
+    pub(super) fn path(&self) -> &str {
+        match &self.target {
+            Target::Path { path, .. } => path,
+            Target::Link(url) => url.path(),
+        }
+    }
+
+    /// The URL to call, or `None` if it would not be on the `arm` host.
+    pub(super) fn url(&self, arm: &Url) -> Option<Url> {
+        match &self.target {
+            Target::Link(url) => (url.origin() == arm.origin()).then(|| url.clone()),
+            Target::Path { path, query } => {
+                let mut url = arm.clone();
+                url.path_segments_mut().ok()?.pop_if_empty().extend(path.split('/').filter(|step| !step.is_empty()));
+                url.query_pairs_mut().extend_pairs(query);
+                Some(url)
+            }
+        }
+    }
+}
+
+/// Shows no body and no signature.
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path())?;
+        match &self.target {
+            Target::Path { query, .. } => {
+                query.iter().take(1).try_for_each(|(name, value)| write!(f, "?{name}={value}"))
+            }
+            Target::Link(_) => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Response {
+    pub status: u16,
+    pub headers: HeaderMap,
+    /// Null if there was none.
+    pub body: Json,
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    /// ARM's contract allows at most ten minutes.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.header("retry-after")?.trim().parse().ok().map(|seconds: u64| Duration::from_secs(seconds.min(600)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arm() -> Url {
+        Url::parse("https://arm.test/").unwrap()
+    }
+
+    #[test]
+    fn a_name_stays_text_in_the_url() {
+        let url = Request::get("/groups/a b?x=1#%2F\\é", "v").url(&arm()).unwrap();
+        assert_eq!(url.as_str(), "https://arm.test/groups/a%20b%3Fx=1%23%252F%5C%C3%A9?api-version=v");
+    }
+
+    #[test]
+    fn a_link_is_followed_unchanged_and_only_on_the_arm_host() {
+        let follow = |link: &str| Request::follow(Url::parse(link).unwrap()).url(&arm()).map(String::from);
+        assert_eq!(follow("https://ARM.test:443/op?s=a%2Bb").as_deref(), Some("https://arm.test/op?s=a%2Bb"));
+        for foreign in ["https://arm.test.other.test/op", "http://arm.test/op", "https://arm.test:8443/op"] {
+            assert_eq!(follow(foreign), None, "{foreign}");
+        }
+    }
+}

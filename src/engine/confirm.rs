@@ -1,0 +1,80 @@
+//! Finish with a GET. A write's own answer may only echo what was sent.
+
+use super::failure::{Failure, Fallible};
+use super::job::Job;
+use crate::arm::{Ending, Pace, Provisioning, Request};
+use crate::mapping::tags::{self, TagEdit};
+use crate::mapping::{self, Edit, Scope, Unstored};
+use crate::value::{Json, Value};
+
+/// How many more GETs a write gets to show up in, since ARM's replicas can lag behind it.
+pub const REREADS: u32 = 4;
+
+impl Job<'_> {
+    /// GETs an object that has just been written, once it is at rest.
+    pub async fn get_written(&self, get: &Request) -> Fallible<Json> {
+        let mut pace = Pace::retrying();
+        loop {
+            let may_lag = pace.waits() < 2 * REREADS;
+            match self.arm.settled(get).await {
+                Ok(Some(body)) => return Ok(body),
+                Ok(None) if may_lag => self.arm.note_wait(format!("Azure answers 404 to {get}")),
+                Ok(None) => return Err(Failure::Said(format!("Azure accepted the write, and answers 404 to {get}"))),
+                Err(error) if may_lag && error.has_status(403) && self.operation == "create" => {
+                    self.arm.note_wait(error)
+                }
+                Err(error) => return Err(error.into()),
+            }
+            pace.wait(None).await;
+        }
+    }
+
+    /// Waits for a write to end, where its own operation has not told.
+    pub async fn await_end(&self, get: &Request, ending: Ending) -> Fallible {
+        if Provisioning::of(&self.get_written(get).await?) == Provisioning::Failed && ending == Ending::Untold {
+            let reason = format!(
+                "Azure accepted the write, and {get} now shows the state Failed. Its activity log has the reason."
+            );
+            return Err(Failure::Said(reason));
+        }
+        Ok(())
+    }
+
+    /// Reads the resource back, and fails if Azure has not stored what was written.
+    pub async fn confirm(&self, edit: &Edit<'_>) -> Fallible<Value> {
+        let change = edit.change();
+        let in_doubt: Vec<_> = change
+            .fields
+            .iter()
+            .filter(|field| edit.wanted[field.name].has_unknown() || change.alters(field))
+            .collect();
+        let tag_edit = TagEdit::new(edit, &self.engine.settings.tags);
+        let mut pace = Pace::retrying();
+        loop {
+            let body = self.get_written(&self.get()).await?;
+            let (live, warnings) = self.read_parts(body, in_doubt.clone(), &edit.wanted, Scope::Managed).await;
+            let actual = self.state_of(&live, &edit.wanted, Scope::Managed);
+
+            let mut unstored = mapping::unstored(edit, &actual);
+            let live_tags = tags::of(&live.body);
+            let missing = tag_edit.set.not_in(&live_tags);
+            if !missing.is_empty() {
+                let found = live_tags.filter(|name, _| missing.has(name));
+                unstored.push(Unstored { path: "tags".into(), values: Some((missing.to_value(), found.to_value())) });
+            }
+
+            if unstored.is_empty() {
+                self.progress().warnings.extend(warnings);
+                for (name, _) in live_tags.iter().filter(|(name, _)| tag_edit.removed.has(name)) {
+                    let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
+                    self.warn(format!("The removed tag {name:?} is still there"), advice);
+                }
+                return Ok(actual);
+            }
+            if pace.waits() == REREADS {
+                return Err(Failure::Unstored(unstored));
+            }
+            pace.wait(None).await;
+        }
+    }
+}

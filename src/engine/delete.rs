@@ -1,0 +1,62 @@
+//! Deleting a resource.
+
+use super::Engine;
+use super::confirm::REREADS;
+use super::failure::{Failure, Fallible};
+use super::job::Job;
+use crate::arm::{Ending, Pace, Provisioning, Request};
+use crate::schema::{Access, Resource};
+use crate::value::{Diagnostics, Value};
+
+impl Engine {
+    /// Deletes the resource, and returns any warnings. After an error it is still in state.
+    pub async fn delete(&self, resource: &Resource, prior: &Value) -> Result<Diagnostics, Diagnostics> {
+        let job = Job::on_existing(self, resource, "delete", prior)?;
+        job.bounded(job.delete()).await.map_err(|failure| job.error(&failure))?;
+        if let Err(failure) = job.bounded(job.purge()).await {
+            let detail =
+                format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
+            job.warn(format!("Could not purge the {}", resource.noun), detail);
+        }
+        Ok(std::mem::take(&mut job.progress().warnings))
+    }
+}
+
+impl Job<'_> {
+    async fn delete(&self) -> Fallible {
+        // The child goes first, since Azure is not known to clean up after it, as with a zone group's DNS records.
+        for part in self.resource.parts.iter().filter(|part| matches!(part.access, Access::Slot)) {
+            let block = self.resource.fields.iter().find(|field| field.part == Some(part.name) && !field.is_computed());
+            if let Some(name) = block.and_then(|block| self.subject[block.name][0]["name"].as_str()) {
+                self.delete_child(part, name).await?;
+            }
+        }
+        self.delete_object(Request::delete(&self.id, self.resource.api_version)).await
+    }
+
+    /// Sends a DELETE, and waits until a GET answers 404.
+    pub async fn delete_object(&self, delete: Request) -> Fallible {
+        let get = delete.to_get();
+        let attempt = || async {
+            match self.arm.write(&delete).await {
+                Err(error) if error.has_status(404) => Ok(None),
+                Err(error) if error.leaves_doubt() && self.arm.settled(&get).await?.is_none() => Ok(None),
+                ending => Ok(Some(ending?)),
+            }
+        };
+        let Some(ending) = self.persist(attempt).await? else { return Ok(()) };
+
+        let mut pace = Pace::polling();
+        while let Some(body) = self.arm.settled(&get).await? {
+            if ending == Ending::Untold && Provisioning::of(&body) == Provisioning::Failed && pace.waits() > 2 * REREADS
+            {
+                return Err(Failure::Said(format!(
+                    "Azure accepted {delete}, and the object is still there, in the state Failed."
+                )));
+            }
+            self.arm.note_wait(format!("Azure accepted {delete}, and the object is still there."));
+            pace.wait(None).await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,195 @@
+//! One operation on one resource: its time limit, its retries, and the record of how far it got.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::failure::{Failure, Fallible, catch_panic};
+use super::queues::Turn;
+use super::recover::Progress;
+use super::{Engine, Memory};
+use crate::arm::{Class, Client, Pace, Provisioning, Request};
+use crate::id::ResourceId;
+use crate::schema::{Part, Place, Resource, timeouts};
+use crate::value::{Diagnostic, Value};
+
+/// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
+const SUBNET_PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Job<'a> {
+    pub engine: &'a Engine,
+    pub resource: &'a Resource,
+    pub id: ResourceId,
+    pub arm: Client,
+    /// The planned value, or for a read or a delete the prior one.
+    pub subject: &'a Value,
+    pub operation: &'static str,
+    pub timeout: Duration,
+    progress: Mutex<Progress>,
+}
+
+impl<'a> Job<'a> {
+    /// `operation` is a key of the `timeouts` block.
+    pub fn new(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        id: ResourceId,
+        operation: &'static str,
+        subject: &'a Value,
+    ) -> Self {
+        let default = if operation == "read" { timeouts::READ } else { resource.timeout };
+        let timeout = timeouts::allowed(subject, operation, default);
+        Self { engine, resource, id, arm: engine.arm.fork(), subject, operation, timeout, progress: Mutex::default() }
+    }
+
+    /// A job on the resource that `subject` has the ID of.
+    pub fn on_existing(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        operation: &'static str,
+        subject: &'a Value,
+    ) -> Result<Self, Diagnostic> {
+        let id = super::identity::parse_id(resource, subject["id"].text())?;
+        Ok(Self::new(engine, resource, id, operation, subject))
+    }
+
+    /// A job on the resource that the arguments of `subject` name.
+    pub fn on_named(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        operation: &'static str,
+        subject: &'a Value,
+    ) -> Result<Self, Diagnostic> {
+        let invalid = || Diagnostic::error("Invalid name", "`name` and its parent do not form an Azure resource ID.");
+        let id = resource.id_for(&engine.subscription, subject).ok_or_else(invalid)?;
+        Ok(Self::new(engine, resource, id, operation, subject))
+    }
+
+    pub fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn begin(&self, stored: Value, memory: Memory) {
+        *self.progress() = Progress { stored, memory, ..Progress::default() };
+    }
+
+    pub fn get(&self) -> Request {
+        Request::get(&self.id, self.resource.api_version)
+    }
+
+    /// The path of a part that lies below the resource.
+    pub fn path_of(&self, part: &Part) -> String {
+        match part.place {
+            Place::Below(path) => format!("{}/{path}", self.id),
+            Place::LinkedAt(_) => self.id.to_string(),
+        }
+    }
+
+    /// Runs `work` until it ends, the timeout passes or Terraform asks to stop.
+    pub fn bounded<T>(&self, work: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
+        self.engine.bounded(&self.arm, self.timeout, Box::pin(work))
+    }
+
+    /// Makes an attempt at a write, in turn with other writers, and again after each transient error. An attempt
+    /// starts from a GET wherever repeating it blindly could do harm.
+    pub async fn persist<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
+        let mut pace = Pace::retrying();
+        loop {
+            let turns = self.take_turns().await;
+            let error = match Box::pin(attempt()).await {
+                Err(Failure::Azure(error)) => error,
+                done => return done,
+            };
+            if let Some(subnet) = self.subnet().filter(|_| error.class() == Class::NetworkBusy) {
+                self.engine.queues.open(subnet);
+            }
+            drop(turns);
+            self.arm.back_off(&mut pace, error).await?;
+        }
+    }
+
+    /// Sends a write that is safe to repeat, until it has taken effect.
+    pub async fn persist_request(&self, request: &Request) -> Fallible {
+        self.persist(|| async { Ok(self.arm.write(request).await.map(drop)?) }).await
+    }
+
+    fn subnet(&self) -> Option<&str> {
+        self.subject[self.resource.subnet?].as_str()
+    }
+
+    /// Every writer queues for its target before its subnet, so two can never wait for each other.
+    async fn take_turns(&self) -> Vec<Turn> {
+        let mut turns = Vec::new();
+        let shared = self.resource.queue.map(|queue| queue(&self.id, self.subject));
+        let queues = &self.engine.queues;
+        if let Some(shared) = shared {
+            turns.push(self.take_turn(&shared).await);
+        }
+        if let Some(subnet) = self.subnet().filter(|subnet| queues.is_open(subnet)) {
+            turns.push(self.take_turn(subnet).await);
+            // Running out of patience is no error.
+            let _ = tokio::time::timeout(SUBNET_PATIENCE, self.wait_for_subnet(subnet)).await;
+        }
+        turns
+    }
+
+    async fn take_turn(&self, shared: &str) -> Turn {
+        let queue = self.engine.queues.open(shared);
+        // An error from Azure says more about a timeout than the queue does.
+        if queue.try_lock().is_err() && self.arm.last_wait().is_none() {
+            self.arm.note_wait(format!("Other writes to {shared} came first."));
+        }
+        queue.lock_owned().await
+    }
+
+    /// Creating an endpoint takes no right to read its subnet, so any error here only leaves the backoff to do the job.
+    async fn wait_for_subnet(&self, subnet: &str) {
+        let mut pace = Pace::polling();
+        let get = Request::get(subnet, self.resource.api_version);
+        while self.arm.send(&get).await.is_ok_and(|answer| Provisioning::of(&answer.body).is_underway()) {
+            pace.wait(None).await;
+        }
+    }
+
+    /// The error for a failure of this job.
+    pub fn error(&self, failure: &Failure) -> Diagnostic {
+        let summary = format!("Could not {} the {} {:?}", self.operation, self.resource.noun, self.id.name());
+        let error = Diagnostic::error(summary, format!("{}\n\n{failure}", self.id));
+        match failure {
+            Failure::Unstored(arguments) => {
+                arguments.iter().take(1).fold(error, |error, first| error.at(first.path.clone()))
+            }
+            _ => error,
+        }
+    }
+
+    pub fn warn(&self, summary: impl Into<String>, detail: impl std::fmt::Display) {
+        self.progress().warnings.push(self.warning(summary, detail));
+    }
+
+    pub fn warning(&self, summary: impl Into<String>, detail: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::warning(summary, format!("{}\n\n{detail}", self.id))
+    }
+}
+
+impl Engine {
+    pub(super) async fn bounded<T>(
+        &self,
+        arm: &Client,
+        timeout: Duration,
+        work: impl Future<Output = Fallible<T>>,
+    ) -> Fallible<T> {
+        tokio::select! {
+            biased;
+            () = self.stop.cancelled() => Err(Failure::Stopped),
+            result = within(arm, timeout, work) => result,
+        }
+    }
+}
+
+/// Runs `work` for at most `limit`, even after a request to stop.
+pub async fn within<T>(arm: &Client, limit: Duration, work: impl Future<Output = Fallible<T>>) -> Fallible<T> {
+    match tokio::time::timeout(limit, catch_panic(work)).await {
+        Ok(ended) => ended.map_err(Failure::Said)?,
+        Err(_) => Err(Failure::TimedOut { after: limit, last_wait: arm.last_wait() }),
+    }
+}

@@ -1,0 +1,59 @@
+//! Private state: what azfix remembers about a resource beyond its attributes.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, json};
+
+use crate::schema::lens;
+use crate::value::Json;
+
+const KEY: &str = "azfix";
+
+/// Stored as a JSON object with ours under one key. Other keys are kept, since azurerm reads them on the way back.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    /// The blocks managed by choice that azfix has applied, as opposed to found.
+    pub applied: BTreeSet<String>,
+    /// Whether azfix has read or written this state before. It has not after an import or a switch from azurerm.
+    pub is_ours: bool,
+    others: Map<String, Json>,
+}
+
+impl Memory {
+    pub fn decode(bytes: &[u8]) -> Self {
+        let mut others: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
+        let ours = others.remove(KEY).unwrap_or_default();
+        let applied = lens::items(&ours["applied"]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
+        Self { applied, is_ours: ours.is_object(), others }
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let mut all = self.others.clone();
+        if self.is_ours {
+            all.insert(KEY.to_owned(), json!({"applied": self.applied}));
+        }
+        Json::Object(all).to_string().into_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn azurerms_keys_are_kept() {
+        let mut memory = Memory::decode(br#"{"schema_version":"1"}"#);
+        assert!(!memory.is_ours);
+        memory.is_ours = true;
+        memory.applied.insert("sign_in".into());
+        assert_eq!(memory.encode(), br#"{"azfix":{"applied":["sign_in"]},"schema_version":"1"}"#);
+        assert_eq!(Memory::decode(&memory.encode()).applied, memory.applied);
+    }
+
+    #[test]
+    fn anything_else_is_empty() {
+        for bytes in [b"".as_slice(), b"null", b"\xff"] {
+            assert_eq!(Memory::decode(bytes).encode(), b"{}");
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Never orphan: after an error, a timeout or Ctrl-C, state holds whatever exists.
+
+use std::time::Duration;
+
+use super::failure::{Failure, Fallible};
+use super::job::{Job, within};
+use super::{Memory, Outcome};
+use crate::arm::{Provisioning, Request};
+use crate::mapping::{self, Edit, Scope};
+use crate::schema::Field;
+use crate::value::{Diagnostic, Diagnostics, Json, Value};
+
+/// How long the look at Azure after a failure may take. Ctrl-C has to wait for it.
+const LAST_LOOK: Duration = Duration::from_secs(20);
+
+/// How far a job has got. It is written before each step, so it is true wherever the job is cut off.
+#[derive(Default)]
+pub struct Progress {
+    /// The state, as far as Azure has confirmed the change.
+    pub stored: Value,
+    pub memory: Memory,
+    pub presence: Presence,
+    /// A block whose child object may exist by now.
+    pub claimed: Option<&'static str>,
+    pub undo: Option<Undo>,
+    pub warnings: Diagnostics,
+}
+
+/// Whether the resource exists through azfix's doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Presence {
+    /// No create was sent.
+    Unasked,
+    /// Azure turned every create away. It can still leave a failed shell behind.
+    Refused,
+    /// A create was sent, and no answer came.
+    Possible,
+    #[default]
+    Certain,
+    /// A restore of a soft-deleted resource was sent.
+    Restored,
+}
+
+impl Presence {
+    /// Whether an object found at the resource's ID is the one that this job made.
+    pub fn owns(self, body: &Json) -> bool {
+        match self {
+            Self::Unasked => false,
+            Self::Refused => Provisioning::of(body) == Provisioning::Failed,
+            Self::Possible | Self::Certain | Self::Restored => true,
+        }
+    }
+}
+
+/// The writes that take back a step which is of no use unless the next one succeeds.
+pub struct Undo {
+    /// Names what is put back, such as "the priority 1".
+    pub what: String,
+    pub requests: Vec<Request>,
+}
+
+impl Job<'_> {
+    /// Records that Azure has taken the planned values of these fields.
+    pub fn record(&self, fields: &[&Field]) {
+        let mut progress = self.progress();
+        for field in fields {
+            let planned = &self.subject[field.name];
+            progress.stored.set(field.name, planned.clone());
+            if field.choice_to_manage().is_some() && planned.is_set() {
+                progress.memory.applied.insert(field.name.to_owned());
+            }
+        }
+    }
+
+    /// The outcome of a create or an update that ended with `result`.
+    pub async fn conclude(&self, edit: &Edit<'_>, result: Fallible<Value>) -> Outcome {
+        let (state, error) = match result {
+            Ok(actual) => (mapping::resolve(&self.resource.fields, self.subject, &actual), None),
+            Err(failure) => self.salvage(edit, &failure).await,
+        };
+        let Progress { mut memory, warnings: mut diagnostics, .. } = std::mem::take(&mut *self.progress());
+        memory.is_ours = true;
+        memory.applied.retain(|block| state[block.as_str()].is_set());
+        diagnostics.extend(error);
+        Outcome { state, memory, diagnostics }
+    }
+
+    async fn salvage(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Diagnostic>) {
+        let mut error = self.error(failure);
+        if let Some(note) = self.undo().await {
+            error.detail = format!("{}\n\n{note}", error.detail);
+        }
+        let state = self.what_exists(edit, failure).await;
+        if self.operation != "create" || state.is_null() {
+            return (state, Some(error));
+        }
+        if self.progress().presence != Presence::Restored {
+            error.detail +=
+                "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it.";
+            return (state, Some(error));
+        }
+        // An error, or a result unlike the plan, would taint the resource, and the next apply would purge it.
+        let detail = format!("{failure}\n\nThe next plan shows what remains to be done.");
+        let warning = self.warning("Restored from soft delete, but not brought in line with the configuration", detail);
+        (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
+    }
+
+    /// Takes back a half-made step, even after Ctrl-C, and says how that went.
+    async fn undo(&self) -> Option<String> {
+        let Undo { what, requests } = self.progress().undo.take()?;
+        let limit = self.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
+        let undone = within(&self.arm, limit, async {
+            for request in &requests {
+                match self.persist_request(request).await {
+                    Err(Failure::Azure(error)) if error.has_status(404) && request.is_delete() => {}
+                    other => other?,
+                }
+            }
+            Ok(())
+        });
+        Some(match undone.await {
+            Ok(()) => format!("azfix has put back {what}."),
+            Err(failure) => format!("azfix could not put back {what}. Apply again to finish the change.\n{failure}"),
+        })
+    }
+
+    /// What Azure has now, or failing that what it had confirmed.
+    async fn what_exists(&self, edit: &Edit<'_>, failure: &Failure) -> Value {
+        let (presence, claimed, stored) = {
+            let progress = self.progress();
+            let stored = mapping::resolve(&self.resource.fields, &progress.stored, &edit.had);
+            (progress.presence, progress.claimed, stored)
+        };
+        if presence == Presence::Unasked {
+            return Value::Null;
+        }
+        let mut candidates = stored.clone();
+        if let Some(block) = claimed {
+            candidates.set(
+                block,
+                stored[block].items().iter().chain(self.subject[block].items()).cloned().collect::<Value>(),
+            );
+        }
+
+        let look = within(&self.arm, LAST_LOOK, async {
+            let Some(body) = self.arm.find(&self.get()).await?.filter(|body| presence.owns(body)) else {
+                return Ok(None);
+            };
+            let (live, unread) = self.read_parts(body, &self.resource.fields, &candidates, Scope::Managed).await;
+            Ok(Some(self.state_of(
+                &live,
+                if unread == Diagnostics::default() { &candidates } else { &stored },
+                Scope::Managed,
+            )))
+        });
+        // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.
+        let may_yet_appear = presence == Presence::Possible || !matches!(failure, Failure::Azure(_));
+        match look.await {
+            Ok(Some(state)) => state,
+            _ if presence == Presence::Refused => Value::Null,
+            Ok(None) if self.operation == "create" && !may_yet_appear => Value::Null,
+            _ => stored,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Resources that linger after a delete and hold their name: restoring and purging them.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::failure::{Failure, Fallible};
+use super::job::Job;
+use super::recover::Presence;
+use crate::arm::{Class, Ending, Pace, Request};
+use crate::mapping::{self, Edit, Live, Scope};
+use crate::schema::Equivalence;
+use crate::value::{Json, Value};
+
+impl Job<'_> {
+    /// Restores the resource if it lies soft-deleted under the wanted name, and says whether it did.
+    pub async fn restore_if_soft_deleted(&self, edit: &Edit<'_>) -> Fallible<bool> {
+        let Some((path, api_version)) = self.soft_deleted_at() else { return Ok(false) };
+        match self.arm.find(&Request::get(&path, api_version)).await {
+            // Looking takes a right on the whole subscription. Without it, the create says whether the name is free.
+            Err(error) if error.has_status(403) => return Ok(false),
+            Err(error) => return Err(error.into()),
+            Ok(None) => return Ok(false),
+            Ok(Some(_)) if self.arm.find(&self.get()).await?.is_some() => return Err(Failure::Exists),
+            Ok(Some(_)) => {}
+        }
+        if !self.engine.settings.recover_soft_deleted {
+            return Err(Failure::Said(format!(
+                "A soft-deleted {} holds this name: {path}\n\nPurge it, choose another name, or have it restored by \
+                 setting `recover_soft_deleted = true` under `features` in the provider block.",
+                self.resource.noun
+            )));
+        }
+
+        // A restore ignores everything else in its body.
+        let full = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
+        let properties = json!({"restore": true, "publisherName": "", "publisherEmail": ""});
+        let body = json!({"location": full["location"], "sku": full["sku"], "properties": properties});
+        let put = Request::put(&self.id, self.resource.api_version, body);
+        let mut pace = Pace::retrying();
+        let ending = loop {
+            match self.persist(|| self.attempt_restore(&put)).await {
+                // Azure refuses a restore for a while after the delete.
+                Err(Failure::Azure(error)) if error.has_status(400) && error.class() == Class::Final => {
+                    self.arm.note_wait(&error);
+                    pace.wait(None).await;
+                }
+                ending => break ending?,
+            }
+        };
+        self.await_end(&self.get(), ending).await?;
+        Ok(true)
+    }
+
+    async fn attempt_restore(&self, put: &Request) -> Fallible<Ending> {
+        let was_sent = self.progress().presence == Presence::Restored;
+        if was_sent && self.arm.find(&self.get()).await?.is_some() {
+            return Ok(Ending::Untold);
+        }
+        let accepted = self.send_creating(put, Presence::Restored).await?;
+        Ok(self.arm.follow(put, &accepted).await?)
+    }
+
+    /// Updates a restored resource to the plan. It holds real content, so no sample is deleted and nothing is reset.
+    pub async fn bring_restored_in_line(&self) -> Fallible<Value> {
+        let body = self.get_at_rest().await?;
+        let (live, _) = self.read_parts(body, &self.resource.fields, &Value::Null, Scope::Everything).await;
+        let restored = self.state_of(&live, &Value::Null, Scope::Everything);
+        self.update(&Edit::update(self.resource, &restored, self.subject, &BTreeSet::new())).await
+    }
+
+    pub async fn purge(&self) -> Fallible {
+        match self.soft_deleted_at().filter(|_| self.engine.settings.purge_on_destroy) {
+            Some((path, api_version)) => self.delete_object(Request::delete(path, api_version)).await,
+            None => Ok(()),
+        }
+    }
+
+    fn soft_deleted_at(&self) -> Option<(String, &'static str)> {
+        let soft_delete = self.resource.soft_delete?;
+        let region = Equivalence::Words.canonical(&self.subject["location"]);
+        let provider = format!("/subscriptions/{}/providers/{}", self.id.subscription, self.id.kind.namespace);
+        Some((
+            format!("{provider}/locations/{}/{}/{}", region.text(), soft_delete.collection, self.id.name()),
+            soft_delete.api_version,
+        ))
+    }
+}

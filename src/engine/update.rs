@@ -1,0 +1,163 @@
+//! Updating a resource with the least write.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::failure::{Failure, Fallible};
+use super::job::Job;
+use super::{Engine, Memory, Outcome};
+use crate::arm::{Ending, Provisioning, Request};
+use crate::mapping::{self, Edit, Live, Scope, Write};
+use crate::schema::{Access, Part, Patch, Requirement, Resource, Update};
+use crate::value::{Diagnostics, Json, Value};
+
+const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which cannot lose an endpoint, and Azure has not \
+    cleared the value that way. Setting `allow_traffic_manager_put = true` in the provider block lets azfix then read \
+    the profile and PUT it back whole. That has a race: an endpoint which something else adds between the read and the \
+    PUT is deleted.";
+
+impl Engine {
+    pub async fn update(
+        &self,
+        resource: &Resource,
+        prior: &Value,
+        planned: &Value,
+        memory: Memory,
+    ) -> Result<Outcome, Diagnostics> {
+        let job = Job::on_existing(self, resource, "update", planned)?;
+        let edit = Edit::update(resource, prior, planned, &memory.applied);
+        job.begin(prior.clone(), memory);
+        let result = job.bounded(job.update(&edit)).await;
+        Ok(job.conclude(&edit, result).await)
+    }
+}
+
+/// The resource itself or one of its settings, and how it is written.
+#[derive(Clone, Copy)]
+struct Object<'a> {
+    part: Option<&'a Part>,
+    how: Update,
+}
+
+impl Job<'_> {
+    pub async fn update(&self, edit: &Edit<'_>) -> Fallible<Value> {
+        // A firewall is in place before the resource opens up. Only a part that the old tier lacks has to wait.
+        let (late, early): (Vec<&Part>, _) =
+            self.resource.parts.iter().partition(|part| Requirement::fails(part.requirement, &edit.had));
+        for part in early {
+            self.write_part(edit, part).await?;
+        }
+        let itself = Object { part: None, how: self.resource.update };
+        if !self.in_spite_of_clashes(|| self.write_object(edit, itself)).await? {
+            self.write_tags(edit).await?;
+        }
+        for part in late {
+            self.write_part(edit, part).await?;
+        }
+
+        match (self.confirm(edit).await, self.resource.update) {
+            (Err(failure @ Failure::Unstored(_)), Update::Patch(Patch { put_may_be_allowed: true, .. }))
+                if !edit.changed(None).is_empty() =>
+            {
+                if !self.engine.settings.allow_put {
+                    return Err(Failure::Said(format!("{failure}\n\n{PUT_ADVICE}")));
+                }
+                self.write_object(edit, Object { part: None, how: Update::Put { without: &[] } }).await?;
+                self.confirm(edit).await
+            }
+            (confirmed, _) => confirmed,
+        }
+    }
+
+    pub async fn write_part(&self, edit: &Edit<'_>, part: &Part) -> Fallible {
+        // Neither tier has the part, or the new one has done away with it.
+        let is_lacking = Requirement::fails(part.requirement, &edit.wanted)
+            && (self.operation == "create" || Requirement::fails(part.requirement, &edit.had));
+        match part.access {
+            Access::Setting(how) if !is_lacking => {
+                self.write_object(edit, Object { part: Some(part), how }).await.map(drop)
+            }
+            Access::Slot => self.write_slot(edit, part).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// Brings one object into line with the edit, and says whether that took a write.
+    async fn write_object(&self, edit: &Edit<'_>, object: Object<'_>) -> Fallible<bool> {
+        let fields = edit.changed(object.part.map(|part| part.name));
+        if fields.is_empty() {
+            return Ok(false);
+        }
+        let has_sent = AtomicBool::new(false);
+        let ending = self.persist(|| self.attempt_update(edit, object, &has_sent)).await?;
+        if let Some(ending) = ending.filter(|_| object.part.is_none()) {
+            self.await_end(&self.get(), ending).await?;
+        }
+        self.record(&fields);
+        Ok(ending.is_some())
+    }
+
+    /// Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
+    async fn attempt_update(
+        &self,
+        edit: &Edit<'_>,
+        object: Object<'_>,
+        has_sent: &AtomicBool,
+    ) -> Fallible<Option<Ending>> {
+        let body = self.get_at_rest().await?;
+        let part_name = object.part.map(|part| part.name);
+        let (path, api_version) = match object.part {
+            Some(part) => (self.path_of(part), part.api_version),
+            None => (self.id.to_string(), self.resource.api_version),
+        };
+        let (live, current) = match object.part {
+            Some(_) => (
+                self.with_resent_secrets(edit, part_name, body).await,
+                self.arm.read(&Request::get(&path, api_version)).await?,
+            ),
+            None => (Live::new(self.id.clone(), body.clone()), body),
+        };
+
+        let needs_healing = has_sent.load(Ordering::Relaxed) && Provisioning::of(&current) == Provisioning::Failed;
+        let write = match mapping::update(edit, &live, part_name, &current, object.how, &self.engine.settings.tags) {
+            Some(write) => write,
+            None if needs_healing && matches!(object.how, Update::Put { .. }) => {
+                Write::of(object.how, &current, current.clone())
+            }
+            None => return Ok(None),
+        };
+        self.check_exclusive(edit).await?;
+        has_sent.store(true, Ordering::Relaxed);
+
+        Ok(Some(match write {
+            // A child of API Management takes no PATCH without this header.
+            Write::Patch(body) if object.part.is_some() => {
+                self.arm.write(&Request::patch(&path, api_version, body).header("if-match", "*")).await?
+            }
+            Write::Patch(body) => self.patch(body, &current).await?,
+            Write::Put(body) => {
+                self.arm.write(&unless_changed(Request::put(&path, api_version, body), &current)).await?
+            }
+        }))
+    }
+
+    /// The resource's JSON once no operation is under way. Until then it may show values that are about to change.
+    pub async fn get_at_rest(&self) -> Fallible<Json> {
+        let gone = || Failure::Said("It no longer exists in Azure. Plan again, and it will be created.".into());
+        self.arm.settled(&self.get()).await?.ok_or_else(gone)
+    }
+
+    /// `body` with the secrets that a write has to repeat and that the plan does not know.
+    async fn with_resent_secrets(&self, edit: &Edit<'_>, part: Option<&str>, body: Json) -> Live {
+        let unknown: Vec<_> =
+            edit.changed(part).into_iter().filter(|field| field.lacks_resent(&edit.wanted[field.name])).collect();
+        self.read_parts(body, unknown, &edit.wanted, Scope::Managed).await.0
+    }
+}
+
+/// Makes a PUT fail with 412, where Azure gives etags, if the object is no longer as it was `read`.
+pub fn unless_changed(put: Request, read: &Json) -> Request {
+    match read["etag"].as_str() {
+        Some(etag) => put.header("if-match", etag),
+        None => put,
+    }
+}

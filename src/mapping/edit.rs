@@ -1,0 +1,62 @@
+//! What a planned change asks of Azure.
+
+use std::collections::BTreeSet;
+
+use crate::schema::{Change, Field, Removal, Resource, Role, blank, complete};
+use crate::value::Value;
+
+/// A change with every default spelled out, and with what each absent block that is managed by choice stands for.
+pub struct Edit<'a> {
+    pub resource: &'a Resource,
+    pub had: Value,
+    pub wanted: Value,
+}
+
+impl<'a> Edit<'a> {
+    pub fn create(resource: &'a Resource, planned: &Value) -> Self {
+        let mut edit = Self::update(resource, &blank(&resource.fields), planned, &BTreeSet::new());
+        for field in &resource.fields {
+            if field.choice_to_manage().is_some_and(|choice| choice.reset_at_create) && planned[field.name].is_empty() {
+                edit.reset(field);
+            }
+        }
+        edit
+    }
+
+    /// `applied` names the blocks that azfix has applied. Any other block that leaves is let go with no write.
+    pub fn update(resource: &'a Resource, prior: &Value, planned: &Value, applied: &BTreeSet<String>) -> Self {
+        let fields = &resource.fields;
+        let mut edit =
+            Self { resource, had: complete(fields, prior, prior), wanted: complete(fields, planned, planned) };
+        for field in fields.iter().filter(|field| field.choice_to_manage().is_some()) {
+            if planned[field.name].is_empty() && prior[field.name].is_set() {
+                if applied.contains(field.name) {
+                    edit.reset(field);
+                } else {
+                    edit.had.set(field.name, Value::List(Vec::new()));
+                }
+            }
+        }
+        edit
+    }
+
+    fn reset(&mut self, field: &Field) {
+        if let (Some(nested), Some(Removal::Resets(item))) =
+            (field.nested(), field.choice_to_manage().map(|c| &c.removal))
+        {
+            let item = complete(&nested.fields, item, &self.wanted);
+            self.wanted.set(field.name, Value::List(vec![item]));
+        }
+    }
+
+    pub fn change(&self) -> Change<'_> {
+        Change { fields: &self.resource.fields, prior: &self.had, planned: &self.wanted }
+    }
+
+    /// The arguments to write to a part, or with `None` to the resource itself.
+    pub fn changed(&self, part: Option<&str>) -> Vec<&'a Field> {
+        let is_argument = |field: &Field| matches!(field.role, Role::Required | Role::Optional(_));
+        let fields = self.resource.fields.iter().filter(|field| field.lens.is_some() && field.part == part);
+        fields.filter(|field| is_argument(field) && self.change().alters(field)).collect()
+    }
+}

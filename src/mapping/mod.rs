@@ -1,0 +1,44 @@
+//! The pure mapping between state and ARM's JSON, and from a planned change to the writes that make it.
+
+mod edit;
+mod overlay;
+mod read;
+mod request;
+mod result;
+pub mod stored;
+pub mod tags;
+
+use std::collections::BTreeMap;
+
+pub use edit::Edit;
+pub use read::{Scope, parts_needed, read, read_resource, without_default_blocks};
+pub use request::{Write, create_body, slot_body, update};
+pub use result::{Unstored, resolve, unstored};
+
+use crate::id::ResourceId;
+use crate::value::Json;
+
+/// What Azure has said about a resource.
+#[derive(Clone, Debug)]
+pub struct Live {
+    pub id: ResourceId,
+    pub body: Json,
+    /// Whether no operation on the resource is under way.
+    pub is_settled: bool,
+    /// A part that is missing here was not read, or could not be, and its fields keep their prior values.
+    pub parts: BTreeMap<&'static str, Reading>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reading {
+    /// Null if the resource has no such part.
+    Found(Json),
+    /// Secrets that the provider block keeps out of state.
+    Withheld,
+}
+
+impl Live {
+    pub fn new(id: ResourceId, body: Json) -> Self {
+        Self { id, body, is_settled: true, parts: BTreeMap::new() }
+    }
+}

@@ -1,0 +1,108 @@
+//! From state to ARM's JSON. Values are laid over what Azure has, so that whatever azfix does not model survives.
+
+use serde_json::json;
+
+use super::read::{Reader, Scope, items};
+use super::{Edit, Live};
+use crate::schema::{Field, Nested, Origin, Requirement, Shape, Strays};
+use crate::value::{Json, Value};
+
+pub(super) struct Overlay<'a> {
+    reader: Reader<'a>,
+    edit: &'a Edit<'a>,
+}
+
+/// A value before and after the edit.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    had: &'a Value,
+    wanted: &'a Value,
+}
+
+impl<'a> Pair<'a> {
+    fn member(self, field: &Field) -> Self {
+        Self { had: &self.had[field.name], wanted: &self.wanted[field.name] }
+    }
+}
+
+impl<'a> Overlay<'a> {
+    pub fn new(edit: &'a Edit, live: &'a Live) -> Self {
+        Self { reader: Reader { live, scope: Scope::Managed, resource: &edit.wanted }, edit }
+    }
+
+    /// Writes top-level fields into `object`. `is_new` says that Azure does not have the object yet.
+    pub fn apply(&self, fields: &[&Field], object: &mut Json, is_new: bool) {
+        let resource = Pair { had: &self.edit.had, wanted: &self.edit.wanted };
+        fields.iter().for_each(|field| self.field(field, resource.member(field), object, is_new));
+    }
+
+    fn field(&self, field: &Field, Pair { had, wanted }: Pair, object: &mut Json, is_new: bool) {
+        let Some(lens) = field.lens.as_ref().filter(|_| !field.is_computed()) else { return };
+        let wanted = match field.origin {
+            Origin::Part(..) if wanted.is_unknown() => &self.reader.field(field, object, had),
+            _ => wanted,
+        };
+        let current = lens.get(object);
+        let is_needless = if is_new || field.is_resent() {
+            field.is_unset(wanted) || Requirement::fails(field.requirement, &self.edit.wanted)
+        } else {
+            let prior = if field.nested().is_some() { wanted } else { had.or(wanted) };
+            !carries_secret(field, wanted) && field.same(&self.reader.decode(field, &current, prior), wanted)
+        };
+        if !is_needless && !wanted.is_unknown() {
+            lens.set(object, self.encode(field, Pair { had, wanted }, current, is_new));
+        }
+    }
+
+    fn encode(&self, field: &Field, pair: Pair, current: Json, is_new: bool) -> Json {
+        match &field.shape {
+            Shape::Objects(nested) => {
+                let mut written = self.items(nested, pair, &current, is_new);
+                match written.len() {
+                    0 => field.cleared.clone(),
+                    _ if nested.is_single => written.swap_remove(0),
+                    _ => written.into(),
+                }
+            }
+            Shape::Entries => {
+                let mut entries = current.as_object().cloned().unwrap_or_default();
+                entries.retain(|key, _| pair.had[key.as_str()].is_null());
+                entries.extend(pair.wanted.entries().map(|(key, value)| (key.to_owned(), value.to_json())));
+                entries.into()
+            }
+            _ if field.is_unset(pair.wanted) => field.cleared.clone(),
+            _ => field.choice(pair.wanted).map_or_else(|| field.or_default(pair.wanted).to_json(), Json::from),
+        }
+    }
+
+    /// Azure's own items, then each wanted item laid over its live counterpart.
+    fn items(&self, nested: &Nested, pair: Pair, current: &Json, is_new: bool) -> Vec<Json> {
+        let sources = items(nested, current);
+        let partners = nested.pair(pair.wanted.items(), &self.reader.drafts(nested, sources));
+
+        let strays = sources.iter().enumerate().filter(|(position, _)| !partners.contains(&Some(*position)));
+        let built_in = strays.map(|(_, source)| source).filter(|source| match nested.strays {
+            Strays::BuiltIn(is_built_in) => is_built_in(source),
+            Strays::Drift | Strays::Foreign => false,
+        });
+        let written = nested.paired(pair.wanted, pair.had).zip(&partners).map(|((wanted, had), partner)| {
+            let mut item = partner.and_then(|position| sources.get(position)).cloned().unwrap_or(json!({}));
+            for field in &nested.fields {
+                self.field(field, Pair { had, wanted }.member(field), &mut item, is_new || partner.is_none());
+            }
+            item
+        });
+        built_in.cloned().chain(written).collect()
+    }
+}
+
+/// Whether the value holds something that no GET can show to be there already.
+fn carries_secret(field: &Field, value: &Value) -> bool {
+    match field.nested() {
+        Some(nested) => value
+            .items()
+            .iter()
+            .any(|item| nested.fields.iter().any(|member| carries_secret(member, &item[member.name]))),
+        None => field.is_resent() && value.is_set(),
+    }
+}

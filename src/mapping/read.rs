@@ -1,0 +1,161 @@
+//! From ARM's JSON to state.
+
+use std::collections::BTreeSet;
+
+use super::{Live, Reading, tags};
+use crate::schema::{Field, Nested, Origin, Removal, Resource, Role, Shape, Strays, complete, lens, tags::Policy};
+use crate::value::{Json, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Of the blocks that are managed by choice, only those in the prior state.
+    Managed,
+    /// Every block, as for an import.
+    Everything,
+}
+
+/// Reads these fields. A value keeps its prior spelling and order wherever it means the same, and keeps its prior
+/// value wherever Azure has not told us or says something that azfix does not understand.
+pub fn read(fields: &[Field], live: &Live, prior: &Value, scope: Scope) -> Value {
+    Reader { live, scope, resource: prior }.object(fields, &live.body, prior)
+}
+
+/// Reads a resource's fields and its tags.
+pub fn read_resource(resource: &Resource, live: &Live, prior: &Value, scope: Scope, policy: &Policy) -> Value {
+    let mut state = read(&resource.fields, live, prior, scope);
+    if resource.has_tags() {
+        tags::read(policy, &live.body, prior, &mut state);
+    }
+    state
+}
+
+/// The parts that [`read`] would look into.
+pub fn parts_needed<'a>(
+    fields: impl IntoIterator<Item = &'a Field>,
+    prior: &Value,
+    scope: Scope,
+) -> BTreeSet<&'static str> {
+    let mut parts = BTreeSet::new();
+    for field in fields.into_iter().filter(|field| !is_left_alone(field, &prior[field.name], scope)) {
+        parts.extend(field.part);
+        if let Origin::Part(part, _) = field.origin {
+            parts.insert(part);
+        }
+        parts.extend(field.nested().into_iter().flat_map(|nested| parts_needed(&nested.fields, &Value::Null, scope)));
+    }
+    parts
+}
+
+/// State that came from an import or from azurerm, less the blocks managed by choice that hold only defaults.
+pub fn without_default_blocks(fields: &[Field], mut state: Value) -> Value {
+    for field in fields {
+        let (Some(nested), Some(choice)) = (field.nested(), field.choice_to_manage()) else { continue };
+        let is_default = |item: &Value| match (choice.is_default, &choice.removal) {
+            (Some(is_default), _) => is_default(item),
+            (None, Removal::Resets(reset)) => nested.same_item(item, &complete(&nested.fields, reset, &state)),
+            (None, _) => false,
+        };
+        if field.completed(&state, &state).items().iter().all(is_default) {
+            state.set(field.name, Value::List(Vec::new()));
+        }
+    }
+    state
+}
+
+fn is_left_alone(field: &Field, prior: &Value, scope: Scope) -> bool {
+    scope == Scope::Managed && field.choice_to_manage().is_some() && prior.is_empty()
+}
+
+pub(super) struct Reader<'a> {
+    pub live: &'a Live,
+    pub scope: Scope,
+    /// The prior value of the whole resource.
+    pub resource: &'a Value,
+}
+
+impl Reader<'_> {
+    pub fn object(&self, fields: &[Field], json: &Json, prior: &Value) -> Value {
+        Value::object(fields.iter().map(|field| (field.name, self.field(field, json, &prior[field.name]))))
+    }
+
+    pub fn field(&self, field: &Field, object: &Json, prior: &Value) -> Value {
+        let is_fixed = matches!(field.role, Role::CreateOnly) && prior.is_set();
+        if is_fixed || is_left_alone(field, prior, self.scope) || (field.needs_settled && !self.live.is_settled) {
+            return kept(field, prior);
+        }
+        let (part, lens) = match (&field.origin, &field.lens) {
+            (Origin::Id(read), _) => return respelled(field, prior, read(&self.live.id).into()),
+            (Origin::Part(part, lens), _) => (Some(*part), lens),
+            (Origin::Lens, Some(lens)) => (field.part, lens),
+            (Origin::Lens | Origin::Nowhere, _) => return kept(field, prior),
+        };
+        match part.map(|part| self.live.parts.get(part)) {
+            None => self.decode(field, &lens.get(object), prior),
+            Some(Some(Reading::Found(json))) => self.decode(field, &lens.get(json), prior),
+            Some(Some(Reading::Withheld)) if field.is_computed() => Value::Null,
+            Some(_) => kept(field, prior),
+        }
+    }
+
+    /// The value of the JSON that the field's lens gave.
+    pub fn decode(&self, field: &Field, json: &Json, prior: &Value) -> Value {
+        let fresh = match (&field.shape, Value::from_json(json, &field.ty())) {
+            (Shape::Objects(nested), _) => return self.objects(field, nested, json, prior),
+            (_, None) => return kept(field, prior),
+            (Shape::Entries, Some(all)) => {
+                Value::object(all.entries().filter(|&(key, _)| !prior[key].is_null()).map(|(k, v)| (k, v.clone())))
+            }
+            (_, Some(value)) => field.choice(&value).map_or_else(|| field.or_default(&value).clone(), Value::from),
+        };
+        respelled(field, prior, fresh)
+    }
+
+    fn objects(&self, field: &Field, nested: &Nested, json: &Json, prior: &Value) -> Value {
+        let sources = items(nested, json);
+        let partners = nested.pair(&self.drafts(nested, sources), prior.items());
+        let mut found: Vec<(&Json, Option<usize>)> = sources.iter().zip(partners).collect();
+        found.retain(|(source, partner)| partner.is_some() || self.takes_in(nested.strays, source));
+        found.sort_by_key(|(_, partner)| partner.unwrap_or(usize::MAX));
+
+        let item = |(source, partner): (&Json, Option<usize>)| {
+            let counterpart = partner.map_or(&Value::Null, |position| &prior[position]);
+            let fresh = self.object(&nested.fields, source, counterpart);
+            let is_alike = nested.canonical.is_some() && partner.is_some() && nested.same_item(counterpart, &fresh);
+            if is_alike { counterpart.clone() } else { fresh }
+        };
+        let fresh: Value = found.into_iter().map(item).collect();
+
+        // An attribute's members stay null in state where the configuration left them out.
+        let meant = || prior.items().iter().map(|item| complete(&nested.fields, item, self.resource)).collect();
+        let is_verbatim = nested.is_attribute && !field.is_computed() && !prior.is_null();
+        if is_verbatim && field.same(&meant(), &fresh) { prior.clone() } else { fresh }
+    }
+
+    /// The items without regard to any prior value, which is enough to tell which is which.
+    pub fn drafts(&self, nested: &Nested, sources: &[Json]) -> Vec<Value> {
+        sources.iter().map(|source| self.object(&nested.fields, source, &Value::Null)).collect()
+    }
+
+    fn takes_in(&self, strays: Strays, source: &Json) -> bool {
+        match strays {
+            Strays::Drift => true,
+            Strays::Foreign => self.scope == Scope::Everything,
+            Strays::BuiltIn(is_built_in) => !is_built_in(source),
+        }
+    }
+}
+
+/// The JSON of each item.
+pub(super) fn items<'a>(nested: &Nested, json: &'a Json) -> &'a [Json] {
+    if nested.is_single && json.is_object() { std::slice::from_ref(json) } else { lens::items(json) }
+}
+
+/// The prior value, for want of a newer one. A computed value that was never read stays null rather than turn empty.
+fn kept(field: &Field, prior: &Value) -> Value {
+    let prior = prior.without_unknowns();
+    if field.is_computed() { prior } else { prior.or(&field.default).clone() }
+}
+
+fn respelled(field: &Field, prior: &Value, fresh: Value) -> Value {
+    if !prior.is_null() && field.same(prior, &fresh) { prior.clone() } else { fresh }
+}

@@ -1,0 +1,93 @@
+//! The least write that makes an edit.
+
+use serde_json::json;
+
+use super::overlay::Overlay;
+use super::{Edit, Live, tags};
+use crate::schema::{Field, Patch, Update, lens, tags::Policy};
+use crate::value::Json;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Write {
+    Patch(Json),
+    Put(Json),
+}
+
+/// The body of the PUT that creates the resource.
+pub fn create_body(edit: &Edit, live: &Live, policy: &Policy) -> Json {
+    let fields: Vec<&Field> = edit.resource.fields.iter().filter(|field| field.part.is_none()).collect();
+    let mut body = edit.resource.fixed_body.clone();
+    Overlay::new(edit, live).apply(&fields, &mut body, true);
+    tags::overlay(edit, policy, &mut body);
+    body
+}
+
+/// The write that brings `current`, the JSON of a part or with `None` of the resource, into line with the edit.
+/// `None` if it is in line but for the tags. A write that is needed anyway takes the tags along.
+pub fn update(
+    edit: &Edit,
+    live: &Live,
+    part: Option<&str>,
+    current: &Json,
+    how: Update,
+    policy: &Policy,
+) -> Option<Write> {
+    let mut desired = current.clone();
+    Overlay::new(edit, live).apply(&edit.changed(part), &mut desired, false);
+    if without_nulls(desired.clone()) == without_nulls(current.clone()) {
+        return None;
+    }
+    if part.is_none() {
+        tags::overlay(edit, policy, &mut desired);
+    }
+    Some(Write::of(how, current, desired))
+}
+
+/// The body for the one child that `field` describes, laid over the child in `children` that has its name.
+pub fn slot_body(edit: &Edit, live: &Live, field: &Field, children: &Json) -> Json {
+    let mut desired = children.clone();
+    Overlay::new(edit, live).apply(&[field], &mut desired, false);
+    lens::get(&desired, "0").clone()
+}
+
+impl Write {
+    /// The write that turns `current` into `desired`.
+    pub fn of(how: Update, current: &Json, mut desired: Json) -> Self {
+        match how {
+            Update::Patch(patch) => Self::Patch(difference(patch, current, &desired)),
+            Update::Put { without } => {
+                without.iter().for_each(|path| drop(lens::take(&mut desired, path)));
+                Self::Put(without_nulls(desired))
+            }
+        }
+    }
+}
+
+fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
+    let keys =
+        |object: &Json| object.as_object().into_iter().flat_map(|members| members.keys().cloned()).collect::<Vec<_>>();
+    let outer = keys(desired).into_iter().filter(|key| key != "properties");
+    let inner = keys(&desired["properties"]).into_iter().map(|key| format!("properties/{key}"));
+    let mut paths: Vec<String> =
+        outer.chain(inner).filter(|path| lens::get(current, path) != lens::get(desired, path)).collect();
+
+    if paths.iter().any(|path| patch.together.iter().any(|other| other.eq_ignore_ascii_case(path))) {
+        paths.extend(patch.together.iter().filter(|path| !lens::get(desired, path).is_null()).map(ToString::to_string));
+    }
+    let mut body = json!({});
+    paths.iter().for_each(|path| lens::put(&mut body, path, lens::get(desired, path).clone()));
+    body
+}
+
+/// In a PUT, leaving a member out clears it, and every resource provider takes that.
+fn without_nulls(json: Json) -> Json {
+    match json {
+        Json::Object(members) => members
+            .into_iter()
+            .filter(|(_, json)| !json.is_null())
+            .map(|(key, json)| (key, without_nulls(json)))
+            .collect(),
+        Json::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
+}

@@ -1,0 +1,31 @@
+//! Opening stored state, whether azfix or azurerm 3, 4 or 5 wrote it.
+//!
+//! Schema versions equal azurerm's and cannot rise, so state only ever gains keys and is upgraded by its shape.
+
+use crate::schema::{Field, Omitted, Resource, Role};
+use crate::value::{Json, Value};
+
+/// State in today's shape, or `None` if the JSON is not state of this resource.
+pub fn open(resource: &Resource, json: &Json) -> Option<Value> {
+    let stored = Value::from_json(json, &resource.ty())?;
+    resource.kind.parse(stored["id"].as_str()?)?;
+    let mut state = object(&resource.fields, &stored);
+    if resource.has_tags() && stored["tags_all"].is_null() {
+        state.set("tags_all", state["tags"].clone());
+    }
+    Some(state)
+}
+
+fn object(fields: &[Field], stored: &Value) -> Value {
+    let member = |field: &Field| {
+        let own = &stored[field.name];
+        match (field.as_block(), field.role) {
+            (Some(nested), _) => own.items().iter().map(|item| object(&nested.fields, item)).collect(),
+            (None, Role::Optional(Omitted::Default | Omitted::Kept)) => {
+                own.or(field.given(stored)).or(&field.default).clone()
+            }
+            (None, _) => own.clone(),
+        }
+    };
+    Value::object(fields.iter().map(|field| (field.name, member(field))))
+}

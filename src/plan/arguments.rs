@@ -1,0 +1,107 @@
+//! The first stage of a plan: each argument's value, spelled as in state wherever it means the same.
+//!
+//! Terraform lets an attribute be planned as its configured value or, if both are set, as its prior value. It
+//! compares the blocks of a list by position.
+
+use crate::schema::{Field, Nested, Omitted, Role, Shape};
+use crate::value::{Diagnostic, Diagnostics, Value};
+
+/// Plans every argument. Computed fields keep their prior value, or are unknown in an object that is new.
+pub fn plan(fields: &[Field], prior: &Value, config: &Value) -> Value {
+    Planner { prior, config }.object(fields, prior, config, true)
+}
+
+/// Warns of each create-only argument whose configured value is not the one in state.
+pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, found: &mut Diagnostics) {
+    for Field { name, .. } in fields.iter().filter(|field| matches!(field.role, Role::CreateOnly)) {
+        let (kept, given) = (&prior[*name], &config[*name]);
+        if kept.is_set() && given.is_set() && kept != given {
+            let detail = format!(
+                "`{name}` is {given} in the configuration and {kept} in state. Azure takes it only when the resource \
+                 is created, so azfix plans no change. To silence this warning, remove the argument or set it to {kept}."
+            );
+            found.push(Diagnostic::warning(format!("{name} is ignored after create"), detail).at(*name));
+        }
+    }
+}
+
+/// Holds the whole resource while its parts are planned.
+struct Planner<'a> {
+    prior: &'a Value,
+    config: &'a Value,
+}
+
+impl Planner<'_> {
+    /// `in_place` says that `prior` is the object which Terraform will compare the result with.
+    fn object(&self, fields: &[Field], prior: &Value, config: &Value, in_place: bool) -> Value {
+        if config.is_unknown() {
+            return Value::Unknown;
+        }
+        Value::object(fields.iter().map(|field| (field.name, self.field(field, prior, config, in_place))))
+    }
+
+    fn field(&self, field: &Field, prior_object: &Value, config_object: &Value, in_place: bool) -> Value {
+        let (prior, own) = (&prior_object[field.name], &config_object[field.name]);
+        let is_new = prior_object.is_null();
+        match (field.role, &field.shape) {
+            (Role::Computed(_), _) if is_new => return Value::Unknown,
+            (Role::Computed(_), _) => return prior.clone(),
+            (Role::CreateOnly, _) if is_new => return own.or(&Value::Unknown).clone(),
+            (Role::CreateOnly, _) => return prior.or(own).clone(),
+            (_, Shape::Timeouts(_)) => return own.clone(),
+            (_, Shape::Objects(nested)) if !nested.is_attribute => {
+                return self.blocks(field, nested, prior, own, in_place);
+            }
+            _ => {}
+        }
+
+        let meant = self.meant(field, prior, config_object, is_new);
+        let may_keep = own.is_null() || (in_place && !prior.is_null());
+        if !is_new && may_keep && field.same(&field.completed(prior_object, self.prior), &meant) {
+            prior.clone()
+        } else {
+            own.or(&meant).clone()
+        }
+    }
+
+    /// What the configuration means by an attribute, whether it gives it or not.
+    fn meant(&self, field: &Field, prior: &Value, config_object: &Value, is_new: bool) -> Value {
+        let given = field.given(config_object);
+        let Role::Optional(omitted) = field.role else { return given.clone() };
+        if given.is_unknown() || !field.is_unset(given) {
+            return field.completed(config_object, self.config);
+        }
+        let is_unmodelled = !field.choices.is_empty() && prior.is_set() && field.choice(prior).is_none();
+        match omitted {
+            Omitted::Rule(rule) => rule(self.config, prior),
+            Omitted::Assigned if is_new => Value::Unknown,
+            Omitted::Assigned | Omitted::Kept if !is_new => prior.clone(),
+            _ if is_unmodelled => prior.clone(),
+            _ => field.default.clone(),
+        }
+    }
+
+    fn blocks(&self, field: &Field, nested: &Nested, prior: &Value, config: &Value, in_place: bool) -> Value {
+        if config.is_unknown() {
+            return Value::Unknown;
+        }
+        let mut partners = nested.pair(config.items(), prior.items());
+        for (partner, item) in partners.iter_mut().zip(config.items()) {
+            // The item may turn out to be any other, or a new one, so nothing can be promised about it.
+            if nested.keys.iter().any(|&key| item[key].is_unknown()) {
+                *partner = None;
+            }
+        }
+        let planned: Value = (config.items().iter().zip(&partners).enumerate())
+            .map(|(position, (item, partner))| {
+                let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
+                let in_place = in_place && (nested.is_set || *partner == Some(position));
+                self.object(&nested.fields, counterpart, item, in_place)
+            })
+            .collect();
+
+        // Users refer to a computed member by position, so blocks that have one follow the configuration's order.
+        let order_is_free = !nested.fields.iter().any(Field::is_computed);
+        if in_place && order_is_free && prior.is_set() && field.same(prior, &planned) { prior.clone() } else { planned }
+    }
+}

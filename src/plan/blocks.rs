@@ -1,0 +1,24 @@
+//! What a plan says when a block that is managed by choice leaves the configuration.
+
+use std::collections::BTreeSet;
+
+use crate::schema::{Change, Field, Removal};
+use crate::value::{Diagnostic, Diagnostics};
+
+pub fn review_removals(change: &Change, applied: &BTreeSet<String>, found: &mut Diagnostics) {
+    for field @ Field { name, .. } in change.fields {
+        let Some(choice) = field.choice_to_manage() else { continue };
+        if change.prior[*name].is_empty() || !change.planned[*name].is_empty() {
+            continue;
+        }
+        if !applied.contains(*name) {
+            let detail = format!(
+                "`{name}` reached state by an import or a switch from azurerm, and the configuration does not declare \
+                 it. It leaves state, and azfix changes nothing in Azure for it. Declare it to manage it."
+            );
+            found.push(Diagnostic::warning(format!("{name} is no longer managed here"), detail));
+        } else if let Removal::Refused(reason) = choice.removal {
+            found.refuse(*name, format!("cannot be removed: {reason}"));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Planning `tags` and `tags_all`.
+
+use crate::schema::Resource;
+use crate::schema::tags::{LIMIT, Policy, Tags};
+use crate::value::{Diagnostics, Value};
+
+pub fn plan(
+    resource: &Resource,
+    policy: &Policy,
+    prior: &Value,
+    config: &Value,
+    planned: &mut Value,
+    found: &mut Diagnostics,
+) {
+    let own = &config["tags"];
+    let merged = policy.merged(own);
+    validate(resource, &merged, found);
+
+    if own.has_unknown() || policy.defaults.has_unknown() || policy.ignored_unknown {
+        planned.set("tags_all", Value::Unknown);
+        return;
+    }
+    let managed = |tags: &Tags| tags.filter(|name, _| !policy.ignores(name));
+    let before = Tags::from(&prior["tags_all"]);
+    let ignored_but_edited = Tags::from(own).not_in(&Tags::from(&prior["tags"])).filter(|name, _| policy.ignores(name));
+    if !prior["tags"].is_null() && managed(&merged) == managed(&before) && ignored_but_edited.is_empty() {
+        planned.set("tags", prior["tags"].clone());
+    } else {
+        planned.set("tags_all", managed(&merged).spelled_like(&before).to_value());
+    }
+}
+
+/// Checks what can be judged only with the provider's `default_tags` at hand.
+fn validate(resource: &Resource, merged: &Tags, found: &mut Diagnostics) {
+    let count = merged.iter().count();
+    if count > LIMIT {
+        let problem = format!("and the provider's `default_tags` make {count} tags, and Azure takes at most {LIMIT}.");
+        found.refuse("tags", problem + " Remove some.");
+    }
+    let Some(check) = &resource.tag_names else { return };
+    for (name, _) in merged.iter().filter(|&(name, _)| !check.passes(&name.into())) {
+        let rule = format!("On a {}, a tag's name must be {}.", resource.noun, check.expects);
+        found.refuse("tags", format!("or the provider's `default_tags` has the name {name:?}. {rule}"));
+    }
+}

@@ -1,0 +1,100 @@
+//! Validation of a configuration by itself. It needs no credentials, and passes over what is unknown.
+
+use crate::schema::{Field, Nested, Requirement, Resource, Role, Shape, tags};
+use crate::value::{Diagnostics, Path, Value};
+
+/// Checks each field against its declaration.
+pub fn validate(fields: &[Field], config: &Value) -> Diagnostics {
+    let mut validator = Validator { resource: config, found: Diagnostics::default() };
+    validator.object(fields, config, &Path::default());
+    validator.found
+}
+
+/// Checks each field, the tags, and the rules across fields.
+pub fn validate_resource(resource: &Resource, config: &Value) -> Diagnostics {
+    let mut found = validate(&resource.fields, config);
+    tags::validate(&config["tags"], &"tags".into(), &mut found);
+    resource.validators.iter().for_each(|validator| validator(config, &mut found));
+    found
+}
+
+struct Validator<'a> {
+    resource: &'a Value,
+    found: Diagnostics,
+}
+
+impl Validator<'_> {
+    fn object(&mut self, fields: &[Field], object: &Value, parent: &Path) {
+        for field in fields.iter().filter(|field| !field.is_computed()) {
+            let (value, path) = (&object[field.name], parent.attribute(field.name));
+            if matches!(field.role, Role::Required) && value.is_null() {
+                // Terraform checks this itself, except in the members of an attribute.
+                self.found.refuse(path, "is required. Give it a value.");
+            } else if !value.is_unknown() && (matches!(field.role, Role::Required) || !field.is_unset(value)) {
+                self.requirement(field, value, &path);
+                self.twin(field, object, &path);
+                self.value(field, value, &path);
+            }
+        }
+    }
+
+    fn requirement(&mut self, field: &Field, value: &Value, path: &Path) {
+        if let Some(Requirement { needs, .. }) = field.requirement
+            && Requirement::fails(field.requirement, self.resource)
+            && *value != field.default
+        {
+            self.found.refuse(path.clone(), format!("needs {needs}. Remove it, or change the configuration to suit."));
+        }
+    }
+
+    fn twin(&mut self, field: &Field, object: &Value, path: &Path) {
+        if let Some(twin) = field.twin.filter(|_| field.deprecated)
+            && object[twin].is_set()
+            && !field.same(&object[field.name], &object[twin])
+        {
+            self.found
+                .refuse(path.clone(), format!("and `{twin}` are one setting, and they differ. Keep `{twin}` alone."));
+        }
+    }
+
+    fn value(&mut self, field: &Field, value: &Value, path: &Path) {
+        match &field.shape {
+            Shape::Objects(nested) => self.objects(nested, value, path),
+            Shape::List | Shape::Set => value.items().iter().for_each(|item| self.scalar(field, item, path)),
+            Shape::Timeouts(keys) => {
+                let given = keys.iter().filter(|&&key| !value[key].is_null());
+                given.for_each(|&key| self.scalar(field, &value[key], &path.attribute(key)));
+            }
+            Shape::Entries => value.entries().for_each(|(_, entry)| self.scalar(field, entry, path)),
+            Shape::Map => {}
+            Shape::Text | Shape::Number | Shape::Flag => self.scalar(field, value, path),
+        }
+    }
+
+    fn objects(&mut self, nested: &Nested, value: &Value, path: &Path) {
+        let count = value.items().len();
+        if let Some(max) = nested.max.filter(|&max| count > max) {
+            self.found.refuse(path.clone(), format!("has {count} items, and takes at most {max}. Remove the rest."));
+        }
+        for (position, item) in value.items().iter().enumerate() {
+            self.object(&nested.fields, item, &nested.item_path(path, position));
+        }
+    }
+
+    fn scalar(&mut self, field: &Field, value: &Value, path: &Path) {
+        let expects = match value {
+            Value::Unknown => return,
+            Value::Null => return self.found.refuse(path.clone(), "holds a null. Remove it."),
+            Value::Decimal(_) => "a whole number".to_owned(),
+            _ if !field.choices.is_empty() && field.choice(value).is_none() => {
+                format!("one of \"{}\"", field.choices.join("\", \""))
+            }
+            _ => match field.checks.iter().find(|check| !check.passes(value)) {
+                Some(check) => check.expects.clone(),
+                None => return,
+            },
+        };
+        let given = if field.sensitive { String::new() } else { format!(" It is {value}.") };
+        self.found.refuse(path.clone(), format!("must be {expects}.{given}"));
+    }
+}

@@ -1,0 +1,110 @@
+//! The declaration of the provider block.
+
+use super::features;
+use crate::arm::ENVIRONMENTS;
+use crate::schema::{Field, block, check, flag, list, map, set, text};
+
+pub fn fields() -> Vec<Field> {
+    connection().into_iter().chain(behaviour()).chain(features::blocks()).collect()
+}
+
+/// The variables that stand in for an argument, in order of precedence.
+pub fn variables(argument: &str) -> Vec<String> {
+    let own = format!("ARM_{}", argument.to_uppercase());
+    let with = |others: &[&str]| std::iter::once(own.clone()).chain(others.iter().map(ToString::to_string)).collect();
+    match argument {
+        "metadata_host" => vec!["ARM_METADATA_HOSTNAME".into()],
+        "resource_providers_to_register" => Vec::new(),
+        "oidc_request_url" => with(&["ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"]),
+        "oidc_request_token" => with(&["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"]),
+        "ado_pipeline_service_connection_id" => with(&["ARM_OIDC_AZURE_SERVICE_CONNECTION_ID"]),
+        _ => with(&[]),
+    }
+}
+
+/// azurerm's arguments, which say where and how to sign in.
+pub fn connection() -> Vec<Field> {
+    let tenant = || check::matches("a tenant's ID or domain name", "[A-Za-z0-9][A-Za-z0-9.-]*");
+    let mut fields = vec![
+        text("subscription_id", "The subscription to create resources in. The Azure CLI's default if left out.")
+            .check(check::guid()),
+        text("tenant_id", "The tenant to sign in to.").check(tenant()),
+        list("auxiliary_tenant_ids", "Up to three more tenants to send tokens for. In the variable, `;` parts them.")
+            .check(tenant()),
+        text("client_id", "The application or managed identity to sign in as."),
+        text("client_id_file_path", "A file that holds `client_id`."),
+        text("environment", format!("The cloud: one of `{}`.", ENVIRONMENTS.join("`, `"))).default("public"),
+        text(
+            "metadata_host",
+            "The host, with an optional port, of a custom cloud's metadata service. It overrides `environment`.",
+        ),
+        text("client_certificate", "A PFX file, in base64.").sensitive(),
+        text("client_certificate_path", "A PFX file."),
+        text("client_certificate_password", "The PFX file's password.").sensitive(),
+        text("client_secret", "The application's secret.").sensitive(),
+        text("client_secret_file_path", "A file that holds `client_secret`."),
+        flag("use_oidc", "Allows signing in with an OIDC token."),
+        text("oidc_token", "An OIDC token.").sensitive(),
+        text("oidc_token_file_path", "A file that holds an OIDC token. It is read again for each renewal."),
+        text("oidc_request_url", "Where a CI job asks for an OIDC token."),
+        text("oidc_request_token", "The bearer token for `oidc_request_url`.").sensitive(),
+        text("ado_pipeline_service_connection_id", "The Azure Pipelines service connection to get an OIDC token for."),
+        flag("use_aks_workload_identity", "Signs in with the `AZURE_*` variables that AKS workload identity sets."),
+        flag("use_msi", "Allows signing in as a managed identity."),
+        text("msi_endpoint", "Where to ask for a managed identity's token, instead of the instance metadata service.")
+            .check(check::http_url()),
+        text("msi_api_version", "The API version for that request.").default("2018-02-01"),
+        flag("use_cli", "Allows signing in through the Azure CLI.").default(true),
+        text(
+            "resource_provider_registrations",
+            "With any value but `none`, a resource provider is registered when Azure asks for it.",
+        )
+        .one_of(&["none", "legacy", "core", "extended", "all"])
+        .default("legacy"),
+        list("resource_providers_to_register", "Resource providers that may be registered even with `none`."),
+        flag("skip_provider_registration", "The same as `resource_provider_registrations = \"none\"`."),
+        text("partner_id", "A Microsoft partner's GUID, sent in the user agent.")
+            .check(check::matches("a GUID", "(pid-)?[0-9A-Fa-f-]{36}(-partnercenter)?")),
+        flag("disable_correlation_request_id", "Sends no `x-ms-correlation-request-id` header."),
+        flag("disable_terraform_partner_id", "Has no effect: azfix sends no partner ID of its own."),
+        flag("storage_use_azuread", "Has no effect."),
+    ];
+    for field in &mut fields {
+        let variables = variables(field.name);
+        if !variables.is_empty() {
+            field.description += &format!(" Variable: `{}`.", variables.join("`, then `"));
+        }
+    }
+    fields
+}
+
+/// azfix's own arguments.
+fn behaviour() -> [Field; 5] {
+    [
+        block(
+            "default_tags",
+            "Tags for every resource that has tags.",
+            [map("tags", "A resource's own tag of the same name wins.")],
+        ),
+        block(
+            "ignore_tags",
+            "Tags that belong to someone else. They cause no diff and survive every write.",
+            [
+                set("keys", "Their names, in any letter case."),
+                set("key_prefixes", "How their names begin, in any letter case.").check(check::not_blank()),
+            ],
+        ),
+        flag(
+            "store_access_keys",
+            "With `false`, the keys of namespaces and of API Management are never read, and are null in state.",
+        )
+        .default(true),
+        list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
+            .check(check::not_blank()),
+        flag(
+            "allow_traffic_manager_put",
+            "Allows a GET and PUT of a Traffic Manager profile when a PATCH has failed to clear a value. An endpoint \
+             that something else adds between the two requests is lost.",
+        ),
+    ]
+}

@@ -1,0 +1,121 @@
+//! Custom host names: five lists in the configuration, and one array with a `type` in Azure.
+
+use serde_json::json;
+
+use super::certificates;
+use super::tier::{CLASSIC, DEDICATED};
+use crate::schema::{ChangedBy, Field, Lens, Omitted, Removal, Strays, block, blocks, check, flag, lens, text};
+use crate::value::{Diagnostics, Json, Path, Value};
+
+const BLOCK: &str = "hostname_configuration";
+const ARRAY: &str = "hostnameConfigurations";
+const VAULT: &str = "key_vault_certificate_id";
+const IS_DEFAULT: &str = "default_ssl_binding";
+const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
+
+pub fn field() -> Field {
+    let default_binding =
+        flag(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
+            .at("defaultSslBinding")
+            .when_omitted(Omitted::Rule(default_binding));
+    let lists = [
+        hostnames("proxy", "Proxy", "gateway").with_nested(|nested| nested.fields.push(default_binding)),
+        hostnames("developer_portal", "DeveloperPortal", "developer portal").needs(DEDICATED),
+        hostnames("management", "Management", "management API").needs(CLASSIC),
+        hostnames("portal", "Portal", "publisher portal").needs(CLASSIC),
+        hostnames("scm", "Scm", "Git repository").needs(CLASSIC),
+    ];
+    block(BLOCK, "Custom host names. The built-in one always stays, and need not be declared.", lists)
+        .at("properties")
+        .by_choice(Removal::Resets(Value::object::<&str>([])))
+        .default_when(has_only_built_in)
+}
+
+/// The host names as the data source has them.
+pub fn reported() -> Field {
+    let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", IS_DEFAULT];
+    field()
+        .with_nested(|nested| nested.fields.iter_mut().for_each(|list| *list = list.clone().narrowed_to(&members)))
+        .reported()
+}
+
+fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {
+    let own = [
+        text("host_name", "The host name.").required().at("hostName").ignore_case().check(check::not_blank()),
+        text("certificate", "Its certificate, as a PFX file in base64.").at("encodedCertificate").never_returned(),
+        certificates::password(),
+        text("ssl_keyvault_identity_client_id", "The user-assigned identity that reads the vault.")
+            .at("identityClientId")
+            .ignore_case(),
+        flag("negotiate_client_certificate", "Whether clients are always asked for a certificate.")
+            .at("negotiateClientCertificate"),
+        text("certificate_source", "Where the certificate comes from.")
+            .at("certificateSource")
+            .computed(ChangedBy::Fields(SOURCES)),
+        text("certificate_status", "How far Azure is with it.")
+            .at("certificateStatus")
+            .computed(ChangedBy::Fields(SOURCES)),
+    ];
+    let vault = text(VAULT, "The Key Vault secret that holds its certificate, instead of `certificate`.")
+        .at("keyVaultId")
+        .ignore_case()
+        .check(check::http_url())
+        .formerly("key_vault_id");
+    blocks(name, format!("Host names of the {of}."), [&own[..], &vault, &certificates::details(SOURCES)].concat())
+        .at(of_kind(kind).finish_each(certificates::without_stale_details))
+        .keyed_by(&["host_name"])
+        .strays(Strays::BuiltIn(|hostname| lens::text(hostname, "certificateSource").eq_ignore_ascii_case("BuiltIn")))
+}
+
+/// The entries of one kind. Those of other kinds stay, among them kinds that azfix does not model.
+fn of_kind(kind: &'static str) -> Lens {
+    let select = move |properties: &Json, wanted: bool| -> Vec<Json> {
+        let all = lens::items(lens::get(properties, ARRAY)).iter();
+        all.filter(|hostname| lens::text(hostname, "type").eq_ignore_ascii_case(kind) == wanted).cloned().collect()
+    };
+    Lens::new(
+        move |properties| select(properties, true).into(),
+        move |properties, hostnames| {
+            let mut ours = lens::items(&hostnames).to_vec();
+            // One host name at most can be the default. The built-in one comes first, and yields to a declared one.
+            let default = ours.iter().rposition(|hostname| hostname["defaultSslBinding"] == true);
+            for (position, hostname) in ours.iter_mut().enumerate() {
+                lens::put(hostname, "type", json!(kind));
+                if default.is_some_and(|default| default != position) {
+                    lens::put(hostname, "defaultSslBinding", json!(false));
+                }
+            }
+            lens::put(properties, ARRAY, [select(properties, false), ours].concat().into());
+        },
+    )
+}
+
+fn default_binding(service: &Value, prior: &Value) -> Value {
+    let claims: Vec<&Value> = service[BLOCK][0]["proxy"].items().iter().map(|proxy| &proxy[IS_DEFAULT]).collect();
+    match prior.as_bool() {
+        Some(true) if claims.iter().any(|claim| claim.is_true()) => false.into(),
+        Some(true) if claims.iter().any(|claim| claim.is_unknown()) => Value::Unknown,
+        Some(is_default) => is_default.into(),
+        None => Value::Unknown,
+    }
+}
+
+fn has_only_built_in(lists: &Value) -> bool {
+    let mut hostnames = lists.entries().flat_map(|(_, list)| list.items());
+    hostnames.all(|hostname| {
+        hostname["certificate_source"].text() == "BuiltIn" && !hostname["negotiate_client_certificate"].is_true()
+    })
+}
+
+pub fn validate(config: &Value, found: &mut Diagnostics) {
+    let path = Path::from(BLOCK).index(0);
+    for list in ["proxy", "developer_portal", "management", "portal", "scm"] {
+        for (position, hostname) in config[BLOCK][0][list].items().iter().enumerate() {
+            if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {
+                let problem =
+                    format!("and `{VAULT}` are both set, and a host name has one certificate. Give one of them.");
+                found.refuse(path.attribute(list).index(position).attribute("certificate"), problem);
+            }
+        }
+    }
+}

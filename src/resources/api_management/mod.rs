@@ -1,0 +1,105 @@
+//! `azfix_api_management`, the resource and the data source.
+
+mod certificates;
+mod hostnames;
+mod network;
+mod portal;
+mod switches;
+mod tier;
+
+use std::time::Duration;
+
+use super::common::{self, also_optional, reported_tags};
+use super::identity;
+use crate::id::ResourceType;
+use crate::schema::{
+    DataSource, Field, Omitted, Patch, Resource, Samples, SoftDelete, TagRoute, Update, check, flag, lens, tags, text,
+};
+
+const API_VERSION: &str = "2024-05-01";
+/// For the service's children and for deleted services.
+const CHILD_API_VERSION: &str = "2022-08-01";
+
+const URLS: [(&str, &str, &str); 6] = [
+    ("gateway_url", "gatewayUrl", "gateway"),
+    ("gateway_regional_url", "gatewayRegionalUrl", "gateway in the primary region"),
+    ("management_api_url", "managementApiUrl", "management API"),
+    ("portal_url", "portalUrl", "publisher portal"),
+    ("developer_portal_url", "developerPortalUrl", "developer portal"),
+    ("scm_url", "scmUrl", "Git repository"),
+];
+
+pub fn resource() -> Resource {
+    // Unlike a PUT, a PATCH needs no rights on a subnet that does not change.
+    let update =
+        Update::Patch(Patch { together: network::SENT_TOGETHER, guarded: Some(switches::MAP), ..Patch::default() });
+    let kind = ResourceType { namespace: "Microsoft.ApiManagement", levels: &["service"] };
+    Resource {
+        name: "api_management",
+        noun: "API Management service",
+        description: "An API Management service. Its addresses are unknown in a plan exactly when they may move.",
+        timeout: Duration::from_secs(3 * 60 * 60),
+        parts: portal::parts(),
+        tag_routes: &[TagRoute::Patch],
+        validators: vec![identity::validate, network::validate, hostnames::validate, switches::validate],
+        reviews: vec![network::review, network::review_access, certificates::review],
+        soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION }),
+        samples: &[
+            Samples { collection: "apis", api_version: CHILD_API_VERSION, cascade: "deleteRevisions" },
+            Samples { collection: "products", api_version: CHILD_API_VERSION, cascade: "deleteSubscriptions" },
+        ],
+        ..Resource::new(kind, API_VERSION, update, fields())
+    }
+}
+
+pub fn data_source() -> DataSource {
+    let settings =
+        ["location", "sku_name", "publisher_name", "publisher_email", "notification_sender_email", "tenant_access"];
+    let addresses = ["public_ip_address_id", "public_ip_addresses", "private_ip_addresses"];
+    let shared = [&settings[..], &addresses, &URLS.map(|(name, ..)| name)].concat();
+    let own = [
+        identity::field().narrowed_to(&["type", "identity_ids", "principal_id", "tenant_id"]).reported(),
+        network::reported_locations(),
+        hostnames::reported(),
+        also_optional(reported_tags()),
+    ];
+    DataSource::of(resource(), "An existing API Management service.", &shared, own)
+}
+
+fn fields() -> Vec<Field> {
+    let own = [
+        common::name(check::matches("1 to 50 letters, digits and hyphens", "[A-Za-z0-9-]{1,50}")),
+        common::resource_group_name(),
+        common::location(),
+        tier::sku_name(),
+        text("publisher_name", "The publisher's name.")
+            .required()
+            .at("properties/publisherName")
+            .check(check::length(1..=100)),
+        text("publisher_email", "The publisher's email address.")
+            .required()
+            .at("properties/publisherEmail")
+            .check(check::matches("an email address of at most 100 characters", r"\S{1,100}")),
+        text("notification_sender_email", "The address that notifications come from.")
+            .at("properties/notificationSenderEmail")
+            .when_omitted(Omitted::Assigned),
+        flag("client_certificate_enabled", "Whether the gateway asks every client for a certificate.")
+            .at("properties/enableClientCertificate")
+            .needs(tier::CONSUMPTION),
+        text("min_api_version", "The oldest version of the control-plane API that the service answers.")
+            .at("properties/apiVersionConstraint/minApiVersion"),
+        flag("public_network_access_enabled", "Whether the gateway can be reached from the internet.")
+            .default(true)
+            .at(lens::enabled("properties/publicNetworkAccess")),
+        identity::field(),
+        certificates::field(),
+        hostnames::field(),
+    ];
+    let url = |(name, member, of)| {
+        text(name, format!("The URL of the {of}.")).at(format!("properties/{member}").as_str()).reported()
+    };
+    (own.into_iter().chain(network::fields()).chain(switches::fields()).chain(portal::fields()))
+        .chain(URLS.map(url))
+        .chain(tags::fields())
+        .collect()
+}

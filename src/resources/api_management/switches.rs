@@ -1,0 +1,93 @@
+//! Protocols and ciphers. Azure keeps them all in one map, and resets every key that a write leaves out.
+
+use super::tier::DEDICATED;
+use crate::schema::{Field, Lens, Removal, block, flag, lens, map};
+use crate::value::{Diagnostics, Json, Value};
+
+pub const MAP: &str = "properties/customProperties";
+const PREFIX: &str = "Microsoft.WindowsAzure.ApiManagement.Gateway.";
+
+/// Each argument, its name before azurerm 5, and its key after [`PREFIX`].
+const HTTP2: (&str, &str, &str) = ("http2_enabled", "enable_http2", "Protocols.Server.Http2");
+const FRONTEND_SSL: (&str, &str, &str) =
+    ("frontend_ssl30_enabled", "enable_frontend_ssl30", "Security.Protocols.Ssl30");
+const PROTOCOLS: [(&str, &str, &str); 5] = [
+    ("frontend_tls10_enabled", "enable_frontend_tls10", "Security.Protocols.Tls10"),
+    ("frontend_tls11_enabled", "enable_frontend_tls11", "Security.Protocols.Tls11"),
+    ("backend_ssl30_enabled", "enable_backend_ssl30", "Security.Backend.Protocols.Ssl30"),
+    ("backend_tls10_enabled", "enable_backend_tls10", "Security.Backend.Protocols.Tls10"),
+    ("backend_tls11_enabled", "enable_backend_tls11", "Security.Backend.Protocols.Tls11"),
+];
+
+/// Each argument, and its key after `Security.Ciphers.`.
+const CIPHERS: [(&str, &str); 11] = [
+    ("triple_des_ciphers_enabled", "TripleDes168"),
+    ("tls_ecdhe_ecdsa_with_aes128_cbc_sha_ciphers_enabled", "TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA"),
+    ("tls_ecdhe_ecdsa_with_aes256_cbc_sha_ciphers_enabled", "TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA"),
+    ("tls_ecdhe_rsa_with_aes128_cbc_sha_ciphers_enabled", "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA"),
+    ("tls_ecdhe_rsa_with_aes256_cbc_sha_ciphers_enabled", "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA"),
+    ("tls_rsa_with_aes128_cbc_sha_ciphers_enabled", "TLS_RSA_WITH_AES_128_CBC_SHA"),
+    ("tls_rsa_with_aes128_cbc_sha256_ciphers_enabled", "TLS_RSA_WITH_AES_128_CBC_SHA256"),
+    ("tls_rsa_with_aes128_gcm_sha256_ciphers_enabled", "TLS_RSA_WITH_AES_128_GCM_SHA256"),
+    ("tls_rsa_with_aes256_cbc_sha_ciphers_enabled", "TLS_RSA_WITH_AES_256_CBC_SHA"),
+    ("tls_rsa_with_aes256_cbc_sha256_ciphers_enabled", "TLS_RSA_WITH_AES_256_CBC_SHA256"),
+    ("tls_rsa_with_aes256_gcm_sha384_ciphers_enabled", "TLS_RSA_WITH_AES_256_GCM_SHA384"),
+];
+
+pub fn fields() -> [Field; 3] {
+    let renamed = |(name, former, key): (_, _, &str)| switch(name, key).formerly(former);
+    let mut security: Vec<Field> = renamed(FRONTEND_SSL).map(|field| field.needs(DEDICATED)).into();
+    security.extend(PROTOCOLS.into_iter().flat_map(renamed));
+    security.extend(CIPHERS.map(|(name, cipher)| switch(name, &cipher_key(cipher)).needs(DEDICATED)));
+
+    // The map is null until a new service is ready, and the block is there all the same.
+    let switches = || {
+        Lens::new(
+            |service| lens::get(service, MAP).as_object().cloned().unwrap_or_default().into(),
+            |service, map: Json| lens::put(service, MAP, map),
+        )
+    };
+    let all_off = || Removal::Resets(Value::object::<&str>([]));
+    [
+        block(
+            "security",
+            "Old protocols and ciphers. A switch that this block has no argument for is left alone.",
+            security,
+        )
+        .at(switches())
+        .by_choice(all_off())
+        .reset_at_create(),
+        block("protocols", "HTTP versions.", renamed(HTTP2)).at(switches()).by_choice(all_off()),
+        map(
+            "custom_properties",
+            "Switches that have no argument, by their full key in Azure. Only the keys named here are managed, and \
+             removing one returns it to Azure's default.",
+        )
+        .at(MAP)
+        .named_entries_only()
+        .ignore_case(),
+    ]
+}
+
+fn switch(name: &'static str, key: &str) -> Field {
+    flag(name, format!("Turns on `{key}`.")).at(lens::words(&format!("{PREFIX}{key}"), "True", "False"))
+}
+
+fn cipher_key(cipher: &str) -> String {
+    format!("Security.Ciphers.{cipher}")
+}
+
+/// Refuses a second way to set a switch, which could contradict the first.
+pub fn validate(config: &Value, found: &mut Diagnostics) {
+    let protocols = PROTOCOLS.into_iter().chain([HTTP2, FRONTEND_SSL]).map(|(name, _, key)| (name, key.to_owned()));
+    for (name, key) in protocols.chain(CIPHERS.map(|(name, cipher)| (name, cipher_key(cipher)))) {
+        let key = format!("{PREFIX}{key}");
+        if config["custom_properties"].entries().any(|(given, _)| given.eq_ignore_ascii_case(&key)) {
+            let block = if name == HTTP2.0 { "protocols" } else { "security" };
+            found.refuse(
+                "custom_properties",
+                format!("has the key {key:?}, which has an argument. Set `{name}` in the `{block}` block instead."),
+            );
+        }
+    }
+}

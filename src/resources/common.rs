@@ -1,0 +1,64 @@
+//! Fields that several resources have.
+
+use serde_json::json;
+
+use crate::id::ResourceType;
+use crate::schema::{Check, Equivalence, Field, Lens, Omitted, Role, check, map, text};
+use crate::value::Json;
+
+pub const SUBNET: ResourceType = network(&["virtualNetworks", "subnets"]);
+
+pub const fn network(levels: &'static [&'static str]) -> ResourceType {
+    ResourceType { namespace: "Microsoft.Network", levels }
+}
+
+pub fn name(check: Check) -> Field {
+    text("name", "The name.").required().from_id(|id| id.name().to_owned()).ignore_case().replaces().check(check)
+}
+
+pub fn resource_group_name() -> Field {
+    let is_valid = |name: &str| {
+        (1..=90).contains(&name.chars().count())
+            && !name.ends_with('.')
+            && name.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c))
+    };
+    text("resource_group_name", "The resource group.")
+        .required()
+        .from_id(|id| id.group.clone())
+        .ignore_case()
+        .replaces()
+        .check(check::text("1 to 90 letters, digits and `-_.()`, not ending in `.`", is_valid))
+}
+
+pub fn location() -> Field {
+    region("location", "The region.", "location").required().replaces()
+}
+
+/// A region, by its name or its display name.
+pub fn region(name: &'static str, description: &str, path: &str) -> Field {
+    let shorten =
+        |region: Json| region.as_str().map_or(region.clone(), |name| json!(name.to_lowercase().replace(' ', "")));
+    text(name, description)
+        .at(Lens::from(path).convert(shorten, shorten))
+        .equivalence(Equivalence::Words)
+        .check(check::matches("a region such as `westeurope` or `West Europe`", r" *[A-Za-z][A-Za-z0-9 ()-]*"))
+}
+
+/// Every tag that Azure has, for a data source.
+pub fn reported_tags() -> Field {
+    map("tags", "The tags.").at("tags").reported()
+}
+
+/// An object that a block stands for without a member of its own in Azure: the enclosing one, or the part.
+pub fn whole() -> Lens {
+    Lens::new(Json::clone, |object, value| *object = value)
+}
+
+/// Makes a data source's attribute an argument, as azurerm has it. A value given there is ignored.
+pub fn also_optional(field: Field) -> Field {
+    Field {
+        role: Role::Optional(Omitted::Kept),
+        description: format!("{} A configured value is ignored.", field.description),
+        ..field
+    }
+}

@@ -1,0 +1,100 @@
+//! `azfix_eventhub_namespace`, the resource and the data source.
+
+use serde_json::json;
+
+use super::{KEY_NAMES, ZONE_REDUNDANT, firewall, is_tier, key, local_authentication, name_check, namespace};
+use crate::id::ResourceType;
+use crate::resources::common::reported_tags;
+use crate::schema::{
+    DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, check, flag, number, text,
+};
+use crate::value::Value;
+
+const PROVIDER: &str = "Microsoft.EventHub";
+const AUTO_INFLATE: &str = "properties/isAutoInflateEnabled";
+const MAXIMUM_UNITS: &str = "properties/maximumThroughputUnits";
+const ALIAS_NAMES: [&str; 2] = ["default_primary_connection_string_alias", "default_secondary_connection_string_alias"];
+
+const ABOVE_BASIC: Requirement =
+    Requirement { needs: "the Standard or Premium tier", holds: |namespace| Some(!is_tier(namespace, "Basic")?) };
+const STANDARD: Requirement =
+    Requirement { needs: "the Standard tier", holds: |namespace| is_tier(namespace, "Standard") };
+
+pub fn resource() -> Resource {
+    // A PUT would have to repeat `encryption`, which belongs to another azurerm resource.
+    let update = Update::Patch(Patch {
+        together: &[AUTO_INFLATE, MAXIMUM_UNITS],
+        echo_on: Some(("MergeNamespaceFailedWithImmutablePropertyUpdate", ZONE_REDUNDANT)),
+        ..Patch::default()
+    });
+    Resource {
+        name: "eventhub_namespace",
+        noun: "Event Hubs namespace",
+        description: "An Event Hubs namespace. `zone_redundant` can be asked for, and never causes a diff.",
+        // On a dedicated cluster, the cluster decides.
+        zone_default: Some(ZoneDefault {
+            path: ZONE_REDUNDANT,
+            applies: |namespace| namespace["dedicated_cluster_id"].is_empty(),
+        }),
+        ..namespace(PROVIDER, name_check(), update, fields(), Some(ABOVE_BASIC))
+    }
+}
+
+pub fn data_source() -> DataSource {
+    let settings =
+        ["location", "sku", "capacity", "auto_inflate_enabled", "maximum_throughput_units", "dedicated_cluster_id"];
+    let kafka = flag("kafka_enabled", "Whether it speaks the Kafka protocol.").at("properties/kafkaEnabled").reported();
+    let shared = [&settings[..], &KEY_NAMES, &ALIAS_NAMES].concat();
+    DataSource::of(resource(), "An existing Event Hubs namespace.", &shared, [kafka, reported_tags()])
+}
+
+fn fields() -> Vec<Field> {
+    vec![
+        number("capacity", "Throughput or processing units. If omitted, 1, or as many as auto-inflate has reached.")
+            .default(1)
+            .at("sku/capacity")
+            .when_omitted(Omitted::Rule(capacity))
+            .check(check::at_least(0)),
+        flag("auto_inflate_enabled", "Whether Azure adds throughput units under load.")
+            .at(AUTO_INFLATE)
+            .needs(STANDARD),
+        number("maximum_throughput_units", "How far auto-inflate may go.")
+            .at(MAXIMUM_UNITS)
+            .cleared_as(json!(0))
+            .check(check::between(0..=40))
+            .needs(ABOVE_BASIC),
+        text("dedicated_cluster_id", "The dedicated cluster that hosts the namespace.")
+            .at("properties/clusterArmId")
+            .id_of(ResourceType { namespace: PROVIDER, levels: &["clusters"] })
+            .replaces(),
+        local_authentication("local_authentication_enabled"),
+        rule_set(),
+        key(ALIAS_NAMES[0], "aliasPrimaryConnectionString"),
+        key(ALIAS_NAMES[1], "aliasSecondaryConnectionString"),
+    ]
+}
+
+/// With auto-inflate on, Azure owns the capacity.
+fn capacity(config: &Value, prior: &Value) -> Value {
+    match (prior.as_int().filter(|&units| units > 1), &config["auto_inflate_enabled"]) {
+        (Some(units), Value::Bool(true)) => units.into(),
+        (Some(_), Value::Unknown) => Value::Unknown,
+        _ => 1.into(),
+    }
+}
+
+/// An attribute, as in azurerm, so that it can be written as blocks, as `dynamic` blocks or as `= [{...}]`.
+fn rule_set() -> Field {
+    let ip_rule = [
+        firewall::address_range(text("ip_mask", "The address or range.").required().at("ipMask")),
+        text("action", "What the rule does.").default("Allow").at("action").one_of(&["Allow"]),
+    ];
+    let members = [
+        firewall::default_action().required(),
+        firewall::trusted_services("trusted_service_access_enabled"),
+        blocks("ip_rule", "Addresses that are allowed.", ip_rule).at("ipRules").keyed_by(&["ip_mask"]).into_attribute(),
+        firewall::subnet_rules("virtual_network_rule", "ignore_missing_virtual_network_service_endpoint")
+            .into_attribute(),
+    ];
+    firewall::rule_set(firewall::EVENT_HUBS_NAME, members).into_attribute().needs(ABOVE_BASIC)
+}

@@ -1,0 +1,137 @@
+//! What Event Hubs and Service Bus namespaces share.
+
+pub mod event_hubs;
+mod firewall;
+pub mod service_bus;
+
+use super::{common, identity};
+use crate::id::ResourceType;
+use crate::schema::{
+    Access, Change, Check, Field, Lens, Omitted, Part, Place, Requirement, Resource, TagRoute, Update, check, flag,
+    lens, tags, text,
+};
+use crate::value::Value;
+
+const API_VERSION: &str = "2024-01-01";
+const KEYS: &str = "access keys";
+const ZONE_REDUNDANT: &str = "properties/zoneRedundant";
+
+/// The attributes that hold the keys of the namespace's default rule.
+const KEY_NAMES: [&str; 4] = [
+    "default_primary_key",
+    "default_secondary_key",
+    "default_primary_connection_string",
+    "default_secondary_connection_string",
+];
+
+/// `firewall` is what a namespace needs in order to have a network rule set.
+fn namespace(
+    provider: &'static str,
+    name: Check,
+    update: Update,
+    own: Vec<Field>,
+    firewall: Option<Requirement>,
+) -> Resource {
+    let keys = KEY_NAMES.into_iter().zip([
+        "primaryKey",
+        "secondaryKey",
+        "primaryConnectionString",
+        "secondaryConnectionString",
+    ]);
+    let fields = ([common::name(name), common::resource_group_name(), common::location(), sku()].into_iter())
+        .chain(own)
+        .chain(settings())
+        .chain(keys.map(|(name, member)| key(name, member)))
+        .chain(tags::fields());
+    let part = |name, path, access, requirement| Part {
+        name,
+        place: Place::Below(path),
+        api_version: API_VERSION,
+        access,
+        requirement,
+    };
+    Resource {
+        parts: vec![
+            part(firewall::PART, "networkRuleSets/default", Access::Setting(Update::Put { without: &[] }), firewall),
+            part(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
+        ],
+        tag_routes: &[TagRoute::Patch],
+        validators: vec![identity::validate, firewall::validate],
+        ..Resource::new(
+            ResourceType { namespace: provider, levels: &["namespaces"] },
+            API_VERSION,
+            update,
+            fields.collect(),
+        )
+    }
+}
+
+fn name_check() -> Check {
+    let expects = "6 to 50 letters, digits and hyphens, beginning with a letter and not ending in a hyphen";
+    check::matches(expects, "[A-Za-z][A-Za-z0-9-]{4,48}[A-Za-z0-9]")
+}
+
+fn sku() -> Field {
+    let name_and_tier = Lens::new(
+        |namespace| lens::get(namespace, "sku/name").clone(),
+        |namespace, tier| {
+            ["sku/name", "sku/tier"].into_iter().for_each(|path| lens::put(namespace, path, tier.clone()))
+        },
+    );
+    text("sku", "The tier. A move to or from Premium needs a new namespace.")
+        .required()
+        .at(name_and_tier)
+        .one_of(&["Basic", "Standard", "Premium"])
+        .replaces_when(crosses_premium)
+}
+
+/// Whether the namespace is of this tier, unless that is unknown.
+fn is_tier(namespace: &Value, tier: &str) -> Option<bool> {
+    Some(namespace["sku"].as_str()?.trim().eq_ignore_ascii_case(tier))
+}
+
+/// An unknown tier is planned in place. If it turns out to cross, Terraform stops before anything is destroyed.
+fn crosses_premium(namespace: &Change, _: &Change) -> bool {
+    is_tier(namespace.planned, "Premium").is_some_and(|planned| Some(planned) != is_tier(namespace.prior, "Premium"))
+}
+
+fn settings() -> [Field; 5] {
+    // Omitting the argument never weakens a namespace that already demands more than the default.
+    let at_least_1_2 = |_: &Value, prior: &Value| prior.text().max("1.2").into();
+    [
+        identity::field(),
+        firewall::public_access(),
+        text(
+            "minimum_tls_version",
+            "The oldest TLS version that clients may use. If omitted, 1.2, or any newer one that the namespace has.",
+        )
+        .default("1.2")
+        .at("properties/minimumTlsVersion")
+        .one_of(&["1.0", "1.1", "1.2", "1.3"])
+        .when_omitted(Omitted::Rule(at_least_1_2)),
+        flag(
+            "zone_redundant",
+            "Asks for zone redundancy. If omitted, the namespace is zone redundant wherever the region allows.",
+        )
+        .at(ZONE_REDUNDANT)
+        .create_only(),
+        flag(
+            "zone_redundant_reported",
+            "Azure's own flag. It is unreliable: a zone-redundant namespace may report `false`.",
+        )
+        .at(ZONE_REDUNDANT)
+        .reported(),
+    ]
+}
+
+fn local_authentication(name: &'static str) -> Field {
+    flag(name, "Whether access keys are accepted.").default(true).at(lens::inverted("properties/disableLocalAuth"))
+}
+
+fn key(name: &'static str, member: &str) -> Field {
+    let what = name.trim_start_matches("default_").replace('_', " ");
+    text(name, format!("The {what} of the rule RootManageSharedAccessKey."))
+        .in_part(KEYS, member)
+        .sensitive()
+        .reported()
+}

@@ -1,0 +1,167 @@
+//! `azfix_servicebus_namespace`, the resource and the data source.
+
+use serde_json::json;
+
+use super::{KEY_NAMES, firewall, is_tier, local_authentication, name_check, namespace};
+use crate::resources::common::reported_tags;
+use crate::resources::identity::USER_ASSIGNED;
+use crate::schema::{
+    DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, check, flag, lens,
+    number, set, text,
+};
+use crate::value::{Diagnostics, Json, Path, Value};
+
+const KEY_BLOCK: &str = "customer_managed_key";
+const VAULT_KEYS: &str = "keyVaultProperties";
+
+const PREMIUM: Requirement =
+    Requirement { needs: "the Premium tier", holds: |namespace| is_tier(namespace, "Premium") };
+
+pub fn resource() -> Resource {
+    // This PATCH cannot carry most settings. The PUT echoes `zoneRedundant`, which Azure refuses to see changed.
+    let mut resource = Resource {
+        name: "servicebus_namespace",
+        noun: "Service Bus namespace",
+        description: "A Service Bus namespace. `zone_redundant` can be asked for, and never causes a diff.",
+        schema_version: 1,
+        ..namespace("Microsoft.ServiceBus", name_check(), Update::Put { without: &[] }, fields(), None)
+    };
+    resource.validators.push(validate);
+    resource
+}
+
+pub fn data_source() -> DataSource {
+    let shared =
+        [&["location", "sku", "capacity", "premium_messaging_partitions", "endpoint"][..], &KEY_NAMES].concat();
+    DataSource::of(resource(), "An existing Service Bus namespace.", &shared, [reported_tags()])
+}
+
+fn fields() -> Vec<Field> {
+    // Premium namespaces from before partitioning report 0, and have one.
+    let at_least_one = |count: &Value| count.as_int().unwrap_or(0).max(1).into();
+    vec![
+        number("capacity", "Messaging units. If omitted on Premium, 1 at create, and then whatever the namespace has.")
+            .at("sku/capacity")
+            .when_omitted(Omitted::Rule(capacity))
+            .check(check::among(&[1, 2, 4, 8, 16]))
+            .needs(PREMIUM),
+        number("premium_messaging_partitions", "The number of partitions.")
+            .at("properties/premiumMessagingPartitions")
+            .when_omitted(Omitted::Assigned)
+            .check(check::among(&[1, 2, 4]))
+            .needs(PREMIUM)
+            .replaces()
+            .equivalence(Equivalence::By(at_least_one)),
+        local_authentication("local_auth_enabled"),
+        customer_managed_key(),
+        rule_set(),
+        text("endpoint", "The namespace's URL.").at("properties/serviceBusEndpoint").reported(),
+    ]
+}
+
+fn capacity(config: &Value, prior: &Value) -> Value {
+    match is_tier(config, "Premium") {
+        // Each partition needs a unit.
+        Some(true) => match (prior.as_int().filter(|&units| units > 0), &config["premium_messaging_partitions"]) {
+            (Some(units), _) => units.into(),
+            (None, Value::Unknown) => Value::Unknown,
+            (None, partitions) => partitions.as_int().unwrap_or(1).max(1).into(),
+        },
+        Some(false) => 0.into(),
+        None => Value::Unknown,
+    }
+}
+
+fn rule_set() -> Field {
+    let masks = Lens::from("ipRules")
+        .convert_each(|rule| rule["ipMask"].clone(), |mask| json!({"ipMask": mask, "action": "Allow"}));
+    let members = [
+        firewall::default_action().default("Allow"),
+        firewall::trusted_services("trusted_services_allowed"),
+        firewall::address_range(set("ip_rules", "Addresses that are allowed.").at(masks)),
+        firewall::subnet_rules("network_rules", "ignore_missing_vnet_service_endpoint"),
+    ];
+    firewall::rule_set(firewall::SERVICE_BUS_NAME, members)
+}
+
+fn customer_managed_key() -> Field {
+    let key_id = check::text("a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`", |id| {
+        split_key_id(id).is_some()
+    });
+    let members = [
+        text("key_vault_key_id", "The key.")
+            .required()
+            .at(of_first_key(Lens::new(read_key_id, write_key_id)))
+            .equivalence(Equivalence::By(|id| id.text().trim_end_matches('/').to_lowercase().into()))
+            .check(key_id),
+        text("identity_id", "The identity that reads the key. It must be in `identity.identity_ids`.")
+            .required()
+            .at(of_first_key("identity/userAssignedIdentity".into()))
+            .id_of(USER_ASSIGNED),
+        flag("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
+            .at("requireInfrastructureEncryption")
+            .replaces(),
+    ];
+    let encryption = Lens::from("properties/encryption").convert(
+        |encryption| if lens::items(&encryption[VAULT_KEYS]).is_empty() { Json::Null } else { encryption },
+        |mut encryption| {
+            lens::put(&mut encryption, "keySource", json!("Microsoft.KeyVault"));
+            encryption
+        },
+    );
+    let reason = "Azure cannot go back to its own keys. Put the block back, or `terraform taint` the namespace to \
+                  replace it, which loses its messages.";
+    block(KEY_BLOCK, "Encryption with your own key.", members)
+        .at(encryption)
+        .by_choice(Removal::Refused(reason))
+        .needs(PREMIUM)
+}
+
+/// Azure takes several keys. Any after the first are someone else's, and are kept.
+fn of_first_key(member: Lens) -> Lens {
+    let reader = member.clone();
+    Lens::new(
+        move |encryption| reader.get(&encryption[VAULT_KEYS][0]),
+        move |encryption, value| {
+            let mut keys = lens::items(&encryption[VAULT_KEYS]).to_vec();
+            keys.resize(keys.len().max(1), json!({}));
+            keys.iter_mut().take(1).for_each(|first| member.set(first, value.clone()));
+            lens::put(encryption, VAULT_KEYS, keys.into());
+        },
+    )
+}
+
+/// The vault's URL, the key's name, and its version or `""`.
+fn split_key_id(id: &str) -> Option<[&str; 3]> {
+    let (vault, key) = id.trim_end_matches('/').split_once("/keys/")?;
+    let (name, version) = key.split_once('/').unwrap_or((key, ""));
+    (vault.starts_with("https://") && !name.is_empty() && !version.contains('/')).then_some([vault, name, version])
+}
+
+const KEY_MEMBERS: [&str; 3] = ["keyVaultUri", "keyName", "keyVersion"];
+
+fn read_key_id(key: &Json) -> Json {
+    let [vault, name, version] = KEY_MEMBERS.map(|member| lens::text(key, member).trim_end_matches('/'));
+    json!(format!("{vault}/keys/{name}/{version}").trim_end_matches('/'))
+}
+
+fn write_key_id(key: &mut Json, id: Json) {
+    let parts = id.as_str().and_then(split_key_id).unwrap_or_default();
+    KEY_MEMBERS.into_iter().zip(parts).for_each(|(member, text)| lens::put(key, member, json!(text)));
+}
+
+fn validate(config: &Value, found: &mut Diagnostics) {
+    if let Some(suffix) =
+        ["-sb", "-mgmt"].into_iter().find(|suffix| config["name"].text().to_lowercase().ends_with(suffix))
+    {
+        found.refuse("name", format!("must not end in `{suffix}`, which Azure reserves."));
+    }
+    let (reader, assigned) = (&config[KEY_BLOCK][0]["identity_id"], &config["identity"][0]["identity_ids"]);
+    if reader.is_set()
+        && !assigned.has_unknown()
+        && !assigned.items().iter().any(|id| id.text().eq_ignore_ascii_case(reader.text()))
+    {
+        let path = Path::from(KEY_BLOCK).index(0).attribute("identity_id");
+        found.refuse(path, "must be an identity that the namespace has. Add it to `identity.identity_ids`.");
+    }
+}

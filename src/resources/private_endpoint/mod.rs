@@ -1,0 +1,91 @@
+//! `azfix_private_endpoint` and the data source `azfix_private_endpoint_connection`.
+
+mod addresses;
+mod connection;
+mod zone_group;
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::common::{self, SUBNET, network};
+use crate::id;
+use crate::schema::{
+    Access, Awaited, ChangedBy, Check, DataSource, Field, Lens, Omitted, Part, Place, Resource, TagRoute, Update,
+    blocks, check, lens, list, tags, text,
+};
+use crate::value::Json;
+
+const API_VERSION: &str = "2025-01-01";
+const INTERFACE: &str = "network interface";
+
+pub fn resource() -> Resource {
+    let update = Update::Put { without: &["properties/customDnsConfigs"] };
+    let part = |name, place, access| Part { name, place, access, api_version: API_VERSION, requirement: None };
+    Resource {
+        name: "private_endpoint",
+        noun: "private endpoint",
+        description: "A private endpoint. A tag edit sends tags alone, and a busy subnet or target is waited for.",
+        timeout: Duration::from_secs(60 * 60),
+        parts: vec![
+            part(INTERFACE, Place::LinkedAt("properties/networkInterfaces/0/id"), Access::Read),
+            part(zone_group::PART, Place::Below("privateDnsZoneGroups"), Access::Slot),
+        ],
+        // Azure checks a PUT with the endpoint's target, which may refuse it even if only the tags differ.
+        tag_routes: &[TagRoute::TagsApi, TagRoute::Patch, TagRoute::Put],
+        validators: vec![connection::validate, zone_group::validate],
+        reviews: vec![connection::review, zone_group::review],
+        queue: Some(|_, endpoint| connection::target(endpoint).to_owned()),
+        subnet: Some("subnet_id"),
+        awaited: Some(Awaited { argument: zone_group::WAIT, part: zone_group::PART }),
+        ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
+    }
+}
+
+pub fn data_source() -> DataSource {
+    let description = "The connection and the address of an existing private endpoint.";
+    let source = DataSource::of(resource(), description, &["location", "network_interface"], [connection::reported()]);
+    DataSource { name: "private_endpoint_connection", ..source }
+}
+
+fn fields() -> Vec<Field> {
+    let edge_zone = Lens::from("extendedLocation")
+        .convert(|zone| zone["name"].clone(), |name| json!({"name": name, "type": "EdgeZone"}));
+    let interface_name = Lens::reading(|interface: &Json| json!(id::last_segment(lens::text(interface, "id"))));
+    let interface = [text("id", "Its ID.").at("id").ignore_case(), text("name", "Its name.").at(interface_name)];
+    let dns_config = [text("fqdn", "The name.").at("fqdn"), list("ip_addresses", "Its addresses.").at("ipAddresses")];
+
+    let mut fields = vec![
+        common::name(link_name()),
+        common::resource_group_name(),
+        common::location(),
+        text("subnet_id", "The subnet that the endpoint takes its addresses from.")
+            .required()
+            .at("properties/subnet/id")
+            .id_of(SUBNET)
+            .replaces(),
+        // Omitting these two asks for no particular value, so it is no reason to replace an endpoint that has one.
+        text("edge_zone", "The edge zone.").at(edge_zone).ignore_case().when_omitted(Omitted::Kept).replaces(),
+        text("custom_network_interface_name", "The name of the endpoint's network interface.")
+            .at("properties/customNetworkInterfaceName")
+            .ignore_case()
+            .when_omitted(Omitted::Kept)
+            .replaces(),
+        connection::field(),
+        addresses::field(),
+        blocks("network_interface", "The endpoint's network interface.", interface)
+            .at("properties/networkInterfaces")
+            .reported(),
+        blocks("custom_dns_configs", "The DNS records that the endpoint needs.", dns_config)
+            .at("properties/customDnsConfigs")
+            .computed(ChangedBy::When(zone_group::changes_records)),
+    ];
+    fields.extend(zone_group::fields());
+    fields.extend(tags::fields());
+    fields
+}
+
+fn link_name() -> Check {
+    let expects = "1 to 80 letters, digits and `_.-`, beginning with a letter or digit and not ending in `.` or `-`";
+    check::matches(expects, r"[A-Za-z0-9]([\w.-]{0,78}\w)?")
+}

@@ -1,0 +1,129 @@
+//! The DNS zone group: a child of the endpoint, which Azure Policy often attaches.
+
+use serde_json::json;
+
+use super::{addresses, link_name};
+use crate::id;
+use crate::resources::common::{network, whole};
+use crate::schema::{Change, ChangedBy, Field, Lens, Part, Removal, Strays, blocks, flag, lens, list, number, text};
+use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
+
+pub const PART: &str = "DNS zone group";
+pub const WAIT: &str = "wait_for_private_dns_zone_group";
+
+const BLOCK: &str = "private_dns_zone_group";
+const ZONES: &str = "private_dns_zone_ids";
+const CONFIGS: &str = "properties/privateDnsZoneConfigs";
+const ZONE_ID: &str = "properties/privateDnsZoneId";
+
+pub fn fields() -> [Field; 3] {
+    let zone_ids = |group: &Json| configs(group).iter().map(|config| lens::get(config, ZONE_ID).clone()).collect();
+    let group = [
+        text("name", "The group's name. Azure renames a group by deleting it and making another.")
+            .required()
+            .at("name")
+            .ignore_case()
+            .check(link_name()),
+        list(ZONES, "The private DNS zones to keep records in: at most five, of different names.")
+            .required()
+            .at(Lens::new(zone_ids, set_zones))
+            .id_of(network(&["privateDnsZones"])),
+        text("id", "The group's ID.").at("id").ignore_case().reported(),
+    ];
+    let record = [
+        text("name", "The record's name.").at("recordSetName"),
+        text("type", "Its type.").at("recordType"),
+        text("fqdn", "Its full name.").at("fqdn"),
+        number("ttl", "Its time to live, in seconds.").at("ttl"),
+        list("ip_addresses", "Its addresses.").at("ipAddresses"),
+    ];
+    let config = [
+        text("name", "The configuration's name.").at("name"),
+        text("id", "Its ID.").at("id").ignore_case(),
+        text("private_dns_zone_id", "The zone.").at(ZONE_ID).ignore_case(),
+        blocks("record_sets", "The records in the zone.", record).at("properties/recordSets"),
+    ];
+    [
+        blocks(BLOCK, "The DNS zone group. Writing it never writes the endpoint.", group)
+            .at_most(1)
+            .in_part(PART, whole())
+            .keyed_by(&["name"])
+            .strays(Strays::Foreign)
+            .by_choice(Removal::Deletes),
+        flag(
+            WAIT,
+            "Makes create wait, within its timeout, until something else such as Azure Policy has attached a DNS zone group.",
+        ),
+        blocks("private_dns_zone_configs", "The zones of the endpoint's DNS zone group, whoever attached it.", config)
+            .in_part(PART, Lens::reading(|groups| lens::items(groups).iter().flat_map(configs).cloned().collect()))
+            .computed(ChangedBy::When(changes_records)),
+    ]
+}
+
+fn configs(group: &Json) -> &[Json] {
+    lens::items(lens::get(group, CONFIGS))
+}
+
+/// A zone that stays keeps its configuration. Azure cannot point a configuration at another zone, so a new zone never
+/// takes a name that is in use.
+fn set_zones(group: &mut Json, zones: Json) {
+    let existing = configs(group).to_vec();
+    let config_for = |zone: &str| {
+        existing.iter().find(|config| lens::text(config, ZONE_ID).eq_ignore_ascii_case(zone)).cloned().unwrap_or_else(
+            || {
+                let mut name = id::last_segment(zone).to_owned();
+                while existing.iter().any(|config| lens::text(config, "name").eq_ignore_ascii_case(&name)) {
+                    name += "-2";
+                }
+                json!({"name": name, "properties": {"privateDnsZoneId": zone}})
+            },
+        )
+    };
+    lens::put(group, CONFIGS, lens::items(&zones).iter().filter_map(Json::as_str).map(config_for).collect());
+}
+
+pub fn changes_records(here: &Change, endpoint: &Change) -> bool {
+    endpoint.touches(&[BLOCK]) || addresses::are_released(here, endpoint)
+}
+
+pub fn validate(config: &Value, found: &mut Diagnostics) {
+    let path = Path::from(BLOCK).index(0).attribute(ZONES);
+    let zones = config[BLOCK][0][ZONES].items();
+    if zones.len() > 5 {
+        found.refuse(path.clone(), format!("has {} zones, and Azure takes at most 5. Remove the rest.", zones.len()));
+    }
+    let names: Vec<String> =
+        zones.iter().filter_map(Value::as_str).map(|zone| id::last_segment(zone).to_lowercase()).collect();
+    if let Some(name) = names.iter().find(|name| names.iter().filter(|other| other == name).count() > 1) {
+        found.refuse(path, format!("has the zone {name:?} twice, and Azure takes one zone of a name. Keep one."));
+    }
+    if config[WAIT].is_true() && config[BLOCK].is_set() {
+        found.refuse(
+            WAIT,
+            format!(
+                "waits for someone else's group, and `{BLOCK}` declares one. Azure allows one only, so remove either."
+            ),
+        );
+    }
+}
+
+pub fn review(change: &Change, found: &mut Diagnostics) {
+    let Some(wanted) = change.planned[BLOCK][0]["name"].as_str() else { return };
+    let is_other = |name: &&str| !name.eq_ignore_ascii_case(wanted);
+    if let Some(had) = change.prior[BLOCK][0]["name"].as_str() {
+        if is_other(&had) {
+            let detail = format!(
+                "Azure cannot rename a DNS zone group, so {had:?} is deleted before {wanted:?} is created. In between, \
+                 the endpoint has no DNS records. If the new group fails, azfix puts the old one back."
+            );
+            found.push(Diagnostic::warning("Renaming the DNS zone group leaves a gap in DNS", detail).at(BLOCK));
+        }
+    } else if let Some(occupant) = attached_group(change.prior).filter(is_other) {
+        found.refuse(BLOCK, Part::occupied(PART, occupant));
+    }
+}
+
+/// The name of the group that the last refresh saw, from the ID `.../GROUP/privateDnsZoneConfigs/CONFIG`.
+fn attached_group(endpoint: &Value) -> Option<&str> {
+    endpoint["private_dns_zone_configs"][0]["id"].as_str()?.rsplit('/').nth(2)
+}

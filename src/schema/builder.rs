@@ -1,0 +1,264 @@
+//! The functions that a declaration is written with. A field is an optional argument until it says otherwise.
+
+use serde_json::json;
+
+use super::{
+    ByChoice, ChangedBy, Check, Condition, Equivalence, Field, Lens, Nested, Omitted, Origin, Removal, Replace,
+    Requirement, Role, Shape, Strays, check,
+};
+use crate::id::{ResourceId, ResourceType};
+use crate::value::{Json, Value};
+
+pub fn text(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::Text, "".into())
+}
+
+pub fn number(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::Number, Value::Int(0))
+}
+
+pub fn flag(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::Flag, Value::Null).default(false)
+}
+
+pub fn list(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::List, Value::List(Vec::new())).cleared_as(json!([]))
+}
+
+pub fn set(name: &'static str, description: impl Into<String>) -> Field {
+    Field { shape: Shape::Set, ..list(name, description) }
+}
+
+pub fn map(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::Map, Value::object::<&str>([])).cleared_as(json!({}))
+}
+
+/// Any number of blocks, which are an array in Azure.
+pub fn blocks(name: &'static str, description: impl Into<String>, fields: impl Into<Vec<Field>>) -> Field {
+    let nested = Nested {
+        fields: fields.into(),
+        is_attribute: false,
+        is_set: false,
+        max: None,
+        is_single: false,
+        keys: &[],
+        strays: Strays::Drift,
+        by_choice: None,
+        canonical: None,
+    };
+    Field { shape: Shape::Objects(Box::new(nested)), ..list(name, description) }
+}
+
+/// At most one block, which is an object in Azure.
+pub fn block(name: &'static str, description: impl Into<String>, fields: impl Into<Vec<Field>>) -> Field {
+    blocks(name, description, fields).at_most(1).with_nested(|nested| nested.is_single = true).cleared_as(Json::Null)
+}
+
+/// How a field is configured and planned.
+impl Field {
+    pub(super) fn new(name: &'static str, description: impl Into<String>, shape: Shape, empty: Value) -> Self {
+        Self {
+            name,
+            description: description.into(),
+            shape,
+            role: Role::Optional(Omitted::Default),
+            default: empty,
+            default_is_unset: true,
+            equivalence: Equivalence::Exact,
+            choices: &[],
+            checks: Vec::new(),
+            requirement: None,
+            replace: Replace::Never,
+            lens: None,
+            part: None,
+            origin: Origin::Lens,
+            cleared: Json::Null,
+            sensitive: false,
+            twin: None,
+            deprecated: false,
+            needs_settled: false,
+        }
+    }
+
+    pub fn required(self) -> Self {
+        Self { role: Role::Required, default_is_unset: false, ..self }
+    }
+
+    pub fn default(self, value: impl Into<Value>) -> Self {
+        Self { default: value.into(), default_is_unset: false, ..self }
+    }
+
+    pub fn when_omitted(self, omitted: Omitted) -> Self {
+        Self { role: Role::Optional(omitted), ..self }
+    }
+
+    pub fn create_only(self) -> Self {
+        Self { role: Role::CreateOnly, ..self }
+    }
+
+    /// Makes the field, and everything in it, something that only Azure sets.
+    pub fn computed(self, changed_by: ChangedBy) -> Self {
+        let field = Self { role: Role::Computed(changed_by), replace: Replace::Never, deprecated: false, ..self };
+        field.with_nested(|nested| {
+            let members = std::mem::take(&mut nested.fields).into_iter().map(|member| member.computed(changed_by));
+            *nested = Nested { is_attribute: true, strays: Strays::Drift, by_choice: None, ..nested.clone() };
+            nested.fields = members.collect();
+        })
+    }
+
+    /// A computed field that no update changes.
+    pub fn reported(self) -> Self {
+        self.computed(ChangedBy::Nothing)
+    }
+
+    pub fn replaces(self) -> Self {
+        Self { replace: Replace::Always, ..self }
+    }
+
+    pub fn replaces_when(self, condition: Condition) -> Self {
+        Self { replace: Replace::When(condition), ..self }
+    }
+
+    pub fn sensitive(self) -> Self {
+        Self { sensitive: true, ..self }
+    }
+
+    pub fn equivalence(self, equivalence: Equivalence) -> Self {
+        Self { equivalence, ..self }
+    }
+
+    pub fn ignore_case(self) -> Self {
+        self.equivalence(Equivalence::IgnoreCase)
+    }
+
+    /// An enum, in any letter case.
+    pub fn one_of(self, choices: &'static [&'static str]) -> Self {
+        Self { choices, ..self.equivalence(Equivalence::Words) }
+    }
+
+    /// The ID of a resource of this type, in any letter case.
+    pub fn id_of(self, kind: ResourceType) -> Self {
+        self.ignore_case().check(check::id_of(kind))
+    }
+
+    /// Adds a check of the value, or of each value in a collection.
+    pub fn check(mut self, check: Check) -> Self {
+        self.checks.push(check);
+        self
+    }
+
+    /// Refuses any value but the default, and sends none at create, where the resource does not meet `requirement`.
+    pub fn needs(self, requirement: Requirement) -> Self {
+        Self { requirement: Some(requirement), ..self }
+    }
+
+    /// The field under its present name and under the one that azurerm 5 has dropped.
+    pub fn formerly(self, name: &'static str) -> [Self; 2] {
+        let description = format!("The name that `{}` had before azurerm 5.", self.name);
+        let former = Self { name, description, twin: Some(self.name), deprecated: true, ..self.clone() };
+        [Self { twin: Some(name), ..self }, former]
+    }
+}
+
+/// Where a field is in Azure.
+impl Field {
+    /// A path such as `properties/subnet/id`, or any other [`Lens`].
+    pub fn at(self, lens: impl Into<Lens>) -> Self {
+        Self { lens: Some(lens.into()), ..self }
+    }
+
+    /// Like [`at`](Self::at), in the JSON of the named [`Part`](super::Part).
+    pub fn in_part(self, part: &'static str, lens: impl Into<Lens>) -> Self {
+        Self { part: Some(part), ..self.at(lens) }
+    }
+
+    pub fn from_id(self, read: fn(&ResourceId) -> String) -> Self {
+        Self { origin: Origin::Id(read), ..self }
+    }
+
+    /// A secret that Azure takes and never returns.
+    pub fn never_returned(self) -> Self {
+        Self { origin: Origin::Nowhere, ..self.sensitive() }
+    }
+
+    /// A secret that Azure returns only from another part.
+    pub fn returned_by(self, part: &'static str, lens: impl Into<Lens>) -> Self {
+        Self { origin: Origin::Part(part, lens.into()), ..self.sensitive() }
+    }
+
+    pub fn cleared_as(self, cleared: Json) -> Self {
+        Self { cleared, ..self }
+    }
+
+    pub fn once_settled(self) -> Self {
+        Self { needs_settled: true, ..self }
+    }
+
+    /// Manages only the entries of a map that the configuration names.
+    pub fn named_entries_only(self) -> Self {
+        Self { shape: Shape::Entries, ..self }
+    }
+}
+
+/// What only blocks have.
+impl Field {
+    pub fn keyed_by(self, keys: &'static [&'static str]) -> Self {
+        self.with_nested(|nested| nested.keys = keys)
+    }
+
+    pub fn at_most(self, max: usize) -> Self {
+        self.with_nested(|nested| nested.max = Some(max))
+    }
+
+    pub fn into_set(self) -> Self {
+        self.with_nested(|nested| nested.is_set = true)
+    }
+
+    /// Keeps only the named members, as lists rather than sets, which is how azurerm's data sources have them.
+    pub fn narrowed_to(self, names: &[&str]) -> Self {
+        self.with_nested(|nested| {
+            nested.fields.retain(|member| names.contains(&member.name));
+            let sets = nested.fields.iter_mut().filter(|member| matches!(member.shape, Shape::Set));
+            sets.for_each(|member| member.shape = Shape::List);
+        })
+    }
+
+    pub fn into_attribute(self) -> Self {
+        self.with_nested(|nested| nested.is_attribute = true)
+    }
+
+    pub fn strays(self, strays: Strays) -> Self {
+        self.with_nested(|nested| nested.strays = strays)
+    }
+
+    pub fn canonical(self, canonical: fn(Value) -> Value) -> Self {
+        self.with_nested(|nested| nested.canonical = Some(canonical))
+    }
+
+    /// Leaves Azure's side alone unless the block is declared. See [`ByChoice`].
+    pub fn by_choice(self, removal: Removal) -> Self {
+        self.with_nested(|nested| {
+            nested.by_choice = Some(ByChoice { removal, reset_at_create: false, is_default: None })
+        })
+    }
+
+    pub fn reset_at_create(self) -> Self {
+        self.with_nested(|nested| nested.by_choice.iter_mut().for_each(|choice| choice.reset_at_create = true))
+    }
+
+    pub fn default_when(self, is_default: fn(&Value) -> bool) -> Self {
+        self.with_nested(|nested| nested.by_choice.iter_mut().for_each(|choice| choice.is_default = Some(is_default)))
+    }
+
+    pub fn with_nested(mut self, edit: impl FnOnce(&mut Nested)) -> Self {
+        if let Shape::Objects(nested) = &mut self.shape {
+            edit(nested);
+        }
+        self
+    }
+
+    /// What its absence means, if the field is a block that is managed by choice.
+    pub fn choice_to_manage(&self) -> Option<&ByChoice> {
+        self.nested()?.by_choice.as_ref()
+    }
+}

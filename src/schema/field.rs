@@ -1,0 +1,178 @@
+//! What there is to say about one attribute or block.
+
+use super::{Check, Condition, Equivalence, Lens, Nested};
+use crate::id::ResourceId;
+use crate::value::{Json, Type, Value};
+
+/// An attribute or a block. Start with [`text`](super::text) or one of its siblings.
+#[derive(Clone)]
+pub struct Field {
+    pub name: &'static str,
+    pub description: String,
+    pub shape: Shape,
+    pub role: Role,
+    /// What an omitted argument means, and what a member that Azure leaves out reads as.
+    pub default: Value,
+    /// Whether the default only says "not set", so that it is not sent at create and needs to pass no check.
+    pub default_is_unset: bool,
+    pub equivalence: Equivalence,
+    /// The values that azfix knows, in Azure's spelling. Empty if the field is not an enum.
+    pub choices: &'static [&'static str],
+    pub checks: Vec<Check>,
+    pub requirement: Option<Requirement>,
+    pub replace: Replace,
+    /// Where the value lies in the JSON of the enclosing object.
+    pub lens: Option<Lens>,
+    /// The [`Part`](super::Part) whose JSON `lens` looks into instead.
+    pub part: Option<&'static str>,
+    pub origin: Origin,
+    /// What is sent to clear the value.
+    pub cleared: Json,
+    pub sensitive: bool,
+    /// The other name of an argument that azurerm has renamed.
+    pub twin: Option<&'static str>,
+    pub deprecated: bool,
+    /// Whether Azure's answer is stale while the resource is in transition.
+    pub needs_settled: bool,
+}
+
+#[derive(Clone)]
+pub enum Shape {
+    Text,
+    Number,
+    Flag,
+    /// Strings. Their order means nothing to Azure.
+    List,
+    Set,
+    Map,
+    /// Some entries of a map in Azure. Those that the configuration does not name are left alone.
+    Entries,
+    Objects(Box<Nested>),
+    /// The `timeouts` block, with these keys. It never reaches Azure.
+    Timeouts(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    Required,
+    /// Also computed, so that null and the empty form can both stand for "not set" without a diff.
+    Optional(Omitted),
+    /// Sent at create and ignored from then on.
+    CreateOnly,
+    Computed(ChangedBy),
+}
+
+/// What an optional argument is planned as when the configuration leaves it out.
+#[derive(Clone, Copy)]
+pub enum Omitted {
+    Default,
+    /// The default at create, and whatever Azure has afterwards.
+    Kept,
+    /// Azure chooses at create, and its value stays.
+    Assigned,
+    /// Worked out from the resource's whole configuration and the field's prior value.
+    Rule(fn(config: &Value, prior: &Value) -> Value),
+}
+
+/// What makes a computed value unknown in an update. Every computed field has to say.
+#[derive(Clone, Copy)]
+pub enum ChangedBy {
+    Nothing,
+    /// A change to one of these fields of the same object.
+    Fields(&'static [&'static str]),
+    When(Condition),
+}
+
+/// Whether Azure needs a new resource to change the field.
+#[derive(Clone, Copy)]
+pub enum Replace {
+    Never,
+    Always,
+    When(Condition),
+}
+
+/// Where a value is read from.
+#[derive(Clone)]
+pub enum Origin {
+    /// Where it is written.
+    Lens,
+    /// The resource's own ID.
+    Id(fn(&ResourceId) -> String),
+    /// Nowhere: Azure never returns it. State keeps it, and every write of its object repeats it.
+    Nowhere,
+    /// Another part than the one it is written to. Every write of its object repeats it.
+    Part(&'static str, Lens),
+}
+
+/// Something that must hold of the resource, such as its tier, for a field or a part to exist in Azure.
+#[derive(Clone, Copy)]
+pub struct Requirement {
+    /// Completes "needs ...".
+    pub needs: &'static str,
+    /// Judges the whole resource. `None` while that depends on an unknown value.
+    pub holds: fn(&Value) -> Option<bool>,
+}
+
+impl Requirement {
+    /// Whether there is a requirement and `resource` is known not to meet it.
+    pub fn fails(requirement: Option<Self>, resource: &Value) -> bool {
+        requirement.is_some_and(|requirement| (requirement.holds)(resource) == Some(false))
+    }
+}
+
+impl Field {
+    pub fn nested(&self) -> Option<&Nested> {
+        if let Shape::Objects(nested) = &self.shape { Some(nested) } else { None }
+    }
+
+    /// The field's objects, if Terraform sees them as blocks rather than as one attribute.
+    pub fn as_block(&self) -> Option<&Nested> {
+        self.nested().filter(|nested| !nested.is_attribute)
+    }
+
+    pub fn is_computed(&self) -> bool {
+        matches!(self.role, Role::Computed(_))
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.sensitive || self.nested().is_some_and(|nested| nested.fields.iter().any(Self::holds_secret))
+    }
+
+    /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.
+    pub fn is_resent(&self) -> bool {
+        matches!(self.origin, Origin::Nowhere | Origin::Part(..))
+    }
+
+    /// Whether `value` holds an unknown where a write has to repeat what Azure has.
+    pub fn lacks_resent(&self, value: &Value) -> bool {
+        let in_items = |nested: &Nested| {
+            value.items().iter().any(|item| nested.fields.iter().any(|member| member.lacks_resent(&item[member.name])))
+        };
+        self.nested().map_or(self.is_resent() && value.is_unknown(), in_items)
+    }
+
+    /// Whether `value` says "not set".
+    pub fn is_unset(&self, value: &Value) -> bool {
+        value.is_empty() || (self.default_is_unset && *value == self.default)
+    }
+
+    pub fn ty(&self) -> Type {
+        let text = Box::new(Type::Text);
+        match &self.shape {
+            Shape::Text => Type::Text,
+            Shape::Number => Type::Number,
+            Shape::Flag => Type::Bool,
+            Shape::List => Type::List(text),
+            Shape::Set => Type::Set(text),
+            Shape::Map | Shape::Entries => Type::Map(text),
+            Shape::Objects(nested) if nested.is_set => Type::Set(Box::new(object_type(&nested.fields))),
+            Shape::Objects(nested) => Type::List(Box::new(object_type(&nested.fields))),
+            Shape::Timeouts(keys) => Type::Object(keys.iter().map(|&key| (key, Type::Text)).collect()),
+        }
+    }
+}
+
+/// The type of an object with these fields.
+pub fn object_type(fields: &[Field]) -> Type {
+    Type::Object(fields.iter().map(|field| (field.name, field.ty())).collect())
+}

@@ -1,0 +1,123 @@
+//! The plugin server: the handshake, the transport and the process's lifetime. Nothing else sees the wire protocol.
+
+mod calls;
+mod logging;
+mod schemas;
+mod service;
+mod tls;
+mod wire;
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::io::Write;
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio_stream::StreamExt;
+use tokio_stream::wrappers::TcpListenerStream;
+use tokio_util::sync::CancellationToken;
+
+use self::proto::plugin::Empty;
+use self::proto::plugin::grpc_controller_server::{GrpcController, GrpcControllerServer};
+use self::proto::tfplugin6::provider_server::ProviderServer;
+
+mod proto {
+    #[allow(dead_code, reason = "a message that only groups a request and its response is never built")]
+    pub mod tfplugin6 {
+        include!(concat!(env!("OUT_DIR"), "/tfplugin6.rs"));
+    }
+    pub mod plugin {
+        include!(concat!(env!("OUT_DIR"), "/plugin.rs"));
+    }
+}
+
+const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+/// A plan request holds the resource three times over, certificates and all.
+const LARGEST_REQUEST: usize = 256 << 20;
+/// Time for the answer to `Shutdown` to leave. Terraform keeps its connection open, so that cannot be waited for.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
+/// Whether Terraform started this process, rather than a person.
+pub fn is_launched_by_terraform() -> bool {
+    std::env::var("TF_PLUGIN_MAGIC_COOKIE").is_ok_and(|cookie| cookie == COOKIE)
+}
+
+/// Serves Terraform until it says to shut down.
+pub async fn serve() -> Result<(), Box<dyn Error>> {
+    logging::start();
+    if std::env::var("PLUGIN_PROTOCOL_VERSIONS")
+        .is_ok_and(|offered| !offered.split(',').any(|version| version.trim() == "6"))
+    {
+        return Err("azfix speaks plugin protocol 6, which needs Terraform 1.0 or newer".into());
+    }
+    let tls = match std::env::var("PLUGIN_CLIENT_CERT") {
+        Ok(certificate) => Some(tls::Identity::trusting(&certificate)?),
+        // Terraform's own switch for debugging, which only the user can set.
+        Err(_) if std::env::var_os("TF_DISABLE_PLUGIN_TLS").is_some() => None,
+        Err(_) => return Err("azfix serves only over mutual TLS, and PLUGIN_CLIENT_CERT is not set".into()),
+    };
+
+    let (stop, shutdown) = (CancellationToken::new(), CancellationToken::new());
+    outlive_signals(stop.clone())?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    let mut stdout = std::io::stdout();
+    let certificate = tls.as_ref().map(tls::Identity::announcement).unwrap_or_default();
+    writeln!(stdout, "1|6|tcp|{}|grpc|{certificate}", listener.local_addr()?)?;
+    stdout.flush()?;
+
+    let connections = TcpListenerStream::new(listener).filter_map(Result::ok).map(without_delay);
+    let router = tonic::transport::Server::builder()
+        .add_service(ProviderServer::new(service::Service::new(stop)).max_decoding_message_size(LARGEST_REQUEST))
+        .add_service(GrpcControllerServer::new(Controller(shutdown.clone())));
+    let server = async {
+        match tls {
+            Some(tls) => router.serve_with_incoming_shutdown(tls.accept_all(connections), shutdown.cancelled()).await,
+            None => {
+                router.serve_with_incoming_shutdown(connections.map(Ok::<_, Infallible>), shutdown.cancelled()).await
+            }
+        }
+    };
+    tokio::select! {
+        served = server => Ok(served?),
+        () = async { shutdown.cancelled().await; tokio::time::sleep(LAST_WORDS).await } => Ok(()),
+    }
+}
+
+/// Nagle's algorithm would hold back each small answer. If it cannot be turned off, the connection is only slower.
+fn without_delay(stream: TcpStream) -> TcpStream {
+    let _ = stream.set_nodelay(true);
+    stream
+}
+
+/// Ctrl-C and SIGTERM reach the whole process group. Dying of them would lose whatever is being created, so the
+/// provider lives on until Terraform has collected the state and shuts it down.
+#[cfg(unix)]
+fn outlive_signals(stop: CancellationToken) -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    // A handler stays in place once it is registered. Terraform follows Ctrl-C with `StopProvider`.
+    drop(signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::spawn(async move {
+        terminate.recv().await;
+        stop.cancel();
+    });
+    Ok(())
+}
+
+#[cfg(windows)]
+fn outlive_signals(_: CancellationToken) -> std::io::Result<()> {
+    let mut interrupts = tokio::signal::windows::ctrl_c()?;
+    tokio::spawn(async move { while interrupts.recv().await.is_some() {} });
+    Ok(())
+}
+
+struct Controller(CancellationToken);
+
+#[tonic::async_trait]
+impl GrpcController for Controller {
+    async fn shutdown(&self, _: tonic::Request<Empty>) -> tonic::Result<tonic::Response<Empty>> {
+        self.0.cancel();
+        Ok(tonic::Response::new(Empty {}))
+    }
+}

@@ -1,0 +1,199 @@
+//! Terraform's values, the paths into them, and the diagnostics that point along those paths.
+
+mod diagnostics;
+mod json;
+pub mod msgpack;
+mod path;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Index;
+
+pub use diagnostics::{Diagnostic, Diagnostics, Severity};
+pub use json::Json;
+pub use path::{Path, Step};
+
+/// A Terraform value. Sets are lists and objects are maps; the [`Type`] beside a value tells them apart.
+///
+/// Indexing never fails: what is missing is null, and every part of an unknown value is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Value {
+    #[default]
+    Null,
+    /// Not known until apply.
+    Unknown,
+    Bool(bool),
+    Int(i64),
+    /// A number that is not a 64-bit integer. No field takes one, so it is carried only to be refused by name.
+    Decimal(String),
+    Text(String),
+    List(Vec<Value>),
+    Map(BTreeMap<String, Value>),
+}
+
+/// A Terraform type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Text,
+    Number,
+    Bool,
+    List(Box<Type>),
+    Set(Box<Type>),
+    Map(Box<Type>),
+    Object(BTreeMap<&'static str, Type>),
+}
+
+static NULL: Value = Value::Null;
+
+impl Value {
+    pub fn object<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    pub fn is_null(&self) -> bool {
+        *self == Self::Null
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        *self == Self::Unknown
+    }
+
+    /// Whether this is null or an empty string, list or map. An unknown value is not empty.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Text(text) => text.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Map(entries) => entries.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Whether this is known and not empty.
+    pub fn is_set(&self) -> bool {
+        !self.is_unknown() && !self.is_empty()
+    }
+
+    pub fn has_unknown(&self) -> bool {
+        match self {
+            Self::Unknown => true,
+            Self::List(items) => items.iter().any(Self::has_unknown),
+            Self::Map(entries) => entries.values().any(Self::has_unknown),
+            _ => false,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The text, or `""` for anything else.
+    pub fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Self::Bool(flag) = self { Some(*flag) } else { None }
+    }
+
+    pub fn is_true(&self) -> bool {
+        *self == Self::Bool(true)
+    }
+
+    pub fn as_int(&self) -> Option<i64> {
+        if let Self::Int(number) = self { Some(*number) } else { None }
+    }
+
+    /// The items of a list, or none.
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The entries of a map, or none.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let entries = if let Self::Map(entries) = self { Some(entries) } else { None };
+        entries.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Sets an entry of a map. Any other value stays as it is.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        if let Self::Map(entries) = self {
+            entries.insert(key.to_owned(), value.into());
+        }
+    }
+
+    /// This value, or `fallback` if it is null.
+    pub fn or<'a>(&'a self, fallback: &'a Value) -> &'a Value {
+        if self.is_null() { fallback } else { self }
+    }
+
+    /// This value with null for everything unknown, which state may not hold.
+    pub fn without_unknowns(&self) -> Value {
+        match self {
+            Self::Unknown => Self::Null,
+            Self::List(items) => items.iter().map(Self::without_unknowns).collect(),
+            Self::Map(_) => Self::object(self.entries().map(|(key, value)| (key, value.without_unknowns()))),
+            known => known.clone(),
+        }
+    }
+}
+
+impl Index<&str> for Value {
+    type Output = Value;
+
+    fn index(&self, key: &str) -> &Value {
+        match self {
+            Self::Map(entries) => entries.get(key).unwrap_or(&NULL),
+            Self::Unknown => self,
+            _ => &NULL,
+        }
+    }
+}
+
+impl Index<usize> for Value {
+    type Output = Value;
+
+    fn index(&self, position: usize) -> &Value {
+        if self.is_unknown() { self } else { self.items().get(position).unwrap_or(&NULL) }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unknown => f.write_str("(known after apply)"),
+            Self::Decimal(digits) => f.write_str(digits),
+            known => known.to_json().fmt(f),
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl FromIterator<Value> for Value {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+}
