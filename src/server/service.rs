@@ -137,7 +137,7 @@ impl Provider for Service {
         &self,
         request: Request<apply_resource_change::Request>,
     ) -> Result<Response<apply_resource_change::Response>> {
-        answer(self.0.apply(request.into_inner()), |r| &mut r.diagnostics).await
+        answer(Box::pin(self.0.apply(request.into_inner())), |r| &mut r.diagnostics).await
     }
 
     async fn import_resource_state(
