@@ -1,0 +1,77 @@
+//! Real answers of Azure, read through our mapping.
+//!
+//! The recordings are other projects' work and are not in this repository. They are looked for in the folder that
+//! `AZFIX_RECORDINGS` names, or else beside the checkout: JSON files of the form
+//! `{"exchanges": [{"method", "url", "status", "response_body"}]}`. Without them there is nothing to check.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use azfix::mapping::{self, Edit, Live, Scope};
+use azfix::resources;
+use azfix::schema::{Field, Resource, Role, lens, tags::Policy};
+use azfix::value::{Json, Value};
+
+fn bodies(folder: &Path) -> Vec<Json> {
+    let mut found = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            found.extend(bodies(&path));
+        } else if path.extension().is_some_and(|extension| extension == "json") {
+            let recording: Json = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+            for body in lens::items(&recording["exchanges"]).iter().map(|exchange| &exchange["response_body"]) {
+                found.push(body.clone());
+                found.extend(lens::items(&body["properties"]["endpoints"]).iter().cloned());
+            }
+        }
+    }
+    found
+}
+
+/// The configuration that `-generate-config-out` would write for `state`.
+fn generated(fields: &[Field], state: &Value) -> Value {
+    Value::object(fields.iter().map(|field| {
+        let value = match field.as_block() {
+            Some(nested) => state[field.name].items().iter().map(|item| generated(&nested.fields, item)).collect(),
+            None if field.is_computed() || field.deprecated => Value::Null,
+            None => state[field.name].clone(),
+        };
+        (field.name, value)
+    }))
+}
+
+fn assert_imports_cleanly(resource: &Resource, live: &Live) {
+    let (policy, applied) = (Policy::default(), BTreeSet::new());
+    let state = mapping::read_resource(resource, live, &Value::Null, Scope::Everything, &policy);
+    let state = mapping::without_default_blocks(&resource.fields, state);
+    for field in resource.fields.iter().filter(|field| matches!(field.role, Role::Required)) {
+        assert!(state[field.name].is_set(), "{} of {}", field.name, live.id);
+    }
+
+    let config = generated(&resource.fields, &state);
+    assert_eq!(azfix::plan::validate_resource(resource, &config).into_result(), Ok(()), "{}", live.id);
+    assert_eq!(azfix::plan::plan(resource, &state, &config, &applied, &policy).planned, state);
+
+    // Writing all that was read back over the same body must find nothing to send.
+    let edit = Edit::update(resource, &azfix::schema::blank(&resource.fields), &state, &applied);
+    assert_eq!(mapping::update(&edit, live, None, &live.body, resource.update, &policy), None, "{}", live.id);
+}
+
+#[test]
+fn each_recorded_resource_reads_as_a_valid_configuration_that_changes_nothing() {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/reference/recorded");
+    let folder = env::var_os("AZFIX_RECORDINGS").map_or_else(beside, PathBuf::from);
+    if !folder.is_dir() {
+        return eprintln!("There are no recordings at {}.", folder.display());
+    }
+    let mut seen = BTreeSet::new();
+    for body in bodies(&folder) {
+        for resource in resources::all() {
+            let Some(id) = resource.kind.parse(lens::text(&body, "id")) else { continue };
+            assert_imports_cleanly(resource, &Live::new(id, body.clone()));
+            seen.insert(resource.name);
+        }
+    }
+    assert_eq!(seen.len(), resources::all().len(), "only these types have recordings: {seen:?}");
+}

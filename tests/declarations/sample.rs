@@ -1,0 +1,82 @@
+//! Configurations made up from a declaration.
+
+use azfix::schema::{Field, Origin, Replace, Requirement, Resource, Role, Shape};
+use azfix::value::Value;
+
+const TEXTS: [&str; 16] = [
+    "sample1",
+    "sample2",
+    "Premium_2",
+    "Premium_3",
+    "10.0.0.1",
+    "10.0.0.2",
+    "200-299",
+    "301-302",
+    "https://vault.test/keys/one/1",
+    "https://vault.test/keys/two",
+    "/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/one",
+    "/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/two",
+    "one.azure.privatelinkservice",
+    "two.azure.privatelinkservice",
+    "10m",
+    "20m",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    /// Every argument is set.
+    Full,
+    /// Every argument that can change in place has another value than in `Full`.
+    Changed,
+    /// Only what is required or cannot change in place is set.
+    Bare,
+}
+
+pub fn config(resource: &Resource, variant: Variant) -> Value {
+    let mut config = object(&resource.fields, variant, &Value::Null);
+    // The second pass knows the tier, and leaves out what that lacks.
+    config = object(&resource.fields, variant, &config);
+    if resource.has_tags() && variant != Variant::Bare {
+        config.set("tags", Value::object([("team", if variant == Variant::Full { "red" } else { "blue" }.into())]));
+    }
+    config
+}
+
+fn object(fields: &[Field], variant: Variant, resource: &Value) -> Value {
+    Value::object(fields.iter().map(|field| (field.name, value(field, variant, resource))))
+}
+
+fn value(field: &Field, variant: Variant, resource: &Value) -> Value {
+    let is_fixed = !matches!(field.replace, Replace::Never) || matches!(field.role, Role::CreateOnly);
+    let variant = if is_fixed { Variant::Full } else { variant };
+    let is_left_out = field.is_computed()
+        || field.deprecated
+        || (field.lens.is_none() && !matches!(field.origin, Origin::Id(_)))
+        || field.name == "private_connection_resource_alias"
+        || Requirement::fails(field.requirement, resource)
+        || (variant == Variant::Bare && !matches!(field.role, Role::Required) && field.name != "customer_managed_key");
+    match &field.shape {
+        Shape::Objects(nested) if is_left_out && !nested.is_attribute => Value::List(Vec::new()),
+        _ if is_left_out => Value::Null,
+        Shape::Objects(nested) => Value::List(vec![object(&nested.fields, variant, resource)]),
+        Shape::List | Shape::Set => Value::List(vec![scalar(field, variant)]),
+        Shape::Map | Shape::Entries => Value::object([("Key", scalar(field, variant))]),
+        _ => scalar(field, variant),
+    }
+}
+
+/// The first or the second value that the field takes, other than its default where it has enough.
+fn scalar(field: &Field, variant: Variant) -> Value {
+    let patterns = field.checks.iter().filter_map(|check| check.expects.split('`').nth(1));
+    let ids = patterns.filter(|form| form.ends_with("/NAME")).flat_map(|id| ["1", "2"].map(|end| format!("{id}{end}")));
+    let mut candidates: Vec<Value> = match field.shape {
+        Shape::Flag => vec![true.into(), false.into()],
+        Shape::Number => [2, 4, 6, 8, 10, 30].map(Value::Int).into(),
+        _ if !field.choices.is_empty() => field.choices.iter().rev().map(|&choice| choice.into()).collect(),
+        _ => TEXTS.map(Value::from).into_iter().chain(ids.map(Value::from)).collect(),
+    };
+    candidates.retain(|candidate| field.checks.iter().all(|check| check.passes(candidate)));
+    candidates.sort_by_key(|candidate| *candidate == field.default);
+    let chosen = candidates.get(usize::from(variant == Variant::Changed)).or(candidates.first());
+    chosen.unwrap_or_else(|| panic!("no sample passes the checks of {}", field.name)).clone()
+}
