@@ -31,8 +31,8 @@ impl Provisioning {
         // API Management says `Succeeded` and shows the old values while it has a target state. A namespace may say
         // `Succeeded` before its status is `Active`.
         match (member("provisioningState"), member("targetProvisioningState"), member("status")) {
-            (state, ..) if is(state, &["Failed", "Canceled"]) => Self::Failed,
-            (state, ..) if !is(state, &["", "Succeeded"]) => Self::Underway(state.to_owned()),
+            (state, ..) if is(state, &["Failed", "Canceled", "TerminationFailed"]) => Self::Failed,
+            (state, ..) if !is(state, &["", "Succeeded", "Stopped"]) => Self::Underway(state.to_owned()),
             (_, target, _) if !is(target, &["", "Succeeded"]) => Self::Underway(target.to_owned()),
             (.., status) if is(status, &["Activating", "Creating", "Created", "Updating"]) => {
                 Self::Underway(status.to_owned())

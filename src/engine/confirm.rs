@@ -5,6 +5,7 @@ use super::job::Job;
 use crate::arm::{Ending, Pace, Provisioning, Request};
 use crate::mapping::tags::{self, TagEdit};
 use crate::mapping::{self, Edit, Scope, Unstored};
+use crate::schema::Place;
 use crate::value::{Json, Value};
 
 /// How many more GETs a write gets to show up in, since ARM's replicas can lag behind it.
@@ -48,6 +49,10 @@ impl Job<'_> {
             .iter()
             .filter(|field| edit.wanted[field.name].has_unknown() || change.alters(field))
             .collect();
+        let mut links = mapping::parts_needed(in_doubt.clone(), &edit.wanted, Scope::Managed);
+        links.retain(|&name| {
+            self.resource.parts.iter().any(|part| part.name == name && matches!(part.place, Place::LinkedAt(_)))
+        });
         let tag_edit = TagEdit::new(edit, &self.engine.settings.tags);
         let mut pace = Pace::retrying();
         loop {
@@ -63,7 +68,10 @@ impl Job<'_> {
                 unstored.push(Unstored { path: "tags".into(), values: Some((missing.to_value(), found.to_value())) });
             }
 
-            if unstored.is_empty() {
+            // A linked resource, such as an endpoint's network interface, can lag too.
+            let lacks_link = links.iter().any(|link| !live.parts.contains_key(link));
+            let is_last_look = pace.waits() == REREADS;
+            if unstored.is_empty() && (!lacks_link || is_last_look) {
                 self.progress().warnings.extend(warnings);
                 for (name, _) in live_tags.iter().filter(|(name, _)| tag_edit.removed.has(name)) {
                     let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
@@ -71,7 +79,7 @@ impl Job<'_> {
                 }
                 return Ok(actual);
             }
-            if pace.waits() == REREADS {
+            if is_last_look {
                 return Err(Failure::Unstored(unstored));
             }
             pace.wait(None).await;

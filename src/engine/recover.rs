@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::failure::{Failure, Fallible};
 use super::job::{Job, within};
 use super::{Memory, Outcome};
-use crate::arm::{Provisioning, Request};
+use crate::arm::{Cause, Provisioning, Request};
 use crate::mapping::{self, Edit, Scope};
 use crate::schema::Field;
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
@@ -154,7 +154,10 @@ impl Job<'_> {
             )))
         });
         // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.
-        let may_yet_appear = presence == Presence::Possible || !matches!(failure, Failure::Azure(_));
+        let may_yet_appear = match failure {
+            Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
+            _ => true,
+        };
         match look.await {
             Ok(Some(state)) => state,
             _ if presence == Presence::Refused => Value::Null,

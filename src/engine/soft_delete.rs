@@ -2,21 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::recover::Presence;
 use crate::arm::{Class, Ending, Pace, Request};
 use crate::mapping::{self, Edit, Live, Scope};
-use crate::schema::Equivalence;
+use crate::schema::{Equivalence, SoftDelete};
 use crate::value::{Json, Value};
+
+/// How often a refused restore is sent again, which takes about a quarter of an hour.
+const RESTORE_RETRIES: u32 = 40;
 
 impl Job<'_> {
     /// Restores the resource if it lies soft-deleted under the wanted name, and says whether it did.
     pub async fn restore_if_soft_deleted(&self, edit: &Edit<'_>) -> Fallible<bool> {
-        let Some((path, api_version)) = self.soft_deleted_at() else { return Ok(false) };
-        match self.arm.find(&Request::get(&path, api_version)).await {
+        let Some(soft_delete) = self.resource.soft_delete else { return Ok(false) };
+        let path = self.soft_deleted_at(soft_delete);
+        match self.arm.find(&Request::get(&path, soft_delete.api_version)).await {
             // Looking takes a right on the whole subscription. Without it, the create says whether the name is free.
             Err(error) if error.has_status(403) => return Ok(false),
             Err(error) => return Err(error.into()),
@@ -32,16 +34,15 @@ impl Job<'_> {
             )));
         }
 
-        // A restore ignores everything else in its body.
-        let full = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
-        let properties = json!({"restore": true, "publisherName": "", "publisherEmail": ""});
-        let body = json!({"location": full["location"], "sku": full["sku"], "properties": properties});
-        let put = Request::put(&self.id, self.resource.api_version, body);
+        let whole = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
+        let put = Request::put(&self.id, self.resource.api_version, (soft_delete.restore)(&whole));
         let mut pace = Pace::retrying();
         let ending = loop {
             match self.persist(|| self.attempt_restore(&put)).await {
                 // Azure refuses a restore for a while after the delete.
-                Err(Failure::Azure(error)) if error.has_status(400) && error.class() == Class::Final => {
+                Err(Failure::Azure(error))
+                    if error.has_status(400) && error.class() == Class::Final && pace.waits() < RESTORE_RETRIES =>
+                {
                     self.arm.note_wait(&error);
                     pace.wait(None).await;
                 }
@@ -70,19 +71,15 @@ impl Job<'_> {
     }
 
     pub async fn purge(&self) -> Fallible {
-        match self.soft_deleted_at().filter(|_| self.engine.settings.purge_on_destroy) {
-            Some((path, api_version)) => self.delete_object(Request::delete(path, api_version)).await,
-            None => Ok(()),
-        }
+        let Some(soft_delete) = self.resource.soft_delete.filter(|_| self.engine.settings.purge_on_destroy) else {
+            return Ok(());
+        };
+        self.delete_object(Request::delete(self.soft_deleted_at(soft_delete), soft_delete.api_version)).await
     }
 
-    fn soft_deleted_at(&self) -> Option<(String, &'static str)> {
-        let soft_delete = self.resource.soft_delete?;
+    fn soft_deleted_at(&self, soft_delete: SoftDelete) -> String {
         let region = Equivalence::Words.canonical(&self.subject["location"]);
         let provider = format!("/subscriptions/{}/providers/{}", self.id.subscription, self.id.kind.namespace);
-        Some((
-            format!("{provider}/locations/{}/{}/{}", region.text(), soft_delete.collection, self.id.name()),
-            soft_delete.api_version,
-        ))
+        format!("{provider}/locations/{}/{}/{}", region.text(), soft_delete.collection, self.id.name())
     }
 }

@@ -10,11 +10,6 @@ use crate::mapping::{self, Edit, Live, Scope, Write};
 use crate::schema::{Access, Part, Patch, Requirement, Resource, Update};
 use crate::value::{Diagnostics, Json, Value};
 
-const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which cannot lose an endpoint, and Azure has not \
-    cleared the value that way. Setting `allow_traffic_manager_put = true` in the provider block lets azfix then read \
-    the profile and PUT it back whole. That has a race: an endpoint which something else adds between the read and the \
-    PUT is deleted.";
-
 impl Engine {
     pub async fn update(
         &self,
@@ -55,11 +50,11 @@ impl Job<'_> {
         }
 
         match (self.confirm(edit).await, self.resource.update) {
-            (Err(failure @ Failure::Unstored(_)), Update::Patch(Patch { put_may_be_allowed: true, .. }))
+            (Err(failure @ Failure::Unstored(_)), Update::Patch(Patch { put_fallback: Some(advice), .. }))
                 if !edit.changed(None).is_empty() =>
             {
                 if !self.engine.settings.allow_put {
-                    return Err(Failure::Said(format!("{failure}\n\n{PUT_ADVICE}")));
+                    return Err(Failure::Said(format!("{failure}\n\n{advice}")));
                 }
                 self.write_object(edit, Object { part: None, how: Update::Put { without: &[] } }).await?;
                 self.confirm(edit).await

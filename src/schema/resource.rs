@@ -82,8 +82,8 @@ pub struct Patch {
     pub echo_on: Option<(&'static str, &'static str)>,
     /// A map of settings that a PATCH which leaves it out is only assumed to keep. It is checked, and put back.
     pub guarded: Option<&'static str>,
-    /// Whether the provider block can allow a PUT for what the PATCH does not store.
-    pub put_may_be_allowed: bool,
+    /// Set if the provider block can allow a PUT for what the PATCH does not store. It tells the user how.
+    pub put_fallback: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +166,8 @@ pub struct Awaited {
 pub struct SoftDelete {
     pub collection: &'static str,
     pub api_version: &'static str,
+    /// The body of the PUT that restores it, from the body that would have created it.
+    pub restore: fn(&Json) -> Json,
 }
 
 /// A collection that Azure fills with samples, which are deleted from a new resource.

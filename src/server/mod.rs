@@ -60,6 +60,8 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
 
     let (stop, shutdown) = (CancellationToken::new(), CancellationToken::new());
     outlive_signals(stop.clone())?;
+    #[cfg(unix)]
+    tokio::spawn(end_with_parent(shutdown.clone()));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let mut stdout = std::io::stdout();
     let certificate = tls.as_ref().map(tls::Identity::announcement).unwrap_or_default();
@@ -103,6 +105,17 @@ fn outlive_signals(stop: CancellationToken) -> std::io::Result<()> {
         stop.cancel();
     });
     Ok(())
+}
+
+/// If Terraform is killed, no one is left to shut down a provider that outlives signals.
+#[cfg(unix)]
+async fn end_with_parent(shutdown: CancellationToken) {
+    use std::os::unix::process::parent_id;
+    let parent = parent_id();
+    while parent_id() == parent {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+    shutdown.cancel();
 }
 
 #[cfg(windows)]

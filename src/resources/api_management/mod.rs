@@ -9,12 +9,15 @@ mod tier;
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::common::{self, also_optional, reported_tags};
 use super::identity;
 use crate::id::ResourceType;
 use crate::schema::{
     DataSource, Field, Omitted, Patch, Resource, Samples, SoftDelete, TagRoute, Update, check, flag, lens, tags, text,
 };
+use crate::value::Json;
 
 const API_VERSION: &str = "2024-05-01";
 /// For the service's children and for deleted services.
@@ -43,13 +46,20 @@ pub fn resource() -> Resource {
         tag_routes: &[TagRoute::Patch],
         validators: vec![identity::validate, network::validate, hostnames::validate, switches::validate],
         reviews: vec![network::review, network::review_access, certificates::review],
-        soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION }),
+        soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION, restore }),
         samples: &[
             Samples { collection: "apis", api_version: CHILD_API_VERSION, cascade: "deleteRevisions" },
             Samples { collection: "products", api_version: CHILD_API_VERSION, cascade: "deleteSubscriptions" },
         ],
         ..Resource::new(kind, API_VERSION, update, fields())
     }
+}
+
+/// A restore ignores every setting, so it gets only those that the API requires.
+fn restore(service: &Json) -> Json {
+    let [name, email] = ["publisherName", "publisherEmail"].map(|member| &service["properties"][member]);
+    let properties = json!({"restore": true, "publisherName": name, "publisherEmail": email});
+    json!({"location": service["location"], "sku": service["sku"], "properties": properties})
 }
 
 pub fn data_source() -> DataSource {

@@ -17,7 +17,6 @@ const CONFIGS: &str = "properties/privateDnsZoneConfigs";
 const ZONE_ID: &str = "properties/privateDnsZoneId";
 
 pub fn fields() -> [Field; 3] {
-    let zone_ids = |group: &Json| configs(group).iter().map(|config| lens::get(config, ZONE_ID).clone()).collect();
     let group = [
         text("name", "The group's name. Azure renames a group by deleting it and making another.")
             .required()
@@ -62,6 +61,13 @@ pub fn fields() -> [Field; 3] {
 
 fn configs(group: &Json) -> &[Json] {
     lens::items(lens::get(group, CONFIGS))
+}
+
+/// A group whose write has failed lists its zones and keeps no records. It reads as having none, so that the next
+/// plan writes it again.
+fn zone_ids(group: &Json) -> Json {
+    let has_failed = lens::text(group, "properties/provisioningState").eq_ignore_ascii_case("Failed");
+    configs(group).iter().filter(|_| !has_failed).map(|config| lens::get(config, ZONE_ID).clone()).collect()
 }
 
 /// A zone that stays keeps its configuration. Azure cannot point a configuration at another zone, so a new zone never

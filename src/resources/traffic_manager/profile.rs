@@ -10,9 +10,14 @@ use crate::schema::{
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
+const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which cannot lose an endpoint. If Azure will \
+    not clear a value that way, set `allow_traffic_manager_put = true` in the provider block, and azfix then reads the \
+    profile and PUTs it back whole. That has a race: an endpoint which something else adds between the read and the \
+    PUT is deleted.";
+
 pub fn resource() -> Resource {
     // A PUT replaces the list of endpoints. A PATCH cannot even carry it.
-    let update = Update::Patch(Patch { put_may_be_allowed: true, ..Patch::default() });
+    let update = Update::Patch(Patch { put_fallback: Some(PUT_ADVICE), ..Patch::default() });
     let tag_names = check::text("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
         !name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_graphic() && !"#:".contains(c))
