@@ -35,6 +35,24 @@ struct Object<'a> {
 
 impl Job<'_> {
     pub async fn update(&self, edit: &Edit<'_>) -> Fallible<Value> {
+        let result = Box::pin(self.write_all(edit)).await;
+        let Update::Patch(Patch { put_fallback: Some(advice), .. }) = self.resource.update else { return result };
+
+        // A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
+        let cleared = edit.cleared();
+        let failure = match result {
+            Err(failure @ Failure::Unstored(_)) if !cleared.is_empty() => failure,
+            Err(Failure::Azure(error)) if !cleared.is_empty() && error.has_status(400) => error.into(),
+            other => return other,
+        };
+        if !self.engine.settings.allow_put {
+            return Err(Failure::Said(format!("{failure}\n\nThis update clears `{}`. {advice}", cleared.join("`, `"))));
+        }
+        self.write_object(edit, Object { part: None, how: Update::Put { without: &[] } }).await?;
+        self.confirm(edit).await
+    }
+
+    async fn write_all(&self, edit: &Edit<'_>) -> Fallible<Value> {
         // A firewall is in place before the resource opens up. Only a part that the old tier lacks has to wait.
         let (late, early): (Vec<&Part>, _) =
             self.resource.parts.iter().partition(|part| Requirement::fails(part.requirement, &edit.had));
@@ -48,19 +66,7 @@ impl Job<'_> {
         for part in late {
             self.write_part(edit, part).await?;
         }
-
-        match (self.confirm(edit).await, self.resource.update) {
-            (Err(failure @ Failure::Unstored(_)), Update::Patch(Patch { put_fallback: Some(advice), .. }))
-                if !edit.changed(None).is_empty() =>
-            {
-                if !self.engine.settings.allow_put {
-                    return Err(Failure::Said(format!("{failure}\n\n{advice}")));
-                }
-                self.write_object(edit, Object { part: None, how: Update::Put { without: &[] } }).await?;
-                self.confirm(edit).await
-            }
-            (confirmed, _) => confirmed,
-        }
+        self.confirm(edit).await
     }
 
     pub async fn write_part(&self, edit: &Edit<'_>, part: &Part) -> Fallible {

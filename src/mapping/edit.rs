@@ -53,6 +53,13 @@ impl<'a> Edit<'a> {
         Change { fields: &self.resource.fields, prior: &self.had, planned: &self.wanted }
     }
 
+    /// The paths of the arguments that the edit unsets.
+    pub fn cleared(&self) -> Vec<String> {
+        let differences = self.change().differences().into_iter();
+        let cleared = differences.filter(|found| found.field.lens.is_some() && found.field.is_unset(found.planned()));
+        cleared.map(|found| found.path.to_string()).collect()
+    }
+
     /// The arguments to write to a part, or with `None` to the resource itself.
     pub fn changed(&self, part: Option<&str>) -> Vec<&'a Field> {
         let is_argument = |field: &Field| matches!(field.role, Role::Required | Role::Optional(_));
