@@ -1,7 +1,7 @@
 //! The result of an apply: the plan with its unknowns filled in, and the check that Azure stored what was written.
 
 use super::Edit;
-use crate::schema::{Change, Difference, Field, Omitted, Role};
+use crate::schema::{Change, Difference, Field, Omitted, Requirement, Role};
 use crate::value::{Path, Value};
 
 /// `planned`, with each unknown value taken from `actual`.
@@ -37,7 +37,8 @@ pub fn unstored(edit: &Edit, actual: &Value) -> Vec<Unstored> {
 
     let wanted = resolve(fields, &edit.wanted, actual);
     let mut mismatches = Change { fields, prior: actual, planned: &wanted }.differences();
-    mismatches.retain(|mismatch| !mismatch.is_in_new_block());
+    // What the new tier lacks is gone, whatever was written to it last.
+    mismatches.retain(|found| !found.is_in_new_block() && !Requirement::fails(found.field.requirement, &wanted));
     let is_innermost = |mismatch: &&Difference| !mismatches.iter().any(|other| other.path.is_below(&mismatch.path));
     (mismatches.iter().filter(is_innermost))
         .filter(|mismatch| written.contains(&mismatch.path))

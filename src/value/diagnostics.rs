@@ -46,6 +46,14 @@ impl Diagnostics {
         self.push(Diagnostic::error(format!("Invalid {path}"), format!("`{path}` {}", problem.as_ref())).at(path));
     }
 
+    /// Like [`refuse`](Self::refuse), where Azure is only reported to refuse it.
+    pub fn doubt(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
+        let path = path.into();
+        self.push(
+            Diagnostic::warning(format!("Azure may refuse {path}"), format!("`{path}` {}", problem.as_ref())).at(path),
+        );
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }

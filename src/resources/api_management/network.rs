@@ -192,10 +192,8 @@ pub fn review(service: &Change, found: &mut Diagnostics) {
 pub fn review_access(service: &Change, found: &mut Diagnostics) {
     const ACCESS: &str = "public_network_access_enabled";
     if service.prior.is_null() && service.planned[ACCESS].as_bool() == Some(false) {
-        let detail = format!(
-            "Azure is reported to refuse a new service whose `{ACCESS}` is false. If it does, create the service \
-             with public access, add a private endpoint, and turn public access off in a later apply."
-        );
-        found.push(Diagnostic::warning("A new API Management service may need public access", detail).at(ACCESS));
+        let problem = "is false on a new service. If Azure refuses that, create the service with public access, add a \
+                       private endpoint, and turn public access off in a later apply.";
+        found.doubt(ACCESS, problem);
     }
 }

@@ -8,7 +8,7 @@ use crate::resources::common::reported_tags;
 use crate::schema::{
     DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, check, flag, number, text,
 };
-use crate::value::Value;
+use crate::value::{Diagnostics, Value};
 
 const PROVIDER: &str = "Microsoft.EventHub";
 const AUTO_INFLATE: &str = "properties/isAutoInflateEnabled";
@@ -27,7 +27,7 @@ pub fn resource() -> Resource {
         echo_on: Some(("MergeNamespaceFailedWithImmutablePropertyUpdate", ZONE_REDUNDANT)),
         ..Patch::default()
     });
-    Resource {
+    let mut resource = Resource {
         name: "eventhub_namespace",
         noun: "Event Hubs namespace",
         description: "An Event Hubs namespace. `zone_redundant` can be asked for, and never causes a diff.",
@@ -37,7 +37,9 @@ pub fn resource() -> Resource {
             applies: |namespace| namespace["dedicated_cluster_id"].is_empty(),
         }),
         ..namespace(PROVIDER, name_check(), update, fields(), Some(ABOVE_BASIC))
-    }
+    };
+    resource.validators.push(validate);
+    resource
 }
 
 pub fn data_source() -> DataSource {
@@ -97,4 +99,24 @@ fn rule_set() -> Field {
             .into_attribute(),
     ];
     firewall::rule_set(firewall::EVENT_HUBS_NAME, members).into_attribute().needs(ABOVE_BASIC)
+}
+
+fn validate(config: &Value, found: &mut Diagnostics) {
+    const MAXIMUM: &str = "maximum_throughput_units";
+    let Some(maximum) = config[MAXIMUM].or(&Value::Int(0)).as_int() else { return };
+    let capacity = config["capacity"].as_int().unwrap_or(1);
+    match config["auto_inflate_enabled"] {
+        Value::Bool(true) if maximum < capacity => {
+            let problem =
+                format!("must be at least the `capacity` of {capacity} when `auto_inflate_enabled` is true. Set it.");
+            found.refuse(MAXIMUM, problem);
+        }
+        Value::Bool(false) | Value::Null if maximum > 0 => {
+            found.doubt(
+                MAXIMUM,
+                "has no use without `auto_inflate_enabled = true`. Remove it, or turn auto-inflate on.",
+            );
+        }
+        _ => {}
+    }
 }

@@ -79,7 +79,7 @@ fn rule_set() -> Field {
         firewall::default_action().default("Allow"),
         firewall::trusted_services("trusted_services_allowed"),
         firewall::address_range(set("ip_rules", "Addresses that are allowed.").at(masks)),
-        firewall::subnet_rules("network_rules", "ignore_missing_vnet_service_endpoint"),
+        firewall::subnet_rules("network_rules", "ignore_missing_vnet_service_endpoint").needs(PREMIUM),
     ];
     firewall::rule_set(firewall::SERVICE_BUS_NAME, members)
 }
@@ -155,6 +155,15 @@ fn validate(config: &Value, found: &mut Diagnostics) {
         ["-sb", "-mgmt"].into_iter().find(|suffix| config["name"].text().to_lowercase().ends_with(suffix))
     {
         found.refuse("name", format!("must not end in `{suffix}`, which Azure reserves."));
+    }
+    if let (Some(units @ 1..), Some(partitions)) =
+        (config["capacity"].as_int(), config["premium_messaging_partitions"].as_int())
+        && units < partitions
+    {
+        found.doubt(
+            "capacity",
+            format!("is {units}, and each of the {partitions} `premium_messaging_partitions` needs a unit. Raise it."),
+        );
     }
     let (reader, assigned) = (&config[KEY_BLOCK][0]["identity_id"], &config["identity"][0]["identity_ids"]);
     if reader.is_set()
