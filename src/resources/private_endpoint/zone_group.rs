@@ -95,7 +95,12 @@ pub fn changes_records(here: &Change, endpoint: &Change) -> bool {
 pub fn validate(config: &Value, found: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0).attribute(ZONES);
     let zones = config[BLOCK][0][ZONES].items();
-    if zones.len() > 5 {
+    if config[BLOCK][0][ZONES] == Value::List(Vec::new()) {
+        found.doubt(
+            path.clone(),
+            "is empty, so the group would keep no records. Give it at least one zone, or remove the block.",
+        );
+    } else if zones.len() > 5 {
         found.refuse(path.clone(), format!("has {} zones, and Azure takes at most 5. Remove the rest.", zones.len()));
     }
     let names: Vec<String> =
