@@ -28,6 +28,40 @@ resource "azurerm_subnet" "this" {
   address_prefixes     = ["10.0.${each.value}.0/24"]
 }
 
+# API Management refuses a subnet without a security group, and its control plane and load balancer must get in. The
+# default rules let out all that it needs.
+resource "azurerm_network_security_group" "apim" {
+  name                = "apim"
+  location            = local.location
+  resource_group_name = local.group
+
+  dynamic "security_rule" {
+    for_each = {
+      ApiManagement     = { priority = 100, port = "3443" }
+      AzureLoadBalancer = { priority = 110, port = "6390" }
+    }
+
+    content {
+      name                       = security_rule.key
+      priority                   = security_rule.value.priority
+      direction                  = "Inbound"
+      access                     = "Allow"
+      protocol                   = "Tcp"
+      source_address_prefix      = security_rule.key
+      source_port_range          = "*"
+      destination_address_prefix = "VirtualNetwork"
+      destination_port_range     = security_rule.value.port
+    }
+  }
+}
+
+resource "azurerm_subnet_network_security_group_association" "apim" {
+  for_each = toset(["apim", "other-apim"])
+
+  subnet_id                 = azurerm_subnet.this[each.key].id
+  network_security_group_id = azurerm_network_security_group.apim.id
+}
+
 resource "azurerm_private_dns_zone" "this" {
   for_each = toset(["servicebus", "redis.cache"])
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use acceptance_tests::tasks;
 use clap::Parser;
 
-/// The tasks of azfix. None of these needs an Azure account.
+/// The tasks of azfix. Only `sandbox` can reach Azure.
 #[derive(Parser)]
 #[command(bin_name = "cargo")]
 enum Task {
@@ -19,6 +19,10 @@ enum Task {
         /// Runs only the checks whose name contains this.
         filter: Option<String>,
     },
+    /// Builds the files of a release, as the Terraform and OpenTofu registries want them.
+    ReleaseFiles(tasks::release_files::Options),
+    /// Runs the portable scenarios, the examples and the probes in a subscription that you name.
+    Sandbox(tasks::sandbox::Options),
     /// Runs the simulator until Ctrl-C, for trying a configuration of your own.
     Simulator,
 }
@@ -27,6 +31,8 @@ fn main() -> ExitCode {
     match Task::parse() {
         Task::Demo { filter } => tasks::demo::run(&filter.unwrap_or_default()),
         Task::Peers { filter } => tasks::peers::run(&filter.unwrap_or_default()),
+        Task::ReleaseFiles(options) => tasks::exit_code(tasks::release_files::run(&options)),
+        Task::Sandbox(options) => tasks::exit_code(tasks::sandbox::run(&options)),
         Task::Simulator => tasks::standalone::run(),
     }
 }

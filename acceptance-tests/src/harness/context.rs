@@ -26,8 +26,8 @@ impl Context {
         Self { prerequisites: simulator.prerequisites().clone(), arm: simulator.arm(), subscription }
     }
 
-    /// `environment` is laid over each CLI run's cleared environment. To reach a real cloud it must sign in, and also
-    /// replace the proxy variables, which otherwise lead to a port that refuses everything.
+    /// Each CLI run gets `environment` and the harness's `TF_` variables. Nothing keeps it on loopback, since it needs
+    /// the user's own proxy, home and `PATH` to sign in.
     pub fn sandbox(prerequisites: Prerequisites, arm: Arm, environment: Vec<(String, String)>) -> Self {
         Self { prerequisites, arm, subscription: Subscription::Sandbox(environment) }
     }

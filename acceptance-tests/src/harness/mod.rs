@@ -14,7 +14,7 @@ pub use arm::Arm;
 pub use certificate::Certificate;
 pub use context::Context;
 pub use plan::{Action, Change, Plan};
-pub use process::Running;
+pub use process::{Running, interrupt_all, is_interrupted, isolation};
 pub use run::{Diagnostic, Run};
 pub use tools::Tool;
 pub use workspace::Workspace;

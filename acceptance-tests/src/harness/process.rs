@@ -1,7 +1,9 @@
 //! One CLI process: its output, the requests made meanwhile, signals, and its end.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -13,6 +15,35 @@ use crate::{Request, Requests};
 
 /// How long a command against the simulator may run before it counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(600);
+
+/// Nothing can listen on port 0, so whatever is sent to this proxy is refused.
+const REFUSING_PROXY: &str = "http://127.0.0.1:0";
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The variables that keep a process away from the network and from the user's files. `PATH` holds only `home`, so
+/// that no provider finds the user's `az`.
+pub fn isolation(home: &Path) -> Vec<(String, String)> {
+    let groups: [(&[&str], &str); 4] = [
+        (&["HOME", "USERPROFILE", "APPDATA", "PATH"], &home.to_string_lossy()),
+        (&["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"], REFUSING_PROXY),
+        (&["NO_PROXY", "no_proxy"], "127.0.0.1,localhost"),
+        (&["CHECKPOINT_DISABLE"], "1"),
+    ];
+    let variables =
+        groups.iter().flat_map(|(names, value)| names.iter().map(|name| (name.to_string(), value.to_string())));
+    // Windows cannot open a socket without it.
+    variables.chain(std::env::var("SYSTEMROOT").map(|value| ("SYSTEMROOT".into(), value))).collect()
+}
+
+/// Passes the user's Ctrl-C on to every command that is waited for, now or later.
+pub fn interrupt_all() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
 
 /// A command in the background. Dropping it unfinished kills it, with its providers.
 pub struct Running {
@@ -29,14 +60,11 @@ impl Running {
         let file = |name| File::create(output.path().join(name)).expect("no temporary file");
         command.stdin(Stdio::null()).stdout(file("stdout")).stderr(file("stderr"));
         command.env("TF_LOG_PATH", output.path().join("log"));
+        // In a group of its own it can be signalled as a terminal would, and gets no signal twice.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let requests_before = match &subscription {
-            Subscription::Simulated(simulator) => {
-                // In a group of its own it can be signalled as a terminal would. In a sandbox it stays in ours, so that
-                // the user's Ctrl-C reaches it.
-                #[cfg(unix)]
-                std::os::unix::process::CommandExt::process_group(&mut command, 0);
-                simulator.requests().len()
-            }
+            Subscription::Simulated(simulator) => simulator.requests().len(),
             Subscription::Sandbox(_) => 0,
         };
         let child =
@@ -69,7 +97,14 @@ impl Running {
     /// Waits for its end, however it ends.
     pub fn wait(mut self) -> Run {
         let deadline = matches!(self.subscription, Subscription::Simulated(_)).then(|| Instant::now() + PATIENCE);
+        let mut is_told = false;
         while self.is_running() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            if !is_told && is_interrupted() {
+                // On Windows the console has told it already.
+                #[cfg(unix)]
+                let _ = self.signal(rustix::process::Signal::INT);
+                is_told = true;
+            }
             std::thread::sleep(Duration::from_millis(5));
         }
         let hung = self.is_running();

@@ -35,7 +35,7 @@ impl Tool {
         self.fetch().unwrap_or_else(|error| panic!("{error:#}"))
     }
 
-    fn fetch(self) -> Result<PathBuf> {
+    pub fn fetch(self) -> Result<PathBuf> {
         let Self { package, version, program } = self;
         let tools = target_dir().join("tools");
         let prefix = tools.join(format!("{package}-{version}"));
@@ -55,7 +55,7 @@ impl Tool {
 
     fn install(self, prefix: &Path) -> Result<()> {
         let Self { package, version, .. } = self;
-        let Ok(installer) = which::which("micromamba").or_else(|_| which::which("conda")) else {
+        let Some(installer) = installer() else {
             bail!("Install micromamba or conda, which is needed to fetch {package} {version}.");
         };
         if prefix.exists() {
@@ -104,23 +104,38 @@ pub fn target_dir() -> PathBuf {
 }
 
 /// `AZFIX_CLI`, else `terraform` or `tofu` on `PATH`, else a fetched Terraform.
-pub fn cli() -> PathBuf {
+pub fn find_cli() -> Result<PathBuf> {
     if let Some(name) = std::env::var_os("AZFIX_CLI") {
-        return which::which(&name).unwrap_or_else(|_| panic!("AZFIX_CLI names {name:?}, which is not a program."));
+        return which::which(&name).ok().with_context(|| format!("AZFIX_CLI names {name:?}, which is not a program."));
     }
-    which::which("terraform").or_else(|_| which::which("tofu")).unwrap_or_else(|_| {
-        let can_fetch = which::which("micromamba").or_else(|_| which::which("conda")).is_ok();
-        assert!(can_fetch, "Install Terraform or OpenTofu on PATH, or micromamba or conda so that one can be fetched.");
-        Tool::TERRAFORM_1_15.path()
+    which::which("terraform").or_else(|_| which::which("tofu")).or_else(|_| {
+        let advice = "Install Terraform or OpenTofu on PATH, or micromamba or conda so that one can be fetched.";
+        ensure!(installer().is_some(), advice);
+        Tool::TERRAFORM_1_15.fetch()
     })
+}
+
+pub fn cli() -> PathBuf {
+    find_cli().unwrap_or_else(|error| panic!("{error:#}"))
+}
+
+fn installer() -> Option<PathBuf> {
+    which::which("micromamba").or_else(|_| which::which("conda")).ok()
 }
 
 /// `AZFIX_PROVIDER`, else the provider's debug binary, built once for this process.
 pub fn provider() -> PathBuf {
     static BINARY: LazyLock<Result<PathBuf>> = LazyLock::new(|| match std::env::var_os("AZFIX_PROVIDER") {
         Some(path) => fs::canonicalize(path).context("AZFIX_PROVIDER does not name a file"),
-        None => build_provider(),
+        None => build(cargo().args(["build", "--workspace", "--bin", "terraform-provider-azfix"])),
     });
+    BINARY.as_ref().unwrap_or_else(|error| panic!("{error:#}")).clone()
+}
+
+/// The program behind the cargo aliases, built once for this process.
+pub fn tasks() -> PathBuf {
+    static BINARY: LazyLock<Result<PathBuf>> =
+        LazyLock::new(|| build(cargo().args(["build", "--workspace", "--example", "tasks"])));
     BINARY.as_ref().unwrap_or_else(|error| panic!("{error:#}")).clone()
 }
 
@@ -141,15 +156,14 @@ pub fn cargo() -> Command {
     cargo
 }
 
-fn build_provider() -> Result<PathBuf> {
-    // `--workspace` selects the same features as `cargo test --workspace`, so nothing is compiled twice.
-    let arguments =
-        ["build", "--workspace", "--bin", "terraform-provider-azfix", "--message-format=json-render-diagnostics"];
-    let output = cargo().args(arguments).output().context("cargo could not be run")?;
-    ensure!(output.status.success(), "the provider does not build:\n{}", String::from_utf8_lossy(&output.stderr));
+/// Runs a `cargo build` of one executable, and gives its path. With `--workspace` it selects the same features as
+/// `cargo test --workspace`, so nothing is compiled twice.
+pub fn build(cargo: &mut Command) -> Result<PathBuf> {
+    let output = cargo.arg("--message-format=json-render-diagnostics").output().context("cargo could not be run")?;
+    ensure!(output.status.success(), "the build failed:\n{}", String::from_utf8_lossy(&output.stderr));
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
     messages
         .filter_map(|message| message["executable"].as_str().map(PathBuf::from))
         .last()
-        .context("cargo built no provider")
+        .context("cargo built no executable")
 }

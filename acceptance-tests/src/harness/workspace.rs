@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::context::Subscription;
+use super::process::{is_interrupted, isolation};
 use super::{Plan, Run, Running, Tool, tools};
 use crate::Prerequisites;
 use crate::simulator::CLOUD_NAME;
@@ -17,13 +18,10 @@ use crate::simulator::CLOUD_NAME;
 const AZFIX: &str = "terraform.local/azfix/azfix";
 const AZURERM: &str = "registry.terraform.io/hashicorp/azurerm";
 
-/// Nothing can listen on port 0, so whatever is sent to this proxy is refused.
-const REFUSING_PROXY: &str = "http://127.0.0.1:0";
-
 /// The configuration is `main.tf`. The harness adds `providers.tf`, and a variable for each of the [`Prerequisites`].
 ///
-/// Providers come from development overrides, so there is no `init`. Each command gets a cleared environment, a home
-/// of its own, and a proxy that refuses everything but loopback.
+/// Providers come from development overrides, so there is no `init`. Against the simulator, each command runs in
+/// [`isolation`].
 pub struct Workspace {
     root: TempDir,
     subscription: Subscription,
@@ -33,6 +31,7 @@ pub struct Workspace {
     azurerm: Option<(Tool, String)>,
     environment: BTreeMap<String, String>,
     variables: Value,
+    keeps_objects: bool,
 }
 
 /// Setting up.
@@ -53,6 +52,7 @@ impl Workspace {
             azurerm: None,
             environment: BTreeMap::new(),
             variables: json!({}),
+            keeps_objects: false,
         };
         workspace.environment = workspace.base_environment();
         let mut declarations = String::new();
@@ -65,25 +65,28 @@ impl Workspace {
     }
 
     fn base_environment(&self) -> BTreeMap<String, String> {
-        let inside = |name| self.root.path().join(name).to_string_lossy().into_owned();
-        let mut variables = BTreeMap::new();
-        let mut set =
-            |names: &[&str], value: &str| variables.extend(names.iter().map(|name| (name.to_string(), value.into())));
-        // `PATH` holds nothing, so that no provider finds the user's `az`.
-        set(&["HOME", "USERPROFILE", "APPDATA", "PATH"], &inside("home"));
-        set(&["TF_CLI_CONFIG_FILE"], &inside("cli.tfrc"));
-        set(&["CHECKPOINT_DISABLE", "TF_IN_AUTOMATION"], "1");
-        set(&["TF_INPUT"], "0");
-        set(&["TF_LOG_PROVIDER"], "DEBUG");
-        set(&["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"], REFUSING_PROXY);
-        set(&["NO_PROXY", "no_proxy"], "127.0.0.1,localhost");
-        // Windows cannot open a socket without it.
-        variables.extend(std::env::var("SYSTEMROOT").map(|value| ("SYSTEMROOT".into(), value)));
-        variables.extend(match &self.subscription {
-            Subscription::Simulated(simulator) => simulator.environment(),
+        let mut variables = BTreeMap::from_iter(match &self.subscription {
+            Subscription::Simulated(simulator) => {
+                [isolation(&self.root.path().join("home")), simulator.environment()].concat()
+            }
             Subscription::Sandbox(environment) => environment.clone(),
         });
+        let own = [
+            ("TF_CLI_CONFIG_FILE", &*self.root.path().join("cli.tfrc").to_string_lossy().into_owned()),
+            ("TF_IN_AUTOMATION", "1"),
+            ("TF_INPUT", "0"),
+            ("TF_LOG_PROVIDER", "DEBUG"),
+            ("CHECKPOINT_DISABLE", "1"),
+        ]
+        .map(|(name, value)| (name.to_owned(), value.to_owned()));
+        variables.extend(own);
         variables
+    }
+
+    /// Leaves the objects in a sandbox when the workspace is dropped.
+    pub fn keep_objects(&mut self) -> &mut Self {
+        self.keeps_objects = true;
+        self
     }
 
     /// Runs this CLI from now on, instead of the one on `PATH`.
@@ -279,7 +282,8 @@ impl Workspace {
 /// Scenarios share a sandbox's resource group, so each one's objects go with its workspace.
 impl Drop for Workspace {
     fn drop(&mut self) {
-        if matches!(self.subscription, Subscription::Sandbox(_)) && !self.instances().is_empty() {
+        let destroys = matches!(self.subscription, Subscription::Sandbox(_)) && !self.keeps_objects;
+        if destroys && !is_interrupted() && !self.instances().is_empty() {
             let run = self.try_destroy();
             if !run.succeeded() {
                 eprintln!("A workspace's objects are left for the resource group's deletion: {run}");

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::{Value, json};
 
-use super::{Check, run_checks};
+use super::{Check, exit_code, run_checks};
 use crate::harness::{Action, Plan, tools};
 use crate::simulator::{Busy, Refusal};
 use crate::{Requests, Simulator, Workspace};
@@ -18,7 +18,11 @@ const EXAMPLES: [Check; 5] = [
 ];
 
 pub fn run(filter: &str) -> ExitCode {
-    println!("Building the provider. The examples will run under {}.\n", tools::cli().display());
+    let cli = match tools::find_cli() {
+        Ok(cli) => cli,
+        Err(error) => return exit_code(Err(error)),
+    };
+    println!("Building the provider. The examples will run under {}.\n", cli.display());
     tools::provider();
     run_checks(&EXAMPLES, filter, 1)
 }

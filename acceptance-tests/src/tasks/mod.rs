@@ -2,6 +2,8 @@
 
 pub mod demo;
 pub mod peers;
+pub mod release_files;
+pub mod sandbox;
 pub mod standalone;
 
 use std::process::ExitCode;
@@ -10,6 +12,17 @@ use std::time::Instant;
 
 /// A named check, which panics if the outcome is wrong and otherwise gives the text to print.
 pub type Check = (&'static str, fn() -> String);
+
+/// Prints a task's error as the one sentence that it is.
+pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
 
 /// Runs the checks whose name contains `filter`, `width` at a time, and prints each one's text as it ends.
 pub fn run_checks(checks: &[Check], filter: &str, width: usize) -> ExitCode {

@@ -1,0 +1,76 @@
+//! Event Hubs and Service Bus: the zone flag, and when keys can be listed.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{Probe, status_and_code};
+use crate::tasks::sandbox::group;
+
+const REGION_WITHOUT_ZONES: &str = "ukwest";
+const FLAG: &str = "/properties/zoneRedundant";
+/// Each resource type, with a stem for names. The two share one space of names.
+const TYPES: [(&str, &str); 2] = [("EventHub/namespaces", "hubs"), ("ServiceBus/namespaces", "bus")];
+
+fn namespace(location: &str, properties: Value) -> Value {
+    json!({"location": location, "sku": {"name": "Standard", "tier": "Standard"}, "properties": properties})
+}
+
+pub fn zone_redundancy(probe: &mut Probe) -> Result<()> {
+    for (kind, stem) in TYPES {
+        let id = probe.id(kind, &format!("{stem}-no-zones"));
+        let body = namespace(REGION_WITHOUT_ZONES, json!({"zoneRedundant": true}));
+        probe.ask(
+            &format!("Create {kind} with `zoneRedundant: true` in {REGION_WITHOUT_ZONES}"),
+            ("PUT", &id, &body),
+            FLAG,
+        );
+    }
+    let (location, hubs) = (probe.cx.prerequisites.location.clone(), TYPES[0].0);
+    let id = probe.id(hubs, "default");
+    let body = namespace(&location, json!({}));
+    probe.ask(&format!("Create {hubs} without the flag in {location}"), ("PUT", &id, &body), FLAG);
+
+    let id = probe.id(hubs, "redundant");
+    probe.set_up(&id, &namespace(&location, json!({"zoneRedundant": true})))?;
+    let body = json!({"properties": {"disableLocalAuth": true}});
+    probe.ask(&format!("PATCH without the flag on {hubs} made with `true`"), ("PATCH", &id, &body), FLAG);
+    Ok(())
+}
+
+pub fn keys(probe: &mut Probe) -> Result<()> {
+    let cx = probe.cx;
+    let list_keys = |id: &str| {
+        let path = format!("{id}/authorizationRules/RootManageSharedAccessKey/listKeys");
+        let (status, body) = cx.arm.send("POST", &path, Value::Null);
+        format!(
+            "{}, {}",
+            status_and_code(status, &body),
+            if body["primaryKey"].is_string() { "with keys" } else { "no keys" }
+        )
+    };
+    for (kind, stem) in TYPES {
+        let id = probe.id(kind, &format!("{stem}-keys"));
+        probe.set_up(&id, &namespace(&cx.prerequisites.location, json!({"disableLocalAuth": true})))?;
+        probe.note(&format!("`listKeys` on {kind} with local authentication off"), list_keys(&id));
+    }
+
+    let (asked, lock) = ("`listKeys` under a read-only lock", group::lock_of(&cx.prerequisites.resource_group_id));
+    // The Contributor role may not make locks, and that is no reason to fail.
+    if let Err(refusal) = cx.arm.write("PUT", &lock, &json!({"properties": {"level": "ReadOnly"}})) {
+        probe.note(asked, format!("Not asked, as the lock was refused: {refusal:#}"));
+        return Ok(());
+    }
+    // Last in, so first to be deleted.
+    probe.made.push(lock);
+    probe.note(asked, list_keys(&cx.prerequisites.target_id));
+    Ok(())
+}
+
+pub fn preconditions(probe: &mut Probe) -> Result<()> {
+    for (kind, stem) in TYPES {
+        let id = probe.id(kind, &format!("{stem}-exists"));
+        probe.set_up(&id, &namespace(&probe.cx.prerequisites.location, json!({})))?;
+        probe.ask_if_none_match(kind, &id, "2024-01-01")?;
+    }
+    Ok(())
+}
