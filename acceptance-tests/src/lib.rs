@@ -8,6 +8,7 @@
 //!
 //! Both write configuration into a [`Workspace`], and assert on plans, state and [`Requests`].
 
+mod endpoint;
 pub mod harness;
 mod prerequisites;
 mod request;
@@ -15,6 +16,7 @@ pub mod scenarios;
 pub mod simulator;
 pub mod tasks;
 
+pub use endpoint::Endpoint;
 pub use harness::{Context, Workspace};
 pub use prerequisites::Prerequisites;
 pub use request::{Request, Requests};

@@ -75,6 +75,13 @@ impl Requests {
         Self(self.iter().filter(|request| request.is(methods, pattern)).cloned().collect())
     }
 
+    /// Those for the object itself and for all that is under it.
+    pub fn under(&self, id: &str) -> Self {
+        let prefix = format!("{id}/").to_lowercase();
+        let is_under = |request: &&Request| format!("{}/", request.path).to_lowercase().starts_with(&prefix);
+        Self(self.iter().filter(is_under).cloned().collect())
+    }
+
     pub fn writes(&self) -> Self {
         Self(self.iter().filter(|request| request.is_write()).cloned().collect())
     }

@@ -108,6 +108,14 @@ impl Arm {
         self.put(id, object);
     }
 
+    /// Waits for an object that a write to something else has set changing.
+    #[track_caller]
+    pub fn await_rest(&self, id: &str) {
+        if let Err(error) = self.poll(id, |response| is_changing(&response.body["properties"])) {
+            panic!("GET {id}: {error:#}");
+        }
+    }
+
     /// One request with no waiting, and its status and body whatever they are.
     #[track_caller]
     pub fn send(&self, method: &str, path: &str, body: Value) -> (u16, Value) {

@@ -110,6 +110,25 @@ impl Run {
         }
     }
 
+    /// Like [`assert_error`](Self::assert_error), among the errors about one resource.
+    #[track_caller]
+    pub fn assert_error_on(&self, address: &str, words: &[&str]) -> Diagnostic {
+        self.about(&self.errors, address, words)
+    }
+
+    #[track_caller]
+    pub fn assert_warning_on(&self, address: &str, words: &[&str]) -> Diagnostic {
+        self.about(&self.warnings, address, words)
+    }
+
+    #[track_caller]
+    fn about(&self, diagnostics: &[Diagnostic], address: &str, words: &[&str]) -> Diagnostic {
+        match diagnostics.iter().find(|it| it.address == address && it.mentions(words)) {
+            Some(diagnostic) => diagnostic.clone(),
+            None => panic!("expected a diagnostic on {address} that mentions {words:?}, but {self}"),
+        }
+    }
+
     #[track_caller]
     pub fn assert_warning(&self, words: &[&str]) -> Diagnostic {
         match self.warnings.iter().find(|warning| warning.mentions(words)) {

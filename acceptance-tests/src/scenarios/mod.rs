@@ -47,9 +47,12 @@ macro_rules! scenarios {
     };
 }
 
+mod endpoint_input;
 mod private_endpoint;
+mod tags;
+mod zone_group;
 
 /// The registry: one entry for each topic.
 pub fn all() -> Vec<Scenario> {
-    [private_endpoint::all()].concat()
+    [endpoint_input::all(), private_endpoint::all(), tags::all(), zone_group::all()].concat()
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Simulator;
 use super::reply::Reply;
+use super::{Simulator, id};
 use crate::Request;
 
 #[derive(Clone)]
 pub enum Effect {
     Answer(Reply),
+    Amend(Vec<(String, String)>),
     FailOperation(Value),
     HoldOperation,
     LoseReply,
@@ -22,6 +23,7 @@ pub enum Effect {
 pub struct Fault {
     methods: String,
     pattern: String,
+    subject: Option<String>,
     skip: usize,
     times: usize,
     hits: usize,
@@ -33,8 +35,9 @@ pub struct Fault {
 
 impl Fault {
     /// Counts the request, and gives the effect if it is this one's turn.
-    pub fn strike(&mut self, request: &Request) -> Option<Effect> {
-        if self.released || self.hits == self.times || !request.is(&self.methods, &self.pattern) {
+    pub fn strike(&mut self, request: &Request, subject: &str) -> Option<Effect> {
+        let matches = request.is(&self.methods, &self.pattern) && self.subject.as_ref().is_none_or(|it| it == subject);
+        if self.released || self.hits == self.times || !matches {
             return None;
         }
         if self.skip > 0 {
@@ -53,6 +56,7 @@ pub struct On {
     simulator: Simulator,
     methods: String,
     pattern: String,
+    subject: Option<String>,
     skip: usize,
     times: usize,
     headers: Vec<(String, String)>,
@@ -62,11 +66,16 @@ impl Simulator {
     /// Begins a fault on the requests for which [`Request::is`] holds.
     pub fn on(&self, methods: &str, pattern: &str) -> On {
         let (methods, pattern) = (methods.into(), pattern.into());
-        On { simulator: self.clone(), methods, pattern, skip: 0, times: usize::MAX, headers: Vec::new() }
+        On { simulator: self.clone(), methods, pattern, subject: None, skip: 0, times: usize::MAX, headers: Vec::new() }
     }
 }
 
 impl On {
+    /// Only requests on behalf of this resource: for it, its children, its network interface and their operations.
+    pub fn concerning(self, id: &str) -> Self {
+        Self { subject: Some(id::key(id)), ..self }
+    }
+
     /// Only this many matches.
     pub fn times(self, times: usize) -> Self {
         Self { times, ..self }
@@ -82,7 +91,7 @@ impl On {
         self.after(n - 1).times(1)
     }
 
-    /// A header for [`answer`](Self::answer), such as `retry-after`.
+    /// A header for [`answer`](Self::answer) or [`amend`](Self::amend), such as `retry-after`.
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.into(), value.into()));
         self
@@ -92,6 +101,12 @@ impl On {
     pub fn answer(mut self, status: u16, body: Value) -> Injected {
         let headers = std::mem::take(&mut self.headers);
         self.inject(Effect::Answer(Reply { status, headers, body }))
+    }
+
+    /// Performs the request, and gives its reply these headers in place of any of the same name.
+    pub fn amend(mut self) -> Injected {
+        let headers = std::mem::take(&mut self.headers);
+        self.inject(Effect::Amend(headers))
     }
 
     /// Accepts the write, then ends its operation with this error body. The code `Canceled` cancels it instead.
@@ -125,9 +140,19 @@ impl On {
     }
 
     fn inject(self, effect: Effect) -> Injected {
-        let Self { simulator, methods, pattern, skip, times, .. } = self;
+        let Self { simulator, methods, pattern, subject, skip, times, .. } = self;
         let index = simulator.shared.change(|azure| {
-            azure.faults.push(Fault { methods, pattern, skip, times, hits: 0, landed: false, released: false, effect });
+            azure.faults.push(Fault {
+                methods,
+                pattern,
+                subject,
+                skip,
+                times,
+                hits: 0,
+                landed: false,
+                released: false,
+                effect,
+            });
             azure.faults.len() - 1
         });
         Injected { simulator, index }

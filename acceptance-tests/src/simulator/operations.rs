@@ -108,6 +108,13 @@ impl Azure {
         Started { status_url: url(status, true), result_url: url(result, false), retry_after }
     }
 
+    /// The key of the top-level resource that a request for `path` is made on behalf of.
+    pub fn subject_of(&self, path: &str) -> String {
+        let polled = self.operations.iter().find(|operation| operation.name == id::name(path));
+        let manager = self.find(path).and_then(|object| object["managedBy"].as_str());
+        id::key(id::top(polled.map(|operation| operation.resource.as_str()).or(manager).unwrap_or(path)))
+    }
+
     pub fn is_busy(&self, id: &str) -> bool {
         let key = id::key(id);
         self.operations.iter().any(|operation| operation.ending.is_some() && operation.resource == key)

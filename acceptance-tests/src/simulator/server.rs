@@ -121,14 +121,21 @@ fn encode(reply: Reply) -> io::Result<hyper::Response<Full<Bytes>>> {
 fn exchange(shared: &Shared, request: &Request) -> Option<Reply> {
     let (entry, fault) = shared.change(|azure| {
         azure.log.push(request.clone());
+        let subject = azure.subject_of(&request.path);
         let mut faults = azure.faults.iter_mut().enumerate();
-        (azure.log.len() - 1, faults.find_map(|(index, fault)| Some((index, fault.strike(request)?))))
+        (azure.log.len() - 1, faults.find_map(|(index, fault)| Some((index, fault.strike(request, &subject)?))))
     });
     let struck_by = fault.as_ref().map(|(index, _)| *index);
     let plainly = || perform(shared, request, Interference::default());
     let reply = match fault {
         None => Some(plainly()),
         Some((_, Effect::Answer(reply))) => Some(reply),
+        Some((_, Effect::Amend(headers))) => {
+            let mut reply = plainly();
+            reply.headers.retain(|(own, _)| headers.iter().all(|(name, _)| name != own));
+            reply.headers.extend(headers);
+            Some(reply)
+        }
         Some((_, Effect::FailOperation(error))) => {
             Some(perform(shared, request, Interference { error: Some(error), held_by: None }))
         }

@@ -2,5 +2,5 @@
 //!
 //! They are one test binary, so that the provider is built and the harness linked only once.
 
-mod busy_subnet;
+mod private_endpoint;
 mod simulator;

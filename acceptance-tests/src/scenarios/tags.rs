@@ -1,0 +1,171 @@
+//! Tags, `default_tags` and `ignore_tags`, on every type that has tags.
+
+use serde_json::{Value, json};
+
+use crate::harness::Action;
+use crate::{Context, Endpoint, Workspace};
+
+scenarios! {
+    an_endpoints_tags_are_added_changed_and_removed_alone: Cheap,
+    default_tags_are_merged_and_written_alone: Cheap,
+    ignored_tags_survive_every_write: Cheap,
+    api_management_takes_default_and_ignored_tags: Apim,
+}
+
+/// The types that are quick to make. `edited` changes an argument of each that is not a tag.
+fn quick_types(stem: &str, tags: &str, edited: bool) -> String {
+    let endpoint = Endpoint::new(stem).tags(tags).message(if edited { "Edited" } else { "First" });
+    let namespaces = ["eventhub", "servicebus"].map(|service| {
+        format!(
+            r#"
+            resource "azfix_{service}_namespace" "it" {{
+              name                          = "{stem}-{service}-${{var.suffix}}"
+              location                      = var.location
+              resource_group_name           = var.resource_group_name
+              sku                           = "Standard"
+              public_network_access_enabled = !{edited}
+              tags                          = {{ {tags} }}
+            }}
+            "#
+        )
+    });
+    let profile = format!(
+        r#"
+        resource "azfix_traffic_manager_profile" "it" {{
+          name                   = "{stem}-${{var.suffix}}"
+          resource_group_name    = var.resource_group_name
+          traffic_routing_method = {edited} ? "Weighted" : "Priority"
+          tags                   = {{ {tags} }}
+
+          dns_config {{
+            relative_name = "{stem}-${{var.suffix}}"
+            ttl           = 30
+          }}
+          monitor_config {{
+            protocol = "TCP"
+            port     = 443
+          }}
+        }}
+        "#
+    );
+    format!("{endpoint}{}{profile}", namespaces.concat())
+}
+
+fn api_management(stem: &str, tags: &str, edited: bool) -> String {
+    format!(
+        r#"
+        resource "azfix_api_management" "it" {{
+          name                = "{stem}-${{var.suffix}}"
+          location            = var.location
+          resource_group_name = var.resource_group_name
+          publisher_name      = {edited} ? "Edited" : "First"
+          publisher_email     = "tags@example.com"
+          sku_name            = "Consumption_0"
+          tags                = {{ {tags} }}
+        }}
+        "#
+    )
+}
+
+/// Asserts the same tags of every resource in state.
+#[track_caller]
+fn assert_tags(cx: &Context, tf: &Workspace, stored: Value, all: Value) {
+    assert!(!tf.instances().is_empty());
+    for address in tf.instances().keys() {
+        let tags = cx.arm.get(&tf.id(address))["tags"].as_object().cloned().unwrap_or_default();
+        assert_eq!(Value::from(tags), stored, "the tags of {address} in Azure");
+        assert_eq!(tf.state(address)["tags_all"], all, "tags_all of {address}");
+    }
+}
+
+/// Applies, and asserts that each resource got one write, of nothing but tags.
+#[track_caller]
+fn apply_tags_alone(tf: &Workspace) {
+    let writes = tf.apply().writes;
+    assert_eq!(writes.len(), tf.instances().len(), "{writes:?}");
+    for write in writes.iter().filter(|write| !write.is("PATCH|DELETE", "tags/default")) {
+        // A sandbox does not see bodies.
+        let is_tags_alone = write.body.as_object().is_none_or(|body| body.keys().eq(["tags"]));
+        assert!(write.method == "PATCH" && is_tags_alone, "{write} sent {}", write.body);
+    }
+}
+
+fn tag_in_portal(cx: &Context, tf: &Workspace, tags: Value) {
+    for address in tf.instances().keys() {
+        let id = tf.id(address);
+        let merge = json!({"operation": "Merge", "properties": {"tags": tags}});
+        cx.arm.patch(&format!("{id}/providers/Microsoft.Resources/tags/default"), merge);
+        cx.arm.await_rest(&id);
+    }
+}
+
+pub fn an_endpoints_tags_are_added_changed_and_removed_alone(cx: &Context) {
+    let bare = Endpoint::new("tag-edit").in_dns("default");
+    let mut tf = cx.workspace();
+    tf.declare([&bare]).apply();
+
+    let plan = tf.declare([bare.tags(r#"team = "red""#)]).plan();
+    assert_eq!(plan.assert_only(&bare.address(), Action::Update).unknowns, [""; 0]);
+    for tags in [json!({"team": "red"}), json!({"team": "blue", "empty": ""}), json!({"empty": ""}), json!({})] {
+        tf.declare([bare.set("tags", &tags)]).apply().writes.assert_are(&["PATCH|DELETE tags/default"]);
+        assert_tags(cx, &tf, tags.clone(), tags);
+    }
+    tf.declare([&bare]).assert_settled();
+}
+
+pub fn default_tags_are_merged_and_written_alone(cx: &Context) {
+    check_default_tags(cx, |tags| quick_types("defaults", tags, false));
+}
+
+pub fn ignored_tags_survive_every_write(cx: &Context) {
+    check_ignored_tags(cx, |tags, edited| quick_types("ignored", tags, edited));
+}
+
+pub fn api_management_takes_default_and_ignored_tags(cx: &Context) {
+    check_default_tags(cx, |tags| api_management("defaults", tags, false));
+    check_ignored_tags(cx, |tags, edited| api_management("ignored", tags, edited));
+}
+
+fn check_default_tags(cx: &Context, config: impl Fn(&str) -> String) {
+    let defaults = |entries: &str| format!("default_tags {{ tags = {{ {entries} }} }}");
+    let mut tf = cx.workspace();
+    tf.provider(&defaults(r#"Team = "all", stage = "test", same = "x""#));
+    tf.config(config(r#"team = "red", same = "x""#)).apply();
+    let tags = json!({"team": "red", "stage": "test", "same": "x"});
+    assert_tags(cx, &tf, tags.clone(), tags);
+
+    // A tag moves between the resource and the defaults, a name changes case, and a beaten default changes.
+    tf.provider(&defaults(r#"Team = "none", same = "x""#));
+    tf.config(config(r#"TEAM = "red", stage = "test""#)).assert_settled();
+
+    tf.provider(&defaults(r#"stage = "live", added = "y""#)).config(config(r#"team = "red""#));
+    apply_tags_alone(&tf);
+    let tags = json!({"team": "red", "stage": "live", "added": "y"});
+    assert_tags(cx, &tf, tags.clone(), tags.clone());
+
+    tag_in_portal(cx, &tf, json!({"stage": "drifted", "stray": "z"}));
+    apply_tags_alone(&tf);
+    assert_tags(cx, &tf, tags.clone(), tags);
+
+    apply_tags_alone(tf.provider("").config(config("")));
+    assert_tags(cx, &tf, json!({}), json!({}));
+}
+
+fn check_ignored_tags(cx: &Context, config: impl Fn(&str, bool) -> String) {
+    let mut tf = cx.workspace();
+    tf.provider("ignore_tags {\nkeys = [\"createdby\"]\nkey_prefixes = [\"COST-\"]\n}");
+    tf.config(config(r#"team = "red""#, false)).apply();
+    tag_in_portal(cx, &tf, json!({"CreatedBy": "policy", "cost-centre": "7"}));
+    tf.assert_settled();
+
+    let with_team = |team: &str| json!({"CreatedBy": "policy", "cost-centre": "7", "team": team});
+    tf.config(config(r#"team = "red""#, true)).apply();
+    assert_tags(cx, &tf, with_team("red"), json!({"team": "red"}));
+    tf.config(config(r#"team = "blue""#, false)).apply();
+    assert_tags(cx, &tf, with_team("blue"), json!({"team": "blue"}));
+    apply_tags_alone(tf.config(config("", false)));
+    assert_tags(cx, &tf, json!({"CreatedBy": "policy", "cost-centre": "7"}), json!({}));
+
+    apply_tags_alone(tf.provider(""));
+    assert_tags(cx, &tf, json!({}), json!({}));
+}
