@@ -81,9 +81,13 @@ impl Error {
         self.faults.iter().any(|fault| fault.code.eq_ignore_ascii_case(code))
     }
 
-    /// Whether a code or a message contains `word`, which is in lower case.
-    pub fn mentions(&self, word: &str) -> bool {
-        self.faults.iter().any(|fault| format!("{} {}", fault.code, fault.message).to_lowercase().contains(word))
+    /// Whether a code or a message contains `words`, in any letter case and with or without spaces.
+    pub fn mentions(&self, words: &str) -> bool {
+        let squeeze = |text: &str| text.to_lowercase().replace(' ', "");
+        self.faults
+            .iter()
+            .flat_map(|fault| [&fault.code, &fault.message])
+            .any(|text| squeeze(text).contains(&squeeze(words)))
     }
 
     /// Whether the request was a write that may have happened all the same.

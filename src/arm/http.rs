@@ -55,7 +55,7 @@ pub async fn json(request: RequestBuilder) -> Result<Json, String> {
 pub fn explain(error: &(dyn Error + 'static)) -> String {
     let mut causes: Vec<String> =
         std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
-    causes.dedup();
+    causes.dedup_by(|cause, effect| effect.contains(cause.as_str()));
     causes.join(": ")
 }
 

@@ -4,7 +4,7 @@ use super::Engine;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-use crate::arm::{Ending, Pace, Provisioning, Request};
+use crate::arm::{Class, Ending, Pace, Provisioning, Request};
 use crate::schema::{Access, Resource};
 use crate::value::{Diagnostics, Value};
 
@@ -12,7 +12,14 @@ impl Engine {
     /// Deletes the resource, and returns any warnings. After an error it is still in state.
     pub async fn delete(&self, resource: &Resource, prior: &Value) -> Result<Diagnostics, Diagnostics> {
         let job = Job::on_existing(self, resource, "delete", prior)?;
-        job.bounded(job.delete()).await.map_err(|failure| job.error(&failure))?;
+        if let Err(failure) = job.bounded(job.delete()).await {
+            let mut error = job.error(&failure);
+            // After a timeout or Ctrl-C the delete may well go on. After a refusal the resource has to keep working.
+            if matches!(failure, Failure::Azure(_)) {
+                job.undo(&mut error).await;
+            }
+            return Err(error.into());
+        }
         if let Err(failure) = job.bounded(job.purge()).await {
             let detail =
                 format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
@@ -24,14 +31,28 @@ impl Engine {
 
 impl Job<'_> {
     async fn delete(&self) -> Fallible {
-        // The child goes first, since Azure is not known to clean up after it, as with a zone group's DNS records.
-        for part in self.resource.parts.iter().filter(|part| matches!(part.access, Access::Slot)) {
-            let block = self.resource.fields.iter().find(|field| field.part == Some(part.name) && !field.is_computed());
-            if let Some(name) = block.and_then(|block| self.subject[block.name][0]["name"].as_str()) {
-                self.delete_child(part, name).await?;
-            }
+        let delete = || self.delete_object(Request::delete(&self.id, self.resource.api_version));
+        let Some(slot) = self.resource.parts.iter().find(|part| matches!(part.access, Access::Slot)) else {
+            return delete().await;
+        };
+
+        // Our child goes first, since Azure is not known to clean up after it, as with a zone group's DNS records.
+        let block = self.resource.fields.iter().find(|field| field.part == Some(slot.name) && !field.is_computed());
+        if let Some(name) = block.and_then(|block| self.subject[block.name][0]["name"].as_str())
+            && let (Some(ours), _) = self.occupants(slot, Some(name)).await?
+        {
+            self.clear_slot(slot, &ours, None).await?;
         }
-        self.delete_object(Request::delete(&self.id, self.resource.api_version)).await
+        match delete().await {
+            // Someone else's child cannot outlive the resource, and is deleted only if Azure insists on that.
+            Err(Failure::Azure(error)) if error.class() == Class::Final && error.mentions(slot.name) => {
+                for child in self.children(slot).await? {
+                    self.clear_slot(slot, &child, None).await?;
+                }
+                delete().await
+            }
+            deleted => deleted,
+        }
     }
 
     /// Sends a DELETE, and waits until a GET answers 404.

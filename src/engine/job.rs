@@ -9,7 +9,7 @@ use super::recover::Progress;
 use super::{Engine, Memory};
 use crate::arm::{Class, Client, Pace, Provisioning, Request};
 use crate::id::ResourceId;
-use crate::schema::{Part, Place, Resource, timeouts};
+use crate::schema::{Part, Resource, timeouts};
 use crate::value::{Diagnostic, Value};
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
@@ -78,10 +78,7 @@ impl<'a> Job<'a> {
 
     /// The path of a part that lies below the resource.
     pub fn path_of(&self, part: &Part) -> String {
-        match part.place {
-            Place::Below(path) => format!("{}/{path}", self.id),
-            Place::LinkedAt(_) => self.id.to_string(),
-        }
+        format!("{}/{}", self.id, part.place.path())
     }
 
     /// Runs `work` until it ends, the timeout passes or Terraform asks to stop.

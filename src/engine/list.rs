@@ -1,7 +1,7 @@
 //! Listing resources for `terraform query`.
 
 use super::job::Job;
-use super::{Engine, identity};
+use super::{Engine, Memory, identity};
 use crate::arm::Request;
 use crate::schema::{Address, Field, Resource, check, lens, text, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
@@ -61,7 +61,7 @@ impl Engine {
             }
             let (name, stub) = (id.name().to_owned(), identity::stub(resource, &id));
             let (state, warnings) = match in_full {
-                true => Job::new(self, resource, id, "read", &stub).refresh(body, false).await,
+                true => Job::new(self, resource, id, "read", &stub).refresh(body, &mut Memory::default()).await,
                 false => (stub, Diagnostics::default()),
             };
             listed.push(Listed { name, state, warnings });

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, json};
 
+use crate::arm::Provisioning;
 use crate::schema::lens;
-use crate::value::Json;
+use crate::value::{Json, Value};
 
 const KEY: &str = "azfix";
 
@@ -14,6 +15,8 @@ const KEY: &str = "azfix";
 pub struct Memory {
     /// The blocks managed by choice that azfix has applied, as opposed to found.
     pub applied: BTreeSet<String>,
+    /// The arguments of an update whose operation failed. Azure shows their new values while the resource is `Failed`.
+    pub refused: BTreeSet<String>,
     /// Whether azfix has read or written this state before. It has not after an import or a switch from azurerm.
     pub is_ours: bool,
     others: Map<String, Json>,
@@ -23,14 +26,22 @@ impl Memory {
     pub fn decode(bytes: &[u8]) -> Self {
         let mut others: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
         let ours = others.remove(KEY).unwrap_or_default();
-        let applied = lens::items(&ours["applied"]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
-        Self { applied, is_ours: ours.is_object(), others }
+        let names = |key: &str| lens::items(&ours[key]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
+        Self { applied: names("applied"), refused: names("refused"), is_ours: ours.is_object(), others }
+    }
+
+    /// Keeps a refused change out of `state` while the resource is `Failed`, so that the next apply sends it again.
+    pub(super) fn withhold_refused(&mut self, body: &Json, prior: &Value, state: &mut Value) {
+        if Provisioning::of(body) != Provisioning::Failed {
+            self.refused.clear();
+        }
+        self.refused.iter().for_each(|name| state.set(name, prior[name.as_str()].clone()));
     }
 
     pub fn encode(&self) -> Vec<u8> {
         let mut all = self.others.clone();
         if self.is_ours {
-            all.insert(KEY.to_owned(), json!({"applied": self.applied}));
+            all.insert(KEY.to_owned(), json!({"applied": self.applied, "refused": self.refused}));
         }
         Json::Object(all).to_string().into_bytes()
     }
@@ -46,7 +57,7 @@ mod tests {
         assert!(!memory.is_ours);
         memory.is_ours = true;
         memory.applied.insert("sign_in".into());
-        assert_eq!(memory.encode(), br#"{"azfix":{"applied":["sign_in"]},"schema_version":"1"}"#);
+        assert_eq!(memory.encode(), br#"{"azfix":{"applied":["sign_in"],"refused":[]},"schema_version":"1"}"#);
         assert_eq!(Memory::decode(&memory.encode()).applied, memory.applied);
     }
 

@@ -22,7 +22,7 @@ impl Engine {
         let job = Job::on_existing(self, resource, "read", prior)?;
         let refreshed = job.bounded(async {
             Ok(match job.arm.find(&job.get()).await? {
-                Some(body) => job.refresh(body, memory.is_ours).await,
+                Some(body) => job.refresh(body, &mut memory).await,
                 None => (Value::Null, Diagnostics::default()),
             })
         });
@@ -34,15 +34,17 @@ impl Engine {
 
 impl Job<'_> {
     /// The job's subject, refreshed from `body` and the parts.
-    pub async fn refresh(&self, body: Json, is_ours: bool) -> (Value, Diagnostics) {
+    pub async fn refresh(&self, body: Json, memory: &mut Memory) -> (Value, Diagnostics) {
         let scope = if self.subject["name"].is_null() { Scope::Everything } else { Scope::Managed };
         let (live, mut warnings) = self.read_parts(body, &self.resource.fields, self.subject, scope).await;
         if Provisioning::of(&live.body) == Provisioning::Failed {
-            let advice = "Its last operation failed, and it may not work. Apply with -replace, or repair it in Azure.";
+            let advice =
+                "Its last operation failed, and it may not work. An update may heal it; if not, apply with -replace.";
             warnings.push(self.warning(format!("Azure reports the {} as Failed", self.resource.noun), advice));
         }
-        let state = self.state_of(&live, self.subject, scope);
-        (if is_ours { state } else { mapping::without_default_blocks(&self.resource.fields, state) }, warnings)
+        let mut state = self.state_of(&live, self.subject, scope);
+        memory.withhold_refused(&live.body, self.subject, &mut state);
+        (if memory.is_ours { state } else { mapping::without_default_blocks(&self.resource.fields, state) }, warnings)
     }
 
     pub fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {

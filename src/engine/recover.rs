@@ -66,6 +66,7 @@ impl Job<'_> {
         for field in fields {
             let planned = &self.subject[field.name];
             progress.stored.set(field.name, planned.clone());
+            progress.memory.refused.remove(field.name);
             if field.choice_to_manage().is_some() && planned.is_set() {
                 progress.memory.applied.insert(field.name.to_owned());
             }
@@ -87,9 +88,7 @@ impl Job<'_> {
 
     async fn salvage(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Diagnostic>) {
         let mut error = self.error(failure);
-        if let Some(note) = self.undo().await {
-            error.detail = format!("{}\n\n{note}", error.detail);
-        }
+        self.undo(&mut error).await;
         let state = self.what_exists(edit, failure).await;
         if self.operation != "create" || state.is_null() {
             return (state, Some(error));
@@ -105,9 +104,9 @@ impl Job<'_> {
         (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
     }
 
-    /// Takes back a half-made step, even after Ctrl-C, and says how that went.
-    async fn undo(&self) -> Option<String> {
-        let Undo { what, requests } = self.progress().undo.take()?;
+    /// Takes back a half-made step, even after Ctrl-C, and adds to `error` how that went.
+    pub async fn undo(&self, error: &mut Diagnostic) {
+        let Some(Undo { what, requests }) = self.progress().undo.take() else { return };
         let limit = self.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
         let undone = within(&self.arm, limit, async {
             for request in &requests {
@@ -118,10 +117,12 @@ impl Job<'_> {
             }
             Ok(())
         });
-        Some(match undone.await {
-            Ok(()) => format!("azfix has put back {what}."),
-            Err(failure) => format!("azfix could not put back {what}. Apply again to finish the change.\n{failure}"),
-        })
+        error.detail += &match undone.await {
+            Ok(()) => format!("\n\nazfix has put back {what}."),
+            Err(failure) => {
+                format!("\n\nazfix could not put back {what}. Apply again to finish the change.\n{failure}")
+            }
+        };
     }
 
     /// What Azure has now, or failing that what it had confirmed.
@@ -147,11 +148,10 @@ impl Job<'_> {
                 return Ok(None);
             };
             let (live, unread) = self.read_parts(body, &self.resource.fields, &candidates, Scope::Managed).await;
-            Ok(Some(self.state_of(
-                &live,
-                if unread == Diagnostics::default() { &candidates } else { &stored },
-                Scope::Managed,
-            )))
+            let prior = if unread == Diagnostics::default() { &candidates } else { &stored };
+            let mut state = self.state_of(&live, prior, Scope::Managed);
+            self.progress().memory.withhold_refused(&live.body, &stored, &mut state);
+            Ok(Some(state))
         });
         // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.
         let may_yet_appear = match failure {

@@ -27,12 +27,8 @@ impl Job<'_> {
         }
 
         let is_rename = ours.as_ref().is_some_and(|child| !is_named(child, new));
-        if let (true, Some(old), Some(child)) = (is_rename, old, &ours) {
-            let restore =
-                Request::put(self.child_path(part, old), part.api_version, json!({"properties": child["properties"]}));
-            let requests = vec![Request::delete(self.child_path(part, new), part.api_version), restore];
-            self.progress().undo = Some(Undo { what: format!("the {} {old:?}", part.name), requests });
-            self.delete_child(part, old).await?;
+        if let Some(child) = ours.as_ref().filter(|_| is_rename) {
+            self.clear_slot(part, child, Some(new)).await?;
         }
 
         let live = Live::new(self.id.clone(), Json::Null);
@@ -54,12 +50,23 @@ impl Job<'_> {
         Ok(())
     }
 
-    pub async fn delete_child(&self, part: &Part, name: &str) -> Fallible {
+    /// Deletes `child`, to be put back in place of its `successor` if the job then fails.
+    pub async fn clear_slot(&self, part: &Part, child: &Json, successor: Option<&str>) -> Fallible {
+        let name = lens::text(child, "name");
+        let make_room = successor.map(|name| Request::delete(self.child_path(part, name), part.api_version));
+        let restore =
+            Request::put(self.child_path(part, name), part.api_version, json!({"properties": child["properties"]}));
+        let requests = make_room.into_iter().chain([restore]).collect();
+        self.progress().undo = Some(Undo { what: format!("the {} {name:?}", part.name), requests });
+        self.delete_child(part, name).await
+    }
+
+    async fn delete_child(&self, part: &Part, name: &str) -> Fallible {
         self.delete_object(Request::delete(self.child_path(part, name), part.api_version)).await
     }
 
     /// The child called `name`, and any others.
-    async fn occupants(&self, part: &Part, name: Option<&str>) -> Fallible<(Option<Json>, Vec<Json>)> {
+    pub async fn occupants(&self, part: &Part, name: Option<&str>) -> Fallible<(Option<Json>, Vec<Json>)> {
         let (mut ours, others): (Vec<Json>, _) =
             self.children(part).await?.into_iter().partition(|child| name.is_some_and(|name| is_named(child, name)));
         Ok((ours.pop(), others))

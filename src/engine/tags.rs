@@ -26,8 +26,11 @@ impl Job<'_> {
         let mut refusals = String::new();
         for &route in earlier {
             refusals += &match self.persist(|| self.attempt_tags(route, &tag_edit)).await {
-                Ok(()) if self.shows_tags(&tag_edit).await? => return Ok(()),
-                Ok(()) => format!("{}: Azure accepted the tags and did not store them.\n\n", name(route)),
+                Ok(()) => match self.tags_once_stored(&tag_edit).await? {
+                    live if tag_edit.applied_to(&live) == live => return Ok(()),
+                    live if tag_edit.set.not_in(&live).is_empty() => return self.remove_again(route, &tag_edit).await,
+                    _ => format!("{}: Azure accepted the tags and did not store them.\n\n", name(route)),
+                },
                 Err(Failure::Azure(error)) if rules_out_this_route_only(&error) => {
                     format!("{}: {error}\n\n", name(route))
                 }
@@ -78,17 +81,27 @@ impl Job<'_> {
         }
     }
 
-    /// Whether a GET shows the tags that the edit sets. A removed one does not count, since a policy may put it back.
-    async fn shows_tags(&self, tag_edit: &TagEdit) -> Fallible<bool> {
+    /// The live tags, after giving the edit a moment to show in them.
+    async fn tags_once_stored(&self, tag_edit: &TagEdit) -> Fallible<Tags> {
         let mut pace = Pace::retrying();
         loop {
             let live = tags::of(&self.get_at_rest().await?);
-            let is_last_look = pace.waits() == REREADS;
-            if tag_edit.applied_to(&live) == live || is_last_look {
-                return Ok(tag_edit.set.not_in(&live).is_empty());
+            if tag_edit.applied_to(&live) == live || pace.waits() == REREADS {
+                return Ok(live);
             }
             pace.wait(None).await;
         }
+    }
+
+    /// A removed tag is still there. Either the route ignored the removal or a policy put the tag back, so a PATCH is
+    /// worth a try, and neither a PUT nor an error is. The closing GET warns if the tag stays.
+    async fn remove_again(&self, tried: TagRoute, tag_edit: &TagEdit) -> Fallible {
+        if tried != TagRoute::Patch
+            && let Err(failure) = self.persist(|| self.attempt_tags(TagRoute::Patch, tag_edit)).await
+        {
+            log::warn!("A second try at removing tags failed. {failure}");
+        }
+        Ok(())
     }
 }
 

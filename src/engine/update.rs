@@ -1,7 +1,5 @@
 //! Updating a resource with the least write.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::{Engine, Memory, Outcome};
@@ -88,8 +86,10 @@ impl Job<'_> {
         if fields.is_empty() {
             return Ok(false);
         }
-        let has_sent = AtomicBool::new(false);
-        let ending = self.persist(|| self.attempt_update(edit, object, &has_sent)).await?;
+        if object.part.is_none() {
+            self.progress().memory.refused.extend(fields.iter().map(|field| field.name.to_owned()));
+        }
+        let ending = self.persist(|| self.attempt_update(edit, object)).await?;
         if let Some(ending) = ending.filter(|_| object.part.is_none()) {
             self.await_end(&self.get(), ending).await?;
         }
@@ -98,12 +98,7 @@ impl Job<'_> {
     }
 
     /// Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
-    async fn attempt_update(
-        &self,
-        edit: &Edit<'_>,
-        object: Object<'_>,
-        has_sent: &AtomicBool,
-    ) -> Fallible<Option<Ending>> {
+    async fn attempt_update(&self, edit: &Edit<'_>, object: Object<'_>) -> Fallible<Option<Ending>> {
         let body = self.get_at_rest().await?;
         let part_name = object.part.map(|part| part.name);
         let (path, api_version) = match object.part {
@@ -118,7 +113,7 @@ impl Job<'_> {
             None => (Live::new(self.id.clone(), body.clone()), body),
         };
 
-        let needs_healing = has_sent.load(Ordering::Relaxed) && Provisioning::of(&current) == Provisioning::Failed;
+        let needs_healing = Provisioning::of(&current) == Provisioning::Failed;
         let write = match mapping::update(edit, &live, part_name, &current, object.how, &self.engine.settings.tags) {
             Some(write) => write,
             None if needs_healing && matches!(object.how, Update::Put { .. }) => {
@@ -127,7 +122,6 @@ impl Job<'_> {
             None => return Ok(None),
         };
         self.check_exclusive(edit).await?;
-        has_sent.store(true, Ordering::Relaxed);
 
         Ok(Some(match write {
             // A child of API Management takes no PATCH without this header.

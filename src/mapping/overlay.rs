@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::read::{Reader, Scope, items};
-use super::{Edit, Live};
+use super::{Edit, Live, resolve};
 use crate::schema::{Field, Nested, Origin, Requirement, Shape, Strays};
 use crate::value::{Json, Value};
 
@@ -33,7 +33,19 @@ impl<'a> Overlay<'a> {
     /// Writes top-level fields into `object`. `is_new` says that Azure does not have the object yet.
     pub fn apply(&self, fields: &[&Field], object: &mut Json, is_new: bool) {
         let resource = Pair { had: &self.edit.had, wanted: &self.edit.wanted };
-        fields.iter().for_each(|field| self.field(field, resource.member(field), object, is_new));
+        for field in fields {
+            if is_new || !self.is_in_place(field, resource.member(field), object) {
+                self.field(field, resource.member(field), object, is_new);
+            }
+        }
+    }
+
+    /// Whether Azure has a block just as it is wanted, so that not even its secrets need repeating.
+    fn is_in_place(&self, field: &Field, pair: Pair, object: &Json) -> bool {
+        let (Some(nested), Some(lens)) = (field.nested(), &field.lens) else { return false };
+        let live = self.reader.decode(field, &lens.get(object), pair.wanted);
+        let wanted = nested.paired(pair.wanted, &live).map(|(wanted, live)| resolve(&nested.fields, wanted, live));
+        field.same(&live, &wanted.collect()) && !has_new_secret(field, pair)
     }
 
     fn field(&self, field: &Field, Pair { had, wanted }: Pair, object: &mut Json, is_new: bool) {
@@ -47,7 +59,8 @@ impl<'a> Overlay<'a> {
             field.is_unset(wanted) || Requirement::fails(field.requirement, &self.edit.wanted)
         } else {
             let prior = if field.nested().is_some() { wanted } else { had.or(wanted) };
-            !carries_secret(field, wanted) && field.same(&self.reader.decode(field, &current, prior), wanted)
+            !has_new_secret(field, Pair { had: &Value::Null, wanted })
+                && field.same(&self.reader.decode(field, &current, prior), wanted)
         };
         if !is_needless && !wanted.is_unknown() {
             lens.set(object, self.encode(field, Pair { had, wanted }, current, is_new));
@@ -96,13 +109,12 @@ impl<'a> Overlay<'a> {
     }
 }
 
-/// Whether the value holds something that no GET can show to be there already.
-fn carries_secret(field: &Field, value: &Value) -> bool {
+/// Whether the wanted value holds a secret that it did not have, which no GET can show to be there already.
+fn has_new_secret(field: &Field, Pair { had, wanted }: Pair) -> bool {
     match field.nested() {
-        Some(nested) => value
-            .items()
-            .iter()
-            .any(|item| nested.fields.iter().any(|member| carries_secret(member, &item[member.name]))),
-        None => field.is_resent() && value.is_set(),
+        Some(nested) => nested.paired(wanted, had).any(|(wanted, had)| {
+            nested.fields.iter().any(|member| has_new_secret(member, Pair { had, wanted }.member(member)))
+        }),
+        None => field.is_resent() && wanted.is_set() && had != wanted,
     }
 }

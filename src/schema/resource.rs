@@ -126,6 +126,13 @@ pub enum Place {
     LinkedAt(&'static str),
 }
 
+impl Place {
+    pub fn path(self) -> &'static str {
+        let (Self::Below(path) | Self::LinkedAt(path)) = self;
+        path
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Access {
     /// Read by GET.
@@ -216,10 +223,6 @@ impl Resource {
 
     pub fn has_tags(&self) -> bool {
         !self.tag_routes.is_empty()
-    }
-
-    pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
     }
 
     /// The ID that a configuration describes.

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use azure_core::cloud::CustomConfiguration;
 use azure_core::credentials::TokenCredential;
 use azure_core::error::ErrorKind;
-use azure_core::http::{ClientMethodOptions, ClientOptions, RetryOptions, Transport};
+use azure_core::http::{
+    AsyncRawResponse, ClientMethodOptions, ClientOptions, HttpClient, Request, RetryOptions, Transport,
+};
 use azure_identity::{
     ClientAssertion, ClientAssertionCredential, ClientAssertionCredentialOptions, ClientSecretCredential,
     ClientSecretCredentialOptions,
@@ -27,7 +29,7 @@ pub async fn fetch(
     authority.authority_host = cloud.login.to_string();
     let client_options = ClientOptions {
         cloud: Some(Arc::new(authority.into())),
-        transport: Some(Transport::new(Arc::new(http.clone()))),
+        transport: Some(Transport::new(Arc::new(Refusals(http.clone())))),
         // The crate's own retries would hide an untrusted certificate for more than a minute.
         retry: RetryOptions::none(),
         ..ClientOptions::default()
@@ -63,12 +65,36 @@ pub async fn token_from(credential: &dyn TokenCredential, cloud: &Cloud) -> Resu
 }
 
 fn is_transient(error: &azure_core::Error) -> bool {
+    let error = error.downcast_ref::<azure_core::Error>().unwrap_or(error);
     error.http_status().is_some_and(|status| matches!(u16::from(status), 429 | 500..))
         || matches!(error.kind(), ErrorKind::Io)
 }
 
+/// The error without the crate's outer layer, which names its own types.
 pub fn explain(error: azure_core::Error) -> String {
-    http::explain(&error)
+    http::explain(std::error::Error::source(&error).unwrap_or(&error))
+}
+
+/// Turns a refusal into an error before the crate sees it. The crate cannot parse one that has a line break in it,
+/// which all of Entra's have, and then loses its status.
+#[derive(Debug)]
+struct Refusals(reqwest::Client);
+
+#[async_trait::async_trait]
+impl HttpClient for Refusals {
+    async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
+        let response = self.0.execute_request(request).await?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let body = response.into_body().collect_string().await.unwrap_or_default();
+        let refusal: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
+        let reason =
+            refusal["error_description"].as_str().map_or_else(|| http::excerpt(&body), |text| text.replace('\r', ""));
+        let kind = ErrorKind::HttpResponse { status, error_code: None, raw_response: None };
+        Err(azure_core::Error::with_message(kind, format!("Microsoft Entra ID answered {status}: {reason}")))
+    }
 }
 
 struct Jwt(String);
