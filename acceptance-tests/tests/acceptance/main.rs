@@ -2,5 +2,10 @@
 //!
 //! They are one test binary, so that the provider is built and the harness linked only once.
 
+mod plugin_process;
 mod private_endpoint;
+#[cfg(unix)]
+mod sandbox;
+#[cfg(unix)]
+mod sign_in;
 mod simulator;
