@@ -1,0 +1,6 @@
+//! Getting the provider onto a user's machine: the release files, `install`, `cargo install`, and a real `init`.
+#![cfg(unix)]
+
+mod install;
+mod machine;
+mod release_files;
