@@ -9,14 +9,17 @@
 //! Both write configuration into a [`Workspace`], and assert on plans, state and [`Requests`].
 
 mod endpoint;
+pub mod estate;
 pub mod harness;
 mod prerequisites;
 mod request;
+pub mod sample;
 pub mod scenarios;
 pub mod simulator;
 pub mod tasks;
 
 pub use endpoint::Endpoint;
+pub use estate::Estate;
 pub use harness::{Context, Workspace};
 pub use prerequisites::Prerequisites;
 pub use request::{Request, Requests};

@@ -47,12 +47,17 @@ macro_rules! scenarios {
     };
 }
 
+mod adoption;
 mod endpoint_input;
+mod examples;
 mod private_endpoint;
 mod tags;
 mod zone_group;
 
+pub use adoption::assert_printed_imports_work;
+
 /// The registry: one entry for each topic.
 pub fn all() -> Vec<Scenario> {
-    [endpoint_input::all(), private_endpoint::all(), tags::all(), zone_group::all()].concat()
+    [adoption::all(), endpoint_input::all(), examples::all(), private_endpoint::all(), tags::all(), zone_group::all()]
+        .concat()
 }

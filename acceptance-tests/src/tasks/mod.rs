@@ -5,6 +5,7 @@ pub mod peers;
 pub mod release_files;
 pub mod sandbox;
 pub mod standalone;
+pub mod state_sample;
 
 use std::process::ExitCode;
 use std::sync::Mutex;

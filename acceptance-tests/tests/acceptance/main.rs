@@ -2,6 +2,7 @@
 //!
 //! They are one test binary, so that the provider is built and the harness linked only once.
 
+mod generated_configuration;
 mod plugin_process;
 mod private_endpoint;
 #[cfg(unix)]
@@ -9,3 +10,4 @@ mod sandbox;
 #[cfg(unix)]
 mod sign_in;
 mod simulator;
+mod stored_state;
