@@ -7,6 +7,7 @@ mod plan;
 mod process;
 mod run;
 mod state;
+mod subset;
 pub mod tools;
 mod workspace;
 
@@ -16,5 +17,6 @@ pub use context::Context;
 pub use plan::{Action, Change, Plan};
 pub use process::{Running, interrupt_all, is_interrupted, isolation};
 pub use run::{Diagnostic, Run};
+pub use subset::assert_holds;
 pub use tools::Tool;
 pub use workspace::Workspace;

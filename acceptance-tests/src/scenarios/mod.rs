@@ -48,16 +48,30 @@ macro_rules! scenarios {
 }
 
 mod adoption;
+pub mod api_management;
+pub mod declare;
 mod endpoint_input;
 mod examples;
+pub mod namespaces;
 mod private_endpoint;
 mod tags;
+pub mod traffic_manager;
 mod zone_group;
 
 pub use adoption::assert_printed_imports_work;
 
 /// The registry: one entry for each topic.
 pub fn all() -> Vec<Scenario> {
-    [adoption::all(), endpoint_input::all(), examples::all(), private_endpoint::all(), tags::all(), zone_group::all()]
-        .concat()
+    [
+        adoption::all(),
+        api_management::all(),
+        endpoint_input::all(),
+        examples::all(),
+        namespaces::all(),
+        private_endpoint::all(),
+        tags::all(),
+        traffic_manager::all(),
+        zone_group::all(),
+    ]
+    .concat()
 }

@@ -2,7 +2,9 @@
 //!
 //! They are one test binary, so that the provider is built and the harness linked only once.
 
+mod api_management;
 mod generated_configuration;
+mod namespaces;
 mod plugin_process;
 mod private_endpoint;
 #[cfg(unix)]
@@ -11,3 +13,4 @@ mod sandbox;
 mod sign_in;
 mod simulator;
 mod stored_state;
+mod traffic_manager;
