@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::schema::{Change, Field, Removal, Resource, Role, blank, complete};
+use crate::schema::{Change, Field, Omitted, Removal, Resource, Role, blank, complete};
 use crate::value::Value;
 
 /// A change with every default spelled out, and with what each absent block that is managed by choice stands for.
@@ -37,6 +37,7 @@ impl<'a> Edit<'a> {
                 }
             }
         }
+        edit.wanted = with_built_in(fields, &edit.had, &edit.wanted);
         edit
     }
 
@@ -66,4 +67,24 @@ impl<'a> Edit<'a> {
         let fields = self.resource.fields.iter().filter(|field| field.lens.is_some() && field.part == part);
         fields.filter(|field| is_argument(field) && self.change().alters(field)).collect()
     }
+}
+
+/// `wanted` with each of Azure's own items that it drops. Such an item cannot go, so it returns to its defaults.
+fn with_built_in(fields: &[Field], had: &Value, wanted: &Value) -> Value {
+    let mut result = wanted.clone();
+    for field in fields {
+        let Some(nested) = field.as_block().filter(|_| !wanted[field.name].is_unknown()) else { continue };
+        let (had, wanted) = (&had[field.name], &wanted[field.name]);
+        let dropped =
+            nested.paired(had, wanted).filter(|(item, partner)| partner.is_null() && nested.is_built_in(item));
+        let reset = dropped.map(|(item, _)| {
+            Value::object(nested.fields.iter().map(|member| {
+                let has_default = matches!(member.role, Role::Optional(Omitted::Default));
+                (member.name, if has_default { &member.default } else { &item[member.name] }.clone())
+            }))
+        });
+        let kept = nested.paired(wanted, had).map(|(wanted, had)| with_built_in(&nested.fields, had, wanted));
+        result.set(field.name, reset.chain(kept).collect::<Value>());
+    }
+    result
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::read::{Reader, Scope, items};
 use super::{Edit, Live, resolve};
-use crate::schema::{Field, Nested, Origin, Requirement, Shape, Strays};
+use crate::schema::{Field, Nested, Origin, Requirement, Shape};
 use crate::value::{Json, Value};
 
 pub(super) struct Overlay<'a> {
@@ -91,13 +91,12 @@ impl<'a> Overlay<'a> {
     /// Azure's own items, then each wanted item laid over its live counterpart.
     fn items(&self, nested: &Nested, pair: Pair, current: &Json, is_new: bool) -> Vec<Json> {
         let sources = items(nested, current);
-        let partners = nested.pair(pair.wanted.items(), &self.reader.drafts(nested, sources));
+        let drafts = self.reader.drafts(nested, sources);
+        let partners = nested.pair(pair.wanted.items(), &drafts);
 
-        let strays = sources.iter().enumerate().filter(|(position, _)| !partners.contains(&Some(*position)));
-        let built_in = strays.map(|(_, source)| source).filter(|source| match nested.strays {
-            Strays::BuiltIn(is_built_in) => is_built_in(source),
-            Strays::Drift | Strays::Foreign => false,
-        });
+        let built_in = (sources.iter().zip(&drafts).enumerate())
+            .filter(|(position, (_, draft))| !partners.contains(&Some(*position)) && nested.is_built_in(draft))
+            .map(|(_, (source, _))| source);
         let written = nested.paired(pair.wanted, pair.had).zip(&partners).map(|((wanted, had), partner)| {
             let mut item = partner.and_then(|position| sources.get(position)).cloned().unwrap_or(json!({}));
             for field in &nested.fields {

@@ -75,7 +75,18 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn object(&self, fields: &[Field], json: &Json, prior: &Value) -> Value {
-        Value::object(fields.iter().map(|field| (field.name, self.field(field, json, &prior[field.name]))))
+        let mut fresh =
+            Value::object(fields.iter().map(|field| (field.name, self.field(field, json, &prior[field.name]))));
+        for field in fields {
+            if let Origin::Nowhere { witness } = field.origin
+                && prior[witness].is_set()
+                && fresh[witness].is_set()
+                && prior[witness] != fresh[witness]
+            {
+                fresh.set(field.name, field.default.clone());
+            }
+        }
+        fresh
     }
 
     pub fn field(&self, field: &Field, object: &Json, prior: &Value) -> Value {
@@ -87,7 +98,7 @@ impl Reader<'_> {
             (Origin::Id(read), _) => return respelled(field, prior, read(&self.live.id).into()),
             (Origin::Part(part, lens), _) => (Some(*part), lens),
             (Origin::Lens, Some(lens)) => (field.part, lens),
-            (Origin::Lens | Origin::Nowhere, _) => return kept(field, prior),
+            (Origin::Lens | Origin::Nowhere { .. }, _) => return kept(field, prior),
         };
         match part.map(|part| self.live.parts.get(part)) {
             None => self.decode(field, &lens.get(object), prior),
@@ -112,9 +123,17 @@ impl Reader<'_> {
 
     fn objects(&self, field: &Field, nested: &Nested, json: &Json, prior: &Value) -> Value {
         let sources = items(nested, json);
-        let partners = nested.pair(&self.drafts(nested, sources), prior.items());
-        let mut found: Vec<(&Json, Option<usize>)> = sources.iter().zip(partners).collect();
-        found.retain(|(source, partner)| partner.is_some() || self.takes_in(nested.strays, source));
+        let drafts = self.drafts(nested, sources);
+        let takes_in = |draft: &Value| match nested.strays {
+            Strays::Foreign => self.scope == Scope::Everything,
+            Strays::Drift | Strays::BuiltIn(_) => !nested.is_built_in(draft),
+        };
+        let mut found: Vec<(&Json, Option<usize>)> = (sources
+            .iter()
+            .zip(nested.pair(&drafts, prior.items()))
+            .zip(&drafts))
+        .filter_map(|((source, partner), draft)| (partner.is_some() || takes_in(draft)).then_some((source, partner)))
+        .collect();
         found.sort_by_key(|(_, partner)| partner.unwrap_or(usize::MAX));
 
         let item = |(source, partner): (&Json, Option<usize>)| {
@@ -134,14 +153,6 @@ impl Reader<'_> {
     /// The items without regard to any prior value, which is enough to tell which is which.
     pub fn drafts(&self, nested: &Nested, sources: &[Json]) -> Vec<Value> {
         sources.iter().map(|source| self.object(&nested.fields, source, &Value::Null)).collect()
-    }
-
-    fn takes_in(&self, strays: Strays, source: &Json) -> bool {
-        match strays {
-            Strays::Drift => true,
-            Strays::Foreign => self.scope == Scope::Everything,
-            Strays::BuiltIn(is_built_in) => !is_built_in(source),
-        }
     }
 }
 

@@ -176,9 +176,9 @@ impl Field {
         Self { origin: Origin::Id(read), ..self }
     }
 
-    /// A secret that Azure takes and never returns.
-    pub fn never_returned(self) -> Self {
-        Self { origin: Origin::Nowhere, ..self.sensitive() }
+    /// A secret that Azure takes and never returns. The computed sibling `witness` shows whether it is still there.
+    pub fn never_returned(self, witness: &'static str) -> Self {
+        Self { origin: Origin::Nowhere { witness }, ..self.sensitive() }
     }
 
     /// A secret that Azure returns only from another part.

@@ -98,8 +98,9 @@ pub enum Origin {
     Lens,
     /// The resource's own ID.
     Id(fn(&ResourceId) -> String),
-    /// Nowhere: Azure never returns it. State keeps it, and every write of its object repeats it.
-    Nowhere,
+    /// Nowhere: Azure never returns it. State keeps it, and every write of its object repeats it. When the
+    /// sibling `witness` changes, someone has put another in its place, and state lets go of it.
+    Nowhere { witness: &'static str },
     /// Another part than the one it is written to. Every write of its object repeats it.
     Part(&'static str, Lens),
 }
@@ -140,7 +141,7 @@ impl Field {
 
     /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.
     pub fn is_resent(&self) -> bool {
-        matches!(self.origin, Origin::Nowhere | Origin::Part(..))
+        matches!(self.origin, Origin::Nowhere { .. } | Origin::Part(..))
     }
 
     /// Whether `value` holds an unknown where a write has to repeat what Azure has.

@@ -1,7 +1,7 @@
 //! Blocks, and attributes that hold objects.
 
 use super::Field;
-use crate::value::{Json, Path, Value};
+use crate::value::{Path, Value};
 
 /// A list or set of objects. Its order means nothing to Azure.
 #[derive(Clone)]
@@ -28,8 +28,8 @@ pub enum Strays {
     Drift,
     /// Someone else's. Only an import takes it in.
     Foreign,
-    /// Azure's own if this holds of its JSON, and then never removed. Otherwise drift.
-    BuiltIn(fn(&Json) -> bool),
+    /// Azure's own if this holds of it, and then never removed. Otherwise drift.
+    BuiltIn(fn(&Value) -> bool),
 }
 
 /// Marks a block whose absence means "not managed here": it is not in state, and Azure's side is left alone.
@@ -89,6 +89,10 @@ impl Nested {
         let mut keys = self.fields.iter().filter(|field| self.keys.contains(&field.name));
         let key = keys.find(|key| a[key.name].is_set() && b[key.name].is_set())?;
         Some(key.same(&a[key.name], &b[key.name]))
+    }
+
+    pub fn is_built_in(&self, item: &Value) -> bool {
+        matches!(self.strays, Strays::BuiltIn(is_built_in) if is_built_in(item))
     }
 
     /// Whether two items mean the same.

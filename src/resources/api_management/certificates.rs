@@ -12,7 +12,7 @@ pub fn field() -> Field {
         // Optional in the schema, so that the configuration generated for an import is valid without it.
         text(CONTENT, "The certificate, in base64. Only a block for an imported certificate can do without it.")
             .at("encodedCertificate")
-            .never_returned(),
+            .never_returned("thumbprint"),
         password(),
         text("store_name", "The store to put it in.")
             .required()
@@ -27,7 +27,7 @@ pub fn field() -> Field {
 }
 
 pub fn password() -> Field {
-    text("certificate_password", "The certificate's password.").at("certificatePassword").never_returned()
+    text("certificate_password", "The certificate's password.").at("certificatePassword").never_returned("thumbprint")
 }
 
 /// What Azure reads out of a certificate that comes from `sources`.

@@ -42,7 +42,9 @@ pub fn reported() -> Field {
 fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {
     let own = [
         text("host_name", "The host name.").required().at("hostName").ignore_case().check(check::not_blank()),
-        text("certificate", "Its certificate, as a PFX file in base64.").at("encodedCertificate").never_returned(),
+        text("certificate", "Its certificate, as a PFX file in base64.")
+            .at("encodedCertificate")
+            .never_returned("thumbprint"),
         certificates::password(),
         text("ssl_keyvault_identity_client_id", "The user-assigned identity that reads the vault.")
             .at("identityClientId")
@@ -64,7 +66,7 @@ fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {
     blocks(name, format!("Host names of the {of}."), [&own[..], &vault, &certificates::details(SOURCES)].concat())
         .at(of_kind(kind).finish_each(certificates::without_stale_details))
         .keyed_by(&["host_name"])
-        .strays(Strays::BuiltIn(|hostname| lens::text(hostname, "certificateSource").eq_ignore_ascii_case("BuiltIn")))
+        .strays(Strays::BuiltIn(is_built_in))
 }
 
 /// The entries of one kind. Those of other kinds stay, among them kinds that azfix does not model.
@@ -102,9 +104,11 @@ fn default_binding(service: &Value, prior: &Value) -> Value {
 
 fn has_only_built_in(lists: &Value) -> bool {
     let mut hostnames = lists.entries().flat_map(|(_, list)| list.items());
-    hostnames.all(|hostname| {
-        hostname["certificate_source"].text() == "BuiltIn" && !hostname["negotiate_client_certificate"].is_true()
-    })
+    hostnames.all(|hostname| is_built_in(hostname) && !hostname["negotiate_client_certificate"].is_true())
+}
+
+fn is_built_in(hostname: &Value) -> bool {
+    hostname["certificate_source"].text().eq_ignore_ascii_case("BuiltIn")
 }
 
 pub fn validate(config: &Value, found: &mut Diagnostics) {

@@ -44,7 +44,13 @@ pub fn resource() -> Resource {
         timeout: Duration::from_secs(3 * 60 * 60),
         parts: portal::parts(),
         tag_routes: &[TagRoute::Patch],
-        validators: vec![identity::validate, network::validate, hostnames::validate, switches::validate],
+        validators: vec![
+            identity::validate,
+            network::validate,
+            hostnames::validate,
+            switches::validate,
+            portal::validate,
+        ],
         reviews: vec![network::review, network::review_access, certificates::review],
         soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION, restore }),
         samples: &[

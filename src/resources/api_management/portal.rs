@@ -7,7 +7,7 @@ use super::tier::CLASSIC;
 use crate::schema::{
     Access, Field, Lens, Omitted, Part, Patch, Place, Removal, Update, block, check, flag, lens, text,
 };
-use crate::value::{Json, Value};
+use crate::value::{Diagnostics, Json, Path, Value};
 
 const SIGN_IN: &str = "sign-in settings";
 const SIGN_UP: &str = "sign-up settings";
@@ -133,4 +133,13 @@ fn tenant_access() -> Field {
     block("tenant_access", "The direct management API. Declare the block to read its keys.", members)
         .in_part(TENANT_ACCESS, "properties")
         .by_choice(off())
+}
+
+pub fn validate(config: &Value, found: &mut Diagnostics) {
+    let delegation = &config["delegation"][0];
+    let is_on = delegation["subscriptions_enabled"].is_true() || delegation["user_registration_enabled"].is_true();
+    if is_on && delegation["url"].is_empty() {
+        let path = Path::from("delegation").index(0).attribute("url");
+        found.refuse(path, "is needed while anything is delegated. Give it the site to delegate to.");
+    }
 }
