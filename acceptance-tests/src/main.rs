@@ -23,12 +23,6 @@ enum Task {
     ReleaseFiles(tasks::release_files::Options),
     /// Runs the portable scenarios, the examples and the probes in a subscription that you name.
     Sandbox(tasks::sandbox::Options),
-    /// Times `plan` under azfix and under the real azurerm, against the simulator.
-    BenchPeer {
-        /// How many plans to time under each.
-        #[arg(default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
-        rounds: u16,
-    },
     /// Adds a sample of stored state to the fixtures. It never overwrites one.
     StateSample { writer: tasks::state_sample::Writer },
     /// Runs the simulator until Ctrl-C, for trying a configuration of your own.
@@ -41,7 +35,7 @@ fn main() -> ExitCode {
         Task::Peers { filter } => tasks::peers::run(&filter.unwrap_or_default()),
         Task::ReleaseFiles(options) => tasks::exit_code(tasks::release_files::run(&options)),
         Task::Sandbox(options) => tasks::exit_code(tasks::sandbox::run(&options)),
-        Task::BenchPeer { rounds } => tasks::peers::bench::run(rounds),
+
         Task::StateSample { writer } => tasks::exit_code(tasks::state_sample::run(writer)),
         Task::Simulator => tasks::standalone::run(),
     }

@@ -19,6 +19,8 @@ pub struct Request {
     pub body: Value,
     /// 0 while the request is unanswered, and when the connection was dropped.
     pub status: u16,
+    /// Whether the simulator began a long operation for it.
+    pub began_operation: bool,
 }
 
 impl Request {

@@ -81,6 +81,10 @@ const RULES: &[Rule] = &[
         .advice("Check the connection's target. A new alias can take some minutes to become usable."),
     rule("AuthorizationFailed", Class::Final).advice(GRANT_ROLE),
     rule("LinkedAuthorizationFailed", Class::Final).advice(GRANT_ROLE),
+    rule("ServiceAlreadyExistsInSoftDeletedState", Class::Final).advice(
+        "azfix restores such a service unless its look for it gets AuthorizationFailed or it lies in another region. \
+         Grant `Microsoft.ApiManagement/locations/deletedservices/read` on the subscription, or check `location`.",
+    ),
     rule("ResourceGroupNotFound", Class::Final).advice("Check `resource_group_name` and the provider's subscription."),
     rule("InvalidResourceReference", Class::Final)
         .advice("Check that the ID in the message exists, in the same region."),
@@ -100,7 +104,7 @@ pub(super) fn of(error: &Error) -> Class {
         Cause::Status(412) => Class::Stale,
         Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer => Class::Flaky,
         Cause::Unreachable | Cause::SignIn => Class::Unreachable,
-        Cause::Status(_) | Cause::Operation | Cause::Elsewhere => Class::Final,
+        Cause::Status(_) | Cause::Operation | Cause::Elsewhere | Cause::Excessive => Class::Final,
     };
     RULES.iter().find(|rule| rule.matches(error)).map_or(by_status, |rule| rule.class)
 }
@@ -127,8 +131,8 @@ mod tests {
     use crate::arm::{Request, Response};
 
     fn class(status: u16, body: Json) -> Class {
-        let response = Response { status, headers: Default::default(), body };
-        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response).class()
+        let response = Response { status, headers: Default::default(), body, size: 0 };
+        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response, &Default::default()).class()
     }
 
     fn error(code: &str, message: &str) -> Json {

@@ -1,15 +1,20 @@
-//! Sending requests to ARM.
+//! Sending requests to ARM, and sending them again.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use serde_json::Value as Json;
+use tokio::sync::Notify;
+use tokio::sync::futures::Notified;
 use url::Url;
 
+use super::allowance::Allowance;
 use super::auth::Tokens;
-use super::{Cause, Class, Error, Pace, Registration, Request, Response, http};
+use super::{Cause, Class, Error, Journal, Pace, Registration, Request, Response, Secrets, Transport, limits};
 
 pub struct Options {
-    pub http: reqwest::Client,
+    pub transport: Box<dyn Transport>,
     pub arm: Url,
     pub tokens: Tokens,
     /// Sent with every request, so that Azure's activity log groups one run's writes.
@@ -20,38 +25,65 @@ pub struct Options {
 }
 
 /// Nothing here gives up on a busy Azure. The caller bounds each operation by dropping its future.
-#[derive(Clone)]
 pub struct Client {
-    pub(super) options: Arc<Options>,
-    last_wait: Arc<Mutex<Option<String>>>,
+    shared: Arc<(Options, Allowance)>,
+    secrets: Mutex<Secrets>,
+    journal: Mutex<Journal>,
+    pub(super) accepted: Notify,
 }
 
 impl Client {
     pub fn new(options: Options) -> Self {
-        Self { options: Arc::new(options), last_wait: Arc::default() }
+        Self::sharing(Arc::new((options, Allowance::default())), Secrets::default())
     }
 
-    /// A client with the same connections and tokens, and its own record of what it waits for.
-    pub fn fork(&self) -> Self {
-        Self { options: self.options.clone(), last_wait: Arc::default() }
+    /// A client with the same connections and tokens and a journal of its own. Its errors never show `secrets`.
+    pub fn fork(&self, secrets: Secrets) -> Self {
+        Self::sharing(self.shared.clone(), secrets)
     }
 
-    /// Records why the caller waits, for the log and for the error if time runs out.
+    fn sharing(shared: Arc<(Options, Allowance)>, secrets: Secrets) -> Self {
+        Self { shared, secrets: secrets.into(), journal: Mutex::default(), accepted: Notify::new() }
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.shared.0
+    }
+
+    pub(super) fn allowance(&self) -> &Allowance {
+        &self.shared.1
+    }
+
+    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn journal(&self) -> MutexGuard<'_, Journal> {
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Ends when Azure next accepts a write from this client, which may be long before that write's operation ends.
+    pub fn next_acceptance(&self) -> Notified<'_> {
+        self.accepted.notified()
+    }
+
+    /// Records why the caller waits, for the error if time runs out.
     pub fn note_wait(&self, reason: impl ToString) {
-        let reason = reason.to_string();
-        log::debug!("Waiting: {reason}");
-        *self.last_wait.lock().unwrap_or_else(PoisonError::into_inner) = Some(reason);
+        self.journal().last_wait = Some(reason.to_string());
     }
 
-    pub fn last_wait(&self) -> Option<String> {
-        self.last_wait.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    /// Waits as long as Azure has `asked`, or else for the next step of `pace`. Every wait is logged with its reason.
+    pub async fn pause(&self, pace: &mut Pace, asked: Option<Duration>, reason: impl ToString) {
+        let reason = reason.to_string();
+        self.note_wait(&reason);
+        pace.wait(asked, &reason).await;
     }
 
     /// The error's class, given the codes that the provider block adds.
     pub fn classify(&self, error: &Error) -> Class {
         match error.class() {
             Class::NetworkBusy => Class::NetworkBusy,
-            _ if self.options.busy_codes.iter().any(|code| error.has_code(code)) => Class::Busy,
+            _ if self.options().busy_codes.iter().any(|code| error.has_code(code)) => Class::Busy,
             class => class,
         }
     }
@@ -61,23 +93,27 @@ impl Client {
         if !pace.may_retry(self.classify(&error)) {
             return Err(error);
         }
-        self.note_wait(&error);
-        pace.wait(error.retry_after).await;
+        self.pause(pace, error.retry_after, &error).await;
         Ok(())
     }
 
     /// Sends a request that changes nothing, and repeats it after a transient error.
-    pub async fn read(&self, request: &Request) -> Result<Json, Error> {
+    pub async fn fetch(&self, request: &Request) -> Result<Response, Error> {
         let mut pace = Pace::retrying();
         loop {
             let error = match Box::pin(self.send(request)).await {
-                Ok(Response { body, .. }) if body.is_object() => return Ok(body),
+                Ok(response) if response.body.is_object() => return Ok(response),
                 // A body that says nothing must not be read as "every field is at its default".
                 Ok(_) => Error::plain(request, Cause::NoAnswer, "The body is not a JSON object."),
                 Err(error) => error,
             };
             self.back_off(&mut pace, error).await?;
         }
+    }
+
+    /// The body of a [`fetch`](Self::fetch).
+    pub async fn read(&self, request: &Request) -> Result<Json, Error> {
+        Ok(self.fetch(request).await?.body)
     }
 
     /// Like [`read`](Self::read), with `None` for 404.
@@ -90,14 +126,23 @@ impl Client {
 
     /// The items of a collection, across its pages.
     pub async fn list(&self, request: &Request) -> Result<Vec<Json>, Error> {
-        let mut items = Vec::new();
-        let mut page = self.read(request).await?;
+        let refused = |cause, reason: String| Err(Error::plain(request, cause, reason));
+        let (mut items, mut links, mut size) = (Vec::new(), HashSet::new(), 0);
+        let mut page = self.fetch(request).await?;
         loop {
-            items.extend(page["value"].as_array().into_iter().flatten().cloned());
-            let Some(link) = page["nextLink"].as_str().filter(|link| !link.is_empty()) else { return Ok(items) };
-            let link =
-                Url::parse(link).map_err(|_| Error::plain(request, Cause::NoAnswer, "`nextLink` is not a URL."))?;
-            page = self.read(&Request::follow(link)).await?;
+            if let Json::Array(more) = page.body["value"].take() {
+                items.extend(more);
+            }
+            let Some(link) = page.body["nextLink"].as_str().filter(|link| !link.is_empty()) else { return Ok(items) };
+            let Ok(link) = Url::parse(link) else { return refused(Cause::NoAnswer, "`nextLink` is not a URL.".into()) };
+            size += page.size;
+            if !links.insert(link.clone()) {
+                return refused(Cause::Excessive, "The list's pages lead in a circle.".into());
+            } else if links.len() == limits::PAGES || size > limits::LIST_BYTES {
+                let (pages, size) = (limits::PAGES, limits::LIST_BYTES >> 20);
+                return refused(Cause::Excessive, format!("The list has more than {pages} pages or {size} MiB."));
+            }
+            page = self.fetch(&Request::follow(link)).await?;
         }
     }
 
@@ -106,59 +151,10 @@ impl Client {
         match self.send_signed_in(request).await {
             Err(error) if error.class() == Class::Unregistered => {
                 Box::pin(self.register_for(request, error)).await?;
+                log::info!("Retrying in 0s, now that the resource provider is registered: {request}");
                 self.send_signed_in(request).await
             }
             answer => answer,
-        }
-    }
-
-    pub(super) async fn send_signed_in(&self, request: &Request) -> Result<Response, Error> {
-        let tokens = &self.options.tokens;
-        let sign_in = async |rejected| {
-            tokens.headers(rejected).await.map_err(|problem| Error::plain(request, Cause::SignIn, problem))
-        };
-        let first = sign_in(None).await?;
-        match self.exchange(request, first.clone()).await {
-            Err(error) if error.has_status(401) => self.exchange(request, sign_in(Some(first)).await?).await,
-            answer => answer,
-        }
-    }
-
-    async fn exchange(&self, request: &Request, credentials: reqwest::header::HeaderMap) -> Result<Response, Error> {
-        let Options { http, arm, correlation_id, .. } = &*self.options;
-        let elsewhere = || Error::plain(request, Cause::Elsewhere, format!("Tokens go only to {arm}."));
-        let mut builder =
-            http.request(request.method.clone(), request.url(arm).ok_or_else(elsewhere)?).headers(credentials);
-        let correlation = correlation_id.iter().map(|id| ("x-ms-correlation-request-id", id.clone()));
-        for (name, value) in request.headers.iter().cloned().chain(correlation) {
-            builder = builder.header(name, value);
-        }
-        builder = match &request.body {
-            Some(body) => builder.json(body),
-            // ARM answers 411 to a POST that does not state its length.
-            None if request.method == reqwest::Method::POST => builder.header("content-length", "0"),
-            None => builder,
-        };
-
-        let lost = |error: reqwest::Error| {
-            let cause = if error.is_connect() || error.is_builder() { Cause::Unreachable } else { Cause::NoAnswer };
-            log::debug!("ARM {request} -> no answer");
-            Error::plain(request, cause, http::explain(&error.without_url()))
-        };
-        let answer = builder.send().await.map_err(lost)?;
-        let (status, headers) = (answer.status(), answer.headers().clone());
-        let text = answer.text().await.map_err(lost)?;
-        log::debug!("ARM {request} -> {}", status.as_u16());
-
-        let body = match text.trim_start_matches('\u{feff}').trim() {
-            "" => Json::Null,
-            text => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
-        };
-        let response = Response { status: status.as_u16(), headers, body };
-        if status.is_success() {
-            Ok(response)
-        } else {
-            Err(Error::reported(request, Cause::Status(response.status), &response))
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value as Json;
 use url::Url;
 
-use super::http;
+use super::{Secrets, http};
 
 /// The values that `environment` takes.
 pub const ENVIRONMENTS: &[&str] =
@@ -37,7 +37,8 @@ impl Cloud {
         let mut url = https_host(host).ok_or(format!("{host:?} is not a host name with an optional port"))?;
         url.set_path("metadata/endpoints");
         url.set_query(Some("api-version=2022-09-01"));
-        let metadata = http::json(client.get(url.clone()).timeout(Duration::from_secs(20))).await?;
+        let metadata = http::json(client.get(url.clone()).timeout(Duration::from_secs(20))).await;
+        let metadata = metadata.map_err(|why| Secrets::default().mask(&why, 600))?;
         let endpoint = |pointer: &str| {
             let found = metadata.pointer(pointer).and_then(Json::as_str).and_then(|text| Url::parse(text).ok());
             found

@@ -6,7 +6,11 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use super::{Class, Request, Response, class, http};
+use super::{Class, Request, Response, Secrets, class};
+
+/// How many of the errors in a reply are kept, and how many characters of each.
+const FAULTS: usize = 50;
+const CHARACTERS: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
@@ -36,6 +40,8 @@ pub enum Cause {
     SignIn,
     /// Azure gave a link to another host, so the request was not sent.
     Elsewhere,
+    /// The answer is past one of the [`limits`](super::limits).
+    Excessive,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,9 +52,15 @@ pub struct Fault {
 
 impl Error {
     /// An error that Azure reported in `response`.
-    pub(super) fn reported(request: &Request, cause: Cause, response: &Response) -> Self {
+    pub(super) fn reported(request: &Request, cause: Cause, response: &Response, secrets: &Secrets) -> Self {
         let mut faults = Vec::new();
         collect(&response.body, &mut faults);
+        faults.truncate(FAULTS);
+        for Fault { code, message } in &mut faults {
+            *code = code.chars().take(CHARACTERS).collect();
+            // What is not an error in ARM's shape may be a whole HTML page.
+            *message = secrets.mask(message, if response.body.is_string() { CHARACTERS / 5 } else { CHARACTERS });
+        }
         let request_id =
             ["x-ms-request-id", "x-ms-correlation-request-id"].iter().find_map(|name| response.header(name));
         Self(Box::new(Details {
@@ -92,7 +104,7 @@ impl Error {
 
     /// Whether the request was a write that may have happened all the same.
     pub fn leaves_doubt(&self) -> bool {
-        matches!(self.cause, Cause::NoAnswer | Cause::Status(408 | 500..))
+        matches!(self.cause, Cause::NoAnswer | Cause::Excessive | Cause::Status(408 | 500..))
     }
 
     pub fn class(&self) -> Class {
@@ -117,7 +129,7 @@ impl Deref for Error {
 /// JSON within the message, which is how the Tags API passes on a resource provider's error.
 fn collect(json: &Json, faults: &mut Vec<Fault>) {
     if let Json::String(text) = json {
-        return faults.push(Fault { code: String::new(), message: http::excerpt(text) });
+        return faults.push(Fault { code: String::new(), message: text.clone() });
     }
     let Json::Object(members) = json else { return };
     let member = |name: &str| members.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, json)| json);
@@ -145,6 +157,7 @@ impl fmt::Display for Error {
             Cause::Unreachable => write!(f, "Azure could not be reached for {request}"),
             Cause::NoAnswer => write!(f, "No usable answer came to {request}"),
             Cause::Elsewhere => write!(f, "Azure gave a link to another host for {request}"),
+            Cause::Excessive => write!(f, "azfix refuses the answer to {request}"),
             Cause::SignIn => write!(f, "No token could be had for {request}"),
         }?;
         for Fault { code, message } in &self.faults {

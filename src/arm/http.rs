@@ -8,7 +8,7 @@ use std::time::Duration;
 use reqwest::{Certificate, ClientBuilder, RequestBuilder};
 use serde_json::Value as Json;
 
-use super::files;
+use super::{files, limits};
 
 pub fn client(user_agent: &str) -> Result<reqwest::Client, String> {
     builder()?.user_agent(user_agent).build().map_err(|error| explain(&error))
@@ -44,9 +44,9 @@ fn roots(path: &Path) -> Result<Vec<Certificate>, String> {
 pub async fn json(request: RequestBuilder) -> Result<Json, String> {
     let response = request.send().await.map_err(|error| explain(&error))?;
     let (status, origin) = (response.status(), response.url().origin().ascii_serialization());
-    let body = response.text().await.map_err(|error| explain(&error))?;
+    let body = limits::body(response).await.map_err(|lost| lost.reason)?;
     if !status.is_success() {
-        return Err(format!("{origin} answered {status}: {}", excerpt(&body)));
+        return Err(format!("{origin} answered {status}: {}", body.trim()));
     }
     serde_json::from_str(&body).map_err(|_| format!("{origin} answered with something other than JSON"))
 }
@@ -57,9 +57,4 @@ pub fn explain(error: &(dyn Error + 'static)) -> String {
         std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
     causes.dedup_by(|cause, effect| effect.contains(cause.as_str()));
     causes.join(": ")
-}
-
-/// The start of a body that may be a whole HTML page.
-pub fn excerpt(body: &str) -> String {
-    body.trim().chars().take(400).collect()
 }

@@ -55,40 +55,49 @@ impl Client {
 
     /// Follows the operation that `request` began. A poll that fails is repeated; the write never is.
     pub async fn follow(&self, request: &Request, accepted: &Response) -> Result<Ending, Error> {
+        self.accepted.notify_waiters();
         let link = |header| accepted.header(header).and_then(|link| Url::parse(link).ok()).map(Request::follow);
+        let is_pending = matches!(accepted.status, 201 | 202);
+        let working = format!("Azure is still working on {request}");
+        let (mut pace, asked) = (Pace::polling(), accepted.retry_after());
         let (poll, has_status) = match (link("azure-asyncoperation"), link("location")) {
             (Some(poll), _) => (poll, true),
-            (None, Some(poll)) if matches!(accepted.status, 201 | 202) => (poll, false),
-            _ => return Ok(Ending::Untold),
-        };
-        self.note_wait(format!("Azure is still working on {request}"));
-        let mut pace = Pace::polling();
-        let mut asked = accepted.retry_after();
-        let mut failures = 0;
-        loop {
-            pace.wait(asked).await;
-            match self.send(&poll).await {
-                Ok(answer) => {
-                    if let Some(ending) = verdict(request, &answer, has_status) {
-                        return ending;
-                    }
-                    (asked, failures) = (answer.retry_after(), 0);
+            (None, Some(poll)) if is_pending => (poll, false),
+            _ => {
+                if is_pending && asked.is_some() {
+                    self.pause(&mut pace, asked, working).await;
                 }
-                Err(error) if !has_status && is_result(&error) => return Err(error.ending(request)),
-                Err(error) => {
-                    // Throttling and a network outage say nothing about the operation, so they are sat out.
-                    failures += u32::from(!matches!(error.class(), Class::Busy | Class::Unreachable));
-                    if failures >= LOST_AFTER
-                        || error.cause == Cause::Elsewhere
-                        || error.has_code("InvalidResourceType")
-                    {
-                        log::warn!("The operation of {request} cannot be followed. {error}");
-                        return Ok(Ending::Untold);
-                    }
-                    self.note_wait(&error);
-                    asked = error.retry_after;
-                }
+                return Ok(Ending::Untold);
             }
+        };
+
+        self.pause(&mut pace, asked, &working).await;
+        let (mut retries, mut failures) = (Pace::retrying(), 0);
+        loop {
+            let error = match self.send(&poll).await {
+                Ok(answer) => match verdict(&answer, has_status) {
+                    Verdict::Ended(ending) => return Ok(ending),
+                    Verdict::Failed => {
+                        return Err(Error::reported(request, Cause::Operation, &answer, &self.secrets_of(&poll)));
+                    }
+                    Verdict::Running => {
+                        failures = 0;
+                        self.pause(&mut pace, answer.retry_after(), &working).await;
+                        continue;
+                    }
+                },
+                Err(error) if !has_status && is_result(&error, failures > 0) => return Err(error.ending(request)),
+                Err(error) => error,
+            };
+            // Throttling and a network outage say nothing about the operation, so they are sat out.
+            failures += u32::from(!matches!(error.class(), Class::Busy | Class::Unreachable));
+            let is_hopeless =
+                matches!(error.cause, Cause::Elsewhere | Cause::Excessive) || error.has_code("InvalidResourceType");
+            if failures >= LOST_AFTER || is_hopeless {
+                log::warn!("The operation of {request} cannot be followed. {error}");
+                return Ok(Ending::Untold);
+            }
+            self.pause(&mut retries, error.retry_after, &error).await;
         }
     }
 
@@ -96,34 +105,44 @@ impl Client {
     pub async fn settled(&self, get: &Request) -> Result<Option<Json>, Error> {
         let mut pace = Pace::polling();
         loop {
-            let body = self.find(get).await?;
-            let Some(Provisioning::Underway(state)) = body.as_ref().map(Provisioning::of) else { return Ok(body) };
-            self.note_wait(format!("{} is {state}.", get.path()));
-            pace.wait(None).await;
+            let answer = match self.fetch(get).await {
+                Err(error) if error.has_status(404) => return Ok(None),
+                answer => answer?,
+            };
+            let Provisioning::Underway(state) = Provisioning::of(&answer.body) else { return Ok(Some(answer.body)) };
+            self.pause(&mut pace, answer.retry_after(), format!("{} is {state}.", get.path())).await;
         }
     }
 }
 
-/// What a poll's answer says, or `None` if the operation goes on.
-fn verdict(request: &Request, answer: &Response, has_status: bool) -> Option<Result<Ending, Error>> {
+/// What a poll's answer says.
+enum Verdict {
+    Running,
+    Failed,
+    Ended(Ending),
+}
+
+fn verdict(answer: &Response, has_status: bool) -> Verdict {
     match answer.body["status"].as_str().unwrap_or_default().to_lowercase().as_str() {
-        "failed" | "canceled" | "cancelled" => Some(Err(Error::reported(request, Cause::Operation, answer))),
-        "succeeded" => Some(Ok(Ending::Succeeded)),
-        _ if answer.status == 202 => None,
+        "failed" | "canceled" | "cancelled" => Verdict::Failed,
+        "succeeded" => Verdict::Ended(Ending::Succeeded),
+        _ if answer.status == 202 => Verdict::Running,
         // API Management ends some operations with an empty body, and others with the resource.
-        "" => Some(Ok(Ending::Untold)),
-        "inprogress" | "running" => None,
-        _ => (!has_status).then_some(Ok(Ending::Untold)),
+        "" => Verdict::Ended(Ending::Untold),
+        "inprogress" | "running" => Verdict::Running,
+        _ if has_status => Verdict::Running,
+        _ => Verdict::Ended(Ending::Untold),
     }
 }
 
 /// Whether an error from a `Location` poll is the operation's result, rather than trouble with the poll.
-fn is_result(error: &Error) -> bool {
+fn is_result(error: &Error, is_repeat: bool) -> bool {
     match error.cause {
         Cause::Status(401 | 403 | 404 | 408) => error.class() == Class::Denied,
         Cause::Status(429) => error.class() == Class::NetworkBusy,
         Cause::Status(400..500) => true,
-        Cause::Status(500) => error.faults.iter().any(|fault| !fault.code.is_empty()),
+        // A result stays, and a server's hiccup does not.
+        Cause::Status(500) => is_repeat && error.faults.iter().any(|fault| !fault.code.is_empty()),
         _ => false,
     }
 }

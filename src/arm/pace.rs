@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use backoff::backoff::Backoff;
 use backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
+use log::Level;
 
 use super::Class;
 
 /// Growing waits with jitter. They have no end: the resource's `timeouts` bound the whole operation.
 pub struct Pace {
     backoff: ExponentialBackoff,
+    /// What the log says of a wait, and at which level.
+    logged: (&'static str, Level),
     waits: u32,
     doubtful_errors: u32,
 }
@@ -17,15 +20,15 @@ pub struct Pace {
 impl Pace {
     /// Between tries of a request that failed: from 0.4 s up to 30 s.
     pub fn retrying() -> Self {
-        Self::new(Duration::from_millis(400), Duration::from_secs(30))
+        Self::new(Duration::from_millis(400), Duration::from_secs(30), ("Retrying", Level::Info))
     }
 
     /// Between looks at something that is under way: from 0.05 s up to 15 s.
     pub fn polling() -> Self {
-        Self::new(Duration::from_millis(50), Duration::from_secs(15))
+        Self::new(Duration::from_millis(50), Duration::from_secs(15), ("Looking again", Level::Debug))
     }
 
-    fn new(first: Duration, longest: Duration) -> Self {
+    fn new(first: Duration, longest: Duration, logged: (&'static str, Level)) -> Self {
         let backoff = ExponentialBackoffBuilder::new()
             .with_initial_interval(first)
             .with_max_interval(longest)
@@ -33,7 +36,7 @@ impl Pace {
             .with_randomization_factor(0.3)
             .with_max_elapsed_time(None)
             .build();
-        Self { backoff, waits: 0, doubtful_errors: 0 }
+        Self { backoff, logged, waits: 0, doubtful_errors: 0 }
     }
 
     /// Whether an error of this class deserves another try. A busy Azure always does, and does not use up the few
@@ -55,8 +58,10 @@ impl Pace {
     }
 
     /// Waits as long as Azure asked with `Retry-After`, or else for the next step of the backoff.
-    pub async fn wait(&mut self, asked: Option<Duration>) {
-        tokio::time::sleep(self.next(asked)).await;
+    pub(super) async fn wait(&mut self, asked: Option<Duration>, reason: &str) {
+        let (wait, (doing, level)) = (self.next(asked), self.logged);
+        log::log!(level, "{doing} in {:.2}s: {reason}", wait.as_secs_f64());
+        tokio::time::sleep(wait).await;
     }
 
     fn next(&mut self, asked: Option<Duration>) -> Duration {

@@ -17,7 +17,7 @@ impl Client {
         let (Some(subscription), Some(namespace)) = (after("subscriptions"), after("providers")) else {
             return Err(refusal);
         };
-        if let Registration::Only(allowed) = &self.options.registration
+        if let Registration::Only(allowed) = &self.options().registration
             && !allowed.iter().any(|allowed| allowed.eq_ignore_ascii_case(namespace))
         {
             return Err(refusal);
@@ -27,8 +27,8 @@ impl Client {
         let mut answer = self.send_signed_in(&Request::post(format!("{path}/register"), API_VERSION)).await?;
         let mut pace = Pace::polling();
         while answer.body["registrationState"] != "Registered" {
-            self.note_wait(format!("The resource provider {namespace} is being registered."));
-            pace.wait(answer.retry_after()).await;
+            let reason = format!("The resource provider {namespace} is being registered.");
+            self.pause(&mut pace, answer.retry_after(), reason).await;
             answer = self.send_signed_in(&Request::get(&path, API_VERSION)).await?;
         }
         Ok(())

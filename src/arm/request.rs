@@ -1,7 +1,7 @@
 //! Requests and answers as plain values.
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use reqwest::Method;
 use reqwest::header::HeaderMap;
@@ -59,6 +59,16 @@ impl Request {
         self
     }
 
+    /// Makes a write fail with 412 if the object no longer has this etag. Without one, it is left as it is.
+    pub fn if_match(self, etag: Option<&str>) -> Self {
+        match etag.filter(|etag| !etag.is_empty() && etag.chars().all(|c| c.is_ascii_graphic())) {
+            // API Management's bodies have it without the quotes that the header needs.
+            Some(etag) if etag != "*" && !etag.ends_with('"') => self.header("if-match", format!("\"{etag}\"")),
+            Some(etag) => self.header("if-match", etag),
+            None => self,
+        }
+    }
+
     pub fn flag(mut self, name: &'static str) -> Self {
         if let Target::Path { query, .. } = &mut self.target {
             query.push((name, "true"));
@@ -80,6 +90,12 @@ impl Request {
             Target::Path { path, .. } => path,
             Target::Link(url) => url.path(),
         }
+    }
+
+    /// The long parameters of a link, among which is its signature.
+    pub(super) fn signature(&self) -> Vec<String> {
+        let Target::Link(url) = &self.target else { return Vec::new() };
+        url.query_pairs().map(|(_, value)| value.into_owned()).filter(|value| value.len() >= 16).collect()
     }
 
     /// The URL to call, or `None` if it would not be on the `arm` host.
@@ -115,6 +131,8 @@ pub struct Response {
     pub headers: HeaderMap,
     /// Null if there was none.
     pub body: Json,
+    /// The body's length in bytes.
+    pub size: usize,
 }
 
 impl Response {
@@ -122,10 +140,15 @@ impl Response {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// ARM's contract allows at most ten minutes.
     pub fn retry_after(&self) -> Option<Duration> {
-        self.header("retry-after")?.trim().parse().ok().map(|seconds: u64| Duration::from_secs(seconds.min(600)))
+        parse_retry_after(self.header("retry-after")?)
     }
+}
+
+/// ARM gives seconds, and a gateway in front of it may give a date.
+pub(super) fn parse_retry_after(value: &str) -> Option<Duration> {
+    let until_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
 }
 
 #[cfg(test)]
@@ -134,6 +157,14 @@ mod tests {
 
     fn arm() -> Url {
         Url::parse("https://arm.test/").unwrap()
+    }
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        assert_eq!(parse_retry_after("900"), Some(Duration::from_secs(900)));
+        let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(7200));
+        assert!(parse_retry_after(&date).unwrap() > Duration::from_secs(3600));
+        assert_eq!(parse_retry_after("soon"), None);
     }
 
     #[test]

@@ -5,7 +5,8 @@ use super::job::Job;
 use crate::arm::{Ending, Pace, Provisioning, Request};
 use crate::mapping::tags::{self, TagEdit};
 use crate::mapping::{self, Edit, Scope, Unstored};
-use crate::schema::Place;
+
+use crate::schema::Field;
 use crate::value::{Json, Value};
 
 /// How many more GETs a write gets to show up in, since ARM's replicas can lag behind it.
@@ -17,26 +18,21 @@ impl Job<'_> {
         let mut pace = Pace::retrying();
         loop {
             let may_lag = pace.waits() < 2 * REREADS;
-            match self.arm.settled(get).await {
+            let reason = match self.arm.settled(get).await {
                 Ok(Some(body)) => return Ok(body),
-                Ok(None) if may_lag => self.arm.note_wait(format!("Azure answers 404 to {get}")),
+                Ok(None) if may_lag => format!("Azure answers 404 to {get}"),
                 Ok(None) => return Err(Failure::Said(format!("Azure accepted the write, and answers 404 to {get}"))),
-                Err(error) if may_lag && error.has_status(403) && self.operation == "create" => {
-                    self.arm.note_wait(error)
-                }
+                Err(error) if may_lag && error.has_status(403) && self.operation == "create" => error.to_string(),
                 Err(error) => return Err(error.into()),
-            }
-            pace.wait(None).await;
+            };
+            self.arm.pause(&mut pace, None, reason).await;
         }
     }
 
     /// Waits for a write to end, where its own operation has not told.
     pub async fn await_end(&self, get: &Request, ending: Ending) -> Fallible {
         if Provisioning::of(&self.get_written(get).await?) == Provisioning::Failed && ending == Ending::Untold {
-            let reason = format!(
-                "Azure accepted the write, and {get} now shows the state Failed. Its activity log has the reason."
-            );
-            return Err(Failure::Said(reason));
+            return Err(left_failed(get));
         }
         Ok(())
     }
@@ -49,10 +45,8 @@ impl Job<'_> {
             .iter()
             .filter(|field| edit.wanted[field.name].has_unknown() || change.alters(field))
             .collect();
-        let mut links = mapping::parts_needed(in_doubt.clone(), &edit.wanted, Scope::Managed);
-        links.retain(|&name| {
-            self.resource.parts.iter().any(|part| part.name == name && matches!(part.place, Place::LinkedAt(_)))
-        });
+        let mut links = self.parts_for(in_doubt.clone(), &edit.wanted, Scope::Managed);
+        links.retain(|part| part.is_linked());
         let tag_edit = TagEdit::new(edit, &self.engine.settings.tags);
         let mut pace = Pace::retrying();
         loop {
@@ -69,10 +63,14 @@ impl Job<'_> {
             }
 
             // A linked resource, such as an endpoint's network interface, can lag too.
-            let lacks_link = links.iter().any(|link| !live.parts.contains_key(link));
+            let lacks_link = links.iter().any(|link| !live.parts.contains_key(link.name));
             let is_last_look = pace.waits() == REREADS;
             if unstored.is_empty() && (!lacks_link || is_last_look) {
                 self.progress().warnings.extend(warnings);
+                let result = mapping::resolve(change.fields, self.subject, &actual);
+                let is_as_read =
+                    in_doubt.iter().all(|field| self.shows_no_link(field) || result[field.name] == actual[field.name]);
+                self.progress().memory.etag = self.etag_of_links(&live).filter(|_| is_as_read);
                 for (name, _) in live_tags.iter().filter(|(name, _)| tag_edit.removed.has(name)) {
                     let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
                     self.warn(format!("The removed tag {name:?} is still there"), advice);
@@ -80,9 +78,20 @@ impl Job<'_> {
                 return Ok(actual);
             }
             if is_last_look {
-                return Err(Failure::Unstored(unstored));
+                let has_failed = Provisioning::of(&live.body) == Provisioning::Failed;
+                return Err(if has_failed { left_failed(&self.get()) } else { Failure::Unstored(unstored) });
             }
-            pace.wait(None).await;
+            self.arm.pause(&mut pace, None, "Azure does not show all of the write yet.").await;
         }
     }
+
+    fn shows_no_link(&self, field: &Field) -> bool {
+        !self.parts_for([field], self.subject, Scope::Managed).iter().any(|part| part.is_linked())
+    }
+}
+
+fn left_failed(get: &Request) -> Failure {
+    Failure::Said(format!(
+        "Azure accepted the write, and {get} now shows the state Failed. Its activity log has the reason."
+    ))
 }

@@ -1,11 +1,9 @@
 //! Creating a resource. An object that was there before is never adopted or overwritten.
 
-use std::time::Duration;
-
 use serde_json::json;
 
 use super::failure::{Failure, Fallible};
-use super::job::{Job, within};
+use super::job::Job;
 use super::recover::Presence;
 use super::{Engine, Memory, Outcome};
 use crate::arm::{Ending, Pace, Provisioning, Request, Response};
@@ -80,7 +78,7 @@ impl Job<'_> {
     }
 
     async fn put_new(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Ending> {
-        self.in_spite_of_clashes(|| self.persist(|| self.attempt_create(edit, body))).await
+        self.in_spite_of_clashes(edit, || self.persist(|| self.attempt_create(edit, body))).await
     }
 
     async fn attempt_create(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Ending> {
@@ -135,7 +133,7 @@ impl Job<'_> {
 
     async fn region_lacks_zones(&self) -> bool {
         let request = Request::get(format!("/subscriptions/{}/locations", self.id.subscription), "2022-12-01");
-        let regions = within(&self.arm, Duration::from_secs(15), async { Ok(self.arm.list(&request).await?) }).await;
+        let regions = self.on_the_side(async { Ok(self.arm.list(&request).await?) }).await;
         let wanted = Equivalence::Words.canonical(&self.subject["location"]);
         let region = regions.unwrap_or_default().into_iter().find(|region| region["name"] == wanted.text());
         region.is_some_and(|region| lens::items(&region["availabilityZoneMappings"]).is_empty())
@@ -159,9 +157,8 @@ impl Job<'_> {
         for part in self.resource.parts.iter().filter(|part| part.name == awaited.part) {
             let mut pace = Pace::polling();
             while !self.children(part).await?.iter().any(|child| Provisioning::of(child) == Provisioning::Settled) {
-                self.arm
-                    .note_wait(format!("`{}` is set, and no {} has been attached yet.", awaited.argument, part.name));
-                pace.wait(None).await;
+                let reason = format!("`{}` is set, and no {} has been attached yet.", awaited.argument, part.name);
+                self.arm.pause(&mut pace, None, reason).await;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::Engine;
 use super::failure::Failure;
 use super::job::Job;
-use crate::arm::Request;
+use crate::arm::{Request, Secrets};
 use crate::mapping::{self, Scope};
 use crate::schema::{DataSource, Field, Lookup, Resource, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Value};
@@ -14,7 +14,7 @@ impl Engine {
         match source.lookup {
             Lookup::Resource(ref resource) => self.look_up(resource, &source.fields, config).await,
             Lookup::Search { path, api_version, find, advice } => {
-                let (arm, name) = (self.arm.fork(), config["name"].text());
+                let (arm, name) = (self.arm.fork(Secrets::default()), config["name"].text());
                 let search = self.bounded(&arm, timeouts::allowed(config, "read", timeouts::READ), async {
                     let document = arm.read(&Request::get(path, api_version)).await?;
                     find(&document, name).ok_or_else(|| Failure::Said(advice.to_owned()))

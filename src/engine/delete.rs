@@ -1,5 +1,7 @@
 //! Deleting a resource.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Engine;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
@@ -17,6 +19,10 @@ impl Engine {
             // After a timeout or Ctrl-C the delete may well go on. After a refusal the resource has to keep working.
             if matches!(failure, Failure::Azure(_)) {
                 job.undo(&mut error).await;
+            }
+            if job.purges() {
+                error.detail +=
+                    "\n\nIf Azure completes the delete all the same, it is left soft-deleted and not purged.";
             }
             return Err(error.into());
         }
@@ -58,10 +64,15 @@ impl Job<'_> {
     /// Sends a DELETE, and waits until a GET answers 404.
     pub async fn delete_object(&self, delete: Request) -> Fallible {
         let get = delete.to_get();
+        let was_sent = AtomicBool::new(false);
         let attempt = || async {
-            match self.arm.write(&delete).await {
+            if was_sent.load(Ordering::Relaxed) && self.arm.settled(&get).await?.is_none() {
+                return Ok(None);
+            }
+            let ending = self.arm.write(&delete).await;
+            was_sent.fetch_or(ending.as_ref().is_err_and(|error| error.leaves_doubt()), Ordering::Relaxed);
+            match ending {
                 Err(error) if error.has_status(404) => Ok(None),
-                Err(error) if error.leaves_doubt() && self.arm.settled(&get).await?.is_none() => Ok(None),
                 ending => Ok(Some(ending?)),
             }
         };
@@ -75,8 +86,7 @@ impl Job<'_> {
                     "Azure accepted {delete}, and the object is still there, in the state Failed."
                 )));
             }
-            self.arm.note_wait(format!("Azure accepted {delete}, and the object is still there."));
-            pace.wait(None).await;
+            self.arm.pause(&mut pace, None, format!("Azure accepted {delete}, and the object is still there.")).await;
         }
         Ok(())
     }

@@ -4,9 +4,10 @@
 //! a job moves its own resource out of the way, leaves the queue and waits for the other to move. It never writes a
 //! sibling.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::failure::{Failure, Fallible};
 use super::job::Job;
@@ -33,7 +34,11 @@ impl Job<'_> {
     }
 
     /// Makes a write, and again for a bounded time while it meets a clash.
-    pub async fn in_spite_of_clashes<T, F: Future<Output = Fallible<T>>>(&self, write: impl Fn() -> F) -> Fallible<T> {
+    pub async fn in_spite_of_clashes<T, F: Future<Output = Fallible<T>>>(
+        &self,
+        edit: &Edit<'_>,
+        write: impl Fn() -> F,
+    ) -> Fallible<T> {
         let Some(exclusive) = &self.resource.exclusive else { return Box::pin(write()).await };
         let patience = PATIENCE.min(self.timeout / 2);
         let started = Instant::now();
@@ -41,10 +46,15 @@ impl Job<'_> {
         loop {
             let holder = match Box::pin(write()).await {
                 Err(Failure::Clash(holder)) => holder,
+                // Another apply may have taken the value between our look and our write.
+                Err(Failure::Azure(error)) if error.has_status(400) => match self.check_exclusive(edit).await {
+                    Err(Failure::Clash(holder)) => holder,
+                    _ => return Err(error.into()),
+                },
                 done => return done.inspect(|_| self.progress().undo = None),
             };
             if pace.waits() == 0 {
-                self.persist(|| self.park(exclusive)).await?;
+                while !self.persist(|| self.park(exclusive)).await? {}
             }
             let (argument, own, wanted) = (exclusive.argument, self.id.name(), &self.subject[exclusive.argument]);
             let clash = format!("{own:?} cannot take `{argument}` {wanted} while {holder:?} has it");
@@ -54,20 +64,20 @@ impl Job<'_> {
                      two, change both in one apply, with a -parallelism above 1 and neither depending on the other."
                 )));
             };
-            self.arm.note_wait(clash);
+
             // The last try comes when patience ends, not a whole wait later.
-            let _ = tokio::time::timeout(left, pace.wait(None)).await;
+            let _ = tokio::time::timeout(left, self.arm.pause(&mut pace, None, clash)).await;
         }
     }
 
-    /// Moves the resource, if it exists yet, to the last free value.
-    async fn park(&self, exclusive: &Exclusive) -> Fallible {
+    /// Moves the resource, if it exists yet, to the last free value. False if another apply took that one first.
+    async fn park(&self, exclusive: &Exclusive) -> Fallible<bool> {
         let family = self.family().await?;
         let value_of = |child: &Json| lens::get(child, exclusive.path).as_i64();
         let own = family.iter().find(|child| self.is_self(child)).and_then(value_of);
         let free =
             exclusive.range.clone().rev().find(|&value| !family.iter().any(|child| value_of(child) == Some(value)));
-        let (Some(own), Some(free)) = (own, free) else { return Ok(()) };
+        let (Some(own), Some(free)) = (own, free) else { return Ok(true) };
 
         let move_to = |value: i64| {
             let mut body = json!({});
@@ -79,8 +89,12 @@ impl Job<'_> {
             what: format!("{} {own}", exclusive.argument),
             requests: vec![move_to(own)],
         });
-        self.arm.write(&move_to(free)).await?;
-        Ok(())
+        let Err(error) = self.arm.write(&move_to(free)).await else { return Ok(true) };
+        if error.has_status(400) && self.family().await?.iter().any(|child| value_of(child) == Some(free)) {
+            log::info!("Retrying in 0s, at another {}: {error}", exclusive.argument);
+            return Ok(false);
+        }
+        Err(error.into())
     }
 
     /// The parent's children. Without the right to read the parent there are none, and Azure reports any clash itself.

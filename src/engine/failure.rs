@@ -22,7 +22,7 @@ pub enum Failure {
     Unstored(Vec<Unstored>),
     TimedOut {
         after: Duration,
-        last_wait: Option<String>,
+        journal: arm::Journal,
     },
     Stopped,
 }
@@ -51,9 +51,11 @@ impl fmt::Display for Failure {
                 })?;
                 f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
             }
-            Self::TimedOut { after, last_wait } => {
-                write!(f, "It timed out after {after:?}. The resource's `timeouts` block can allow longer.")?;
-                last_wait.iter().try_for_each(|reason| write!(f, "\n\nThe last reason to wait was:\n{reason}"))
+            Self::TimedOut { after, journal } => {
+                write!(
+                    f,
+                    "It timed out after {after:?}. The resource's `timeouts` block can allow longer.\n\n{journal}"
+                )
             }
             Self::Stopped => f.write_str("Terraform was interrupted. Azure may go on with what it had begun."),
         }

@@ -1,19 +1,16 @@
-//! One operation on one resource: its time limit, its retries, and the record of how far it got.
+//! One operation on one resource: its time limit, and the record of how far it got.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::failure::{Failure, Fallible, catch_panic};
-use super::queues::Turn;
+
 use super::recover::Progress;
 use super::{Engine, Memory};
-use crate::arm::{Class, Client, Pace, Provisioning, Request};
+use crate::arm::{Client, Request};
 use crate::id::ResourceId;
 use crate::schema::{Part, Resource, timeouts};
 use crate::value::{Diagnostic, Value};
-
-/// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
-const SUBNET_PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Job<'a> {
     pub engine: &'a Engine,
@@ -38,7 +35,8 @@ impl<'a> Job<'a> {
     ) -> Self {
         let default = if operation == "read" { timeouts::READ } else { resource.timeout };
         let timeout = timeouts::allowed(subject, operation, default);
-        Self { engine, resource, id, arm: engine.arm.fork(), subject, operation, timeout, progress: Mutex::default() }
+        let arm = engine.arm.fork(resource.fields.iter().flat_map(|field| field.secrets(subject)).collect());
+        Self { engine, resource, id, arm, subject, operation, timeout, progress: Mutex::default() }
     }
 
     /// A job on the resource that `subject` has the ID of.
@@ -86,67 +84,6 @@ impl<'a> Job<'a> {
         self.engine.bounded(&self.arm, self.timeout, Box::pin(work))
     }
 
-    /// Makes an attempt at a write, in turn with other writers, and again after each transient error. An attempt
-    /// starts from a GET wherever repeating it blindly could do harm.
-    pub async fn persist<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
-        let mut pace = Pace::retrying();
-        loop {
-            let turns = self.take_turns().await;
-            let error = match Box::pin(attempt()).await {
-                Err(Failure::Azure(error)) => error,
-                done => return done,
-            };
-            if let Some(subnet) = self.subnet().filter(|_| error.class() == Class::NetworkBusy) {
-                self.engine.queues.open(subnet);
-            }
-            drop(turns);
-            self.arm.back_off(&mut pace, error).await?;
-        }
-    }
-
-    /// Sends a write that is safe to repeat, until it has taken effect.
-    pub async fn persist_request(&self, request: &Request) -> Fallible {
-        self.persist(|| async { Ok(self.arm.write(request).await.map(drop)?) }).await
-    }
-
-    fn subnet(&self) -> Option<&str> {
-        self.subject[self.resource.subnet?].as_str()
-    }
-
-    /// Every writer queues for its target before its subnet, so two can never wait for each other.
-    async fn take_turns(&self) -> Vec<Turn> {
-        let mut turns = Vec::new();
-        let shared = self.resource.queue.map(|queue| queue(&self.id, self.subject));
-        let queues = &self.engine.queues;
-        if let Some(shared) = shared {
-            turns.push(self.take_turn(&shared).await);
-        }
-        if let Some(subnet) = self.subnet().filter(|subnet| queues.is_open(subnet)) {
-            turns.push(self.take_turn(subnet).await);
-            // Running out of patience is no error.
-            let _ = tokio::time::timeout(SUBNET_PATIENCE, self.wait_for_subnet(subnet)).await;
-        }
-        turns
-    }
-
-    async fn take_turn(&self, shared: &str) -> Turn {
-        let queue = self.engine.queues.open(shared);
-        // An error from Azure says more about a timeout than the queue does.
-        if queue.try_lock().is_err() && self.arm.last_wait().is_none() {
-            self.arm.note_wait(format!("Other writes to {shared} came first."));
-        }
-        queue.lock_owned().await
-    }
-
-    /// Creating an endpoint takes no right to read its subnet, so any error here only leaves the backoff to do the job.
-    async fn wait_for_subnet(&self, subnet: &str) {
-        let mut pace = Pace::polling();
-        let get = Request::get(subnet, self.resource.api_version);
-        while self.arm.send(&get).await.is_ok_and(|answer| Provisioning::of(&answer.body).is_underway()) {
-            pace.wait(None).await;
-        }
-    }
-
     /// The error for a failure of this job.
     pub fn error(&self, failure: &Failure) -> Diagnostic {
         let summary = format!("Could not {} the {} {:?}", self.operation, self.resource.noun, self.id.name());
@@ -187,6 +124,6 @@ impl Engine {
 pub async fn within<T>(arm: &Client, limit: Duration, work: impl Future<Output = Fallible<T>>) -> Fallible<T> {
     match tokio::time::timeout(limit, catch_panic(work)).await {
         Ok(ended) => ended.map_err(Failure::Said)?,
-        Err(_) => Err(Failure::TimedOut { after: limit, last_wait: arm.last_wait() }),
+        Err(_) => Err(Failure::TimedOut { after: limit, journal: arm.journal().clone() }),
     }
 }

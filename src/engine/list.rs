@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::{Engine, Memory, identity};
-use crate::arm::Request;
+use crate::arm::{Request, Secrets};
 use crate::schema::{Address, Field, Resource, check, lens, text, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
@@ -39,7 +39,7 @@ impl Engine {
             outermost.levels.concat()
         );
 
-        let arm = self.arm.fork();
+        let arm = self.arm.fork(Secrets::default());
         let listing = self
             .bounded(&arm, timeouts::READ, async { Ok(arm.list(&Request::get(&path, resource.api_version)).await?) });
         let mut bodies = listing
@@ -61,7 +61,9 @@ impl Engine {
             }
             let (name, stub) = (id.name().to_owned(), identity::stub(resource, &id));
             let (state, warnings) = match in_full {
-                true => Job::new(self, resource, id, "read", &stub).refresh(body, &mut Memory::default()).await,
+                true => {
+                    Job::new(self, resource, id, "read", &stub).refresh(body, Vec::new(), &mut Memory::default()).await
+                }
                 false => (stub, Diagnostics::default()),
             };
             listed.push(Listed { name, state, warnings });

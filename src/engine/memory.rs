@@ -17,6 +17,8 @@ pub struct Memory {
     pub applied: BTreeSet<String>,
     /// The arguments of an update whose operation failed. Azure shows their new values while the resource is `Failed`.
     pub refused: BTreeSet<String>,
+    /// The resource's etag when state last took in its linked parts.
+    pub etag: Option<String>,
     /// Whether azfix has read or written this state before. It has not after an import or a switch from azurerm.
     pub is_ours: bool,
     others: Map<String, Json>,
@@ -27,7 +29,8 @@ impl Memory {
         let mut others: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
         let ours = others.remove(KEY).unwrap_or_default();
         let names = |key: &str| lens::items(&ours[key]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
-        Self { applied: names("applied"), refused: names("refused"), is_ours: ours.is_object(), others }
+        let etag = ours["etag"].as_str().map(str::to_owned);
+        Self { applied: names("applied"), refused: names("refused"), etag, is_ours: ours.is_object(), others }
     }
 
     /// Keeps a refused change out of `state` while the resource is `Failed`, so that the next apply sends it again.
@@ -41,7 +44,11 @@ impl Memory {
     pub fn encode(&self) -> Vec<u8> {
         let mut all = self.others.clone();
         if self.is_ours {
-            all.insert(KEY.to_owned(), json!({"applied": self.applied, "refused": self.refused}));
+            let mut ours = json!({"applied": self.applied, "refused": self.refused});
+            if let Some(etag) = &self.etag {
+                ours["etag"] = json!(etag);
+            }
+            all.insert(KEY.to_owned(), ours);
         }
         Json::Object(all).to_string().into_bytes()
     }

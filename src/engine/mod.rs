@@ -10,6 +10,7 @@ pub mod identity;
 mod job;
 mod list;
 mod memory;
+mod parts;
 mod patch;
 mod queues;
 mod read;
@@ -17,6 +18,7 @@ mod recover;
 mod slot;
 mod soft_delete;
 mod tags;
+mod turns;
 mod update;
 
 pub use failure::catch_panic;

@@ -1,56 +1,82 @@
 //! Sending a PATCH to a resource provider that may not treat a missing member as "leave it alone".
 
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::failure::Fallible;
 use super::job::Job;
-use crate::arm::{Ending, Request};
+use crate::arm::{Ending, Provisioning, Request};
 use crate::schema::{Patch, Update, lens};
 use crate::value::Json;
 
 impl Job<'_> {
     /// PATCHes the resource, whose JSON was `before`.
     pub async fn patch(&self, mut body: Json, before: &Json) -> Fallible<Ending> {
-        let how = if let Update::Patch(how) = self.resource.update { how } else { Patch::default() };
-        let ending = match (self.arm.write(&self.patch_of(&body)).await, how.echo_on) {
+        match (self.arm.write(&self.patch_of(body.clone(), before)).await, self.how_to_patch().echo_on) {
             (Err(error), Some((code, path))) if error.has_code(code) => {
+                log::info!("Retrying in 0s, with Azure's own value of {path}: {error}");
                 lens::put(&mut body, path, lens::get(before, path).clone());
-                self.arm.write(&self.patch_of(&body)).await?
+                Ok(self.arm.write(&self.patch_of(body, before)).await?)
             }
-            (ending, _) => ending?,
-        };
-        if let Some(path) = how.guarded.filter(|path| lens::get(&body, path).is_null()) {
-            self.restore_if_reset(path, before).await?;
+            (ending, _) => Ok(ending?),
         }
-        Ok(ending)
     }
 
-    fn patch_of(&self, body: &Json) -> Request {
-        Request::patch(&self.id, self.resource.api_version, body.clone())
+    /// A PATCH of the resource as it was `before`. If it leaves out a guarded map, the job remembers what that held.
+    pub fn patch_of(&self, body: Json, before: &Json) -> Request {
+        if self.how_to_patch().guarded.is_some_and(|path| lens::get(&body, path).is_null()) {
+            self.progress().unguarded.get_or_insert_with(|| before.clone());
+        }
+        Request::patch(&self.id, self.resource.api_version, body).if_match(before["etag"].as_str())
     }
 
-    /// Puts back each entry of the map at `path` that the PATCH has changed without naming it.
-    async fn restore_if_reset(&self, path: &str, before: &Json) -> Fallible {
+    fn how_to_patch(&self) -> Patch {
+        if let Update::Patch(how) = self.resource.update { how } else { Patch::default() }
+    }
+
+    /// Puts back each entry of the guarded map that a PATCH has changed without naming it.
+    pub async fn restore_guarded(&self) -> Fallible {
+        let Some((before, path)) = self.unguarded() else { return Ok(()) };
         let after = self.get_at_rest().await?;
-        let mut map = lens::get(&after, path).as_object().cloned().unwrap_or_default();
-        // Another tier has other keys.
-        let is_same_tier = lens::get(before, "sku/name") == lens::get(&after, "sku/name");
-        let was_reset = |(key, had): &(&String, &Json)| match map.get(*key) {
-            Some(has) => !has.to_string().eq_ignore_ascii_case(&had.to_string()),
-            None => is_same_tier,
-        };
-        let entries = lens::get(before, path).as_object().into_iter().flatten();
-        let lost: Vec<_> = entries.filter(was_reset).map(|(key, had)| (key.clone(), had.clone())).collect();
-        if lost.is_empty() {
-            return Ok(());
+        let lost = lost_entries(path, &before, &after);
+        if !lost.is_empty() {
+            let keys: Vec<&str> = lost.keys().map(String::as_str).collect();
+            let detail = format!("azfix writes these back with a second update:\n  {}", keys.join("\n  "));
+            self.warn("Azure reset settings that the update did not name", detail);
+            let mut map = lens::get(&after, path).as_object().cloned().unwrap_or_default();
+            map.extend(lost);
+            let mut body = json!({});
+            lens::put(&mut body, path, map.into());
+            self.persist_request(&Request::patch(&self.id, self.resource.api_version, body)).await?;
         }
-
-        let keys: Vec<&str> = lost.iter().map(|(key, _)| key.as_str()).collect();
-        let detail = format!("azfix writes these back with a second update:\n  {}", keys.join("\n  "));
-        self.warn("Azure reset settings that the update did not name", detail);
-        map.extend(lost);
-        let mut body = json!({});
-        lens::put(&mut body, path, map.into());
-        self.persist_request(&self.patch_of(&body)).await
+        self.progress().unguarded = None;
+        Ok(())
     }
+
+    /// For a job that ended before it had seen to the guarded map. No later plan would know what that held.
+    pub fn guard_advice(&self, seen: Option<&Json>) -> Option<String> {
+        let (before, path) = self.unguarded()?;
+        let (verb, entries) = match seen.filter(|body| !Provisioning::of(body).is_underway()) {
+            Some(after) => ("has", lost_entries(path, &before, after)),
+            None => ("may have", lens::get(&before, path).as_object().cloned().unwrap_or_default()),
+        };
+        (!entries.is_empty()).then(|| {
+            format!("\n\nAzure {verb} reset entries of `{path}`. Check them there. They were: {}", Json::from(entries))
+        })
+    }
+
+    fn unguarded(&self) -> Option<(Json, &'static str)> {
+        self.progress().unguarded.clone().zip(self.how_to_patch().guarded)
+    }
+}
+
+/// The entries of the map at `path` that are no longer as they were `before`, with their values then.
+fn lost_entries(path: &str, before: &Json, after: &Json) -> Map<String, Json> {
+    // Another tier has other keys.
+    let is_same_tier = lens::get(before, "sku/name") == lens::get(after, "sku/name");
+    let mut entries = lens::get(before, path).as_object().cloned().unwrap_or_default();
+    entries.retain(|key, had| match lens::get(after, path).get(key) {
+        Some(has) => !has.to_string().eq_ignore_ascii_case(&had.to_string()),
+        None => is_same_tier,
+    });
+    entries
 }

@@ -1,120 +1,83 @@
-//! Refreshing a resource. A part that cannot be read keeps its prior values and never blocks a plan.
+//! Refreshing a resource.
 
-use std::time::Duration;
-
-use futures::future::join_all;
+use futures::FutureExt;
+use futures::future::try_join;
 
 use super::failure::Fallible;
-use super::job::{Job, within};
+use super::job::Job;
+use super::parts::Readings;
 use super::{Engine, Memory, Outcome};
-use crate::arm::{Provisioning, Request};
-use crate::id;
+use crate::arm::Provisioning;
 use crate::mapping::{self, Live, Reading, Scope};
-use crate::schema::{Access, Field, Part, Place, Requirement, Resource, lens};
+use crate::schema::{Part, Resource};
 use crate::value::{Diagnostics, Json, Value};
-
-/// How long a part may take before the plan goes on without it.
-const PART_PATIENCE: Duration = Duration::from_secs(15);
 
 impl Engine {
     /// Refreshes `prior`, which after an import holds only an ID.
     pub async fn read(&self, resource: &Resource, prior: &Value, mut memory: Memory) -> Result<Outcome, Diagnostics> {
         let job = Job::on_existing(self, resource, "read", prior)?;
-        let refreshed = job.bounded(async {
-            Ok(match job.arm.find(&job.get()).await? {
-                Some(body) => job.refresh(body, &mut memory).await,
-                None => (Value::Null, Diagnostics::default()),
-            })
-        });
-        let (state, diagnostics) = refreshed.await.map_err(|failure| job.error(&failure))?;
+        let (state, diagnostics) = job.bounded(job.read(&mut memory)).await.map_err(|failure| job.error(&failure))?;
         memory.is_ours = true;
         Ok(Outcome { state, memory, diagnostics })
     }
 }
 
-impl Job<'_> {
-    /// The job's subject, refreshed from `body` and the parts.
-    pub async fn refresh(&self, body: Json, memory: &mut Memory) -> (Value, Diagnostics) {
-        let scope = if self.subject["name"].is_null() { Scope::Everything } else { Scope::Managed };
-        let (live, mut warnings) = self.read_parts(body, &self.resource.fields, self.subject, scope).await;
+impl<'a> Job<'a> {
+    /// GETs the resource side by side with the parts that stand alone. They are dropped if it is gone or unreadable.
+    async fn read(&self, memory: &mut Memory) -> Fallible<(Value, Diagnostics)> {
+        let get = self.get();
+        let itself = self.arm.find(&get).map(|found| found.map_err(Some).and_then(|body| body.ok_or(None)));
+        let mut parts = self.parts_to_refresh();
+        parts.retain(|part| part.stands_alone());
+        let ahead = async { Ok(self.read_together(parts, &Json::Null, &Value::Null).await) };
+        match try_join(itself, ahead).await {
+            Ok((body, ahead)) => Ok(self.refresh(body, ahead, memory).await),
+            Err(Some(error)) => Err(error.into()),
+            Err(None) => Ok((Value::Null, Diagnostics::default())),
+        }
+    }
+
+    /// The job's subject, refreshed from `body` and the parts, of which some may have been read `ahead`.
+    pub async fn refresh(&self, body: Json, ahead: Readings<'a>, memory: &mut Memory) -> (Value, Diagnostics) {
+        let (prior, scope) = (self.subject, self.scope());
+        let is_unchanged = memory.etag.is_some() && memory.etag == settled_etag(&body);
+        let mut parts = self.parts_to_refresh();
+        parts
+            .retain(|part| !(is_unchanged && part.is_linked()) && ahead.iter().all(|(read, _)| read.name != part.name));
+        let (live, mut warnings) = self.complete(body, ahead, parts, prior, scope).await;
         if Provisioning::of(&live.body) == Provisioning::Failed {
             let advice =
                 "Its last operation failed, and it may not work. An update may heal it; if not, apply with -replace.";
             warnings.push(self.warning(format!("Azure reports the {} as Failed", self.resource.noun), advice));
         }
-        let mut state = self.state_of(&live, self.subject, scope);
-        memory.withhold_refused(&live.body, self.subject, &mut state);
+        let mut state = self.state_of(&live, prior, scope);
+        if !is_unchanged {
+            memory.etag = self.etag_of_links(&live);
+        }
+        memory.withhold_refused(&live.body, prior, &mut state);
         (if memory.is_ours { state } else { mapping::without_default_blocks(&self.resource.fields, state) }, warnings)
+    }
+
+    fn scope(&self) -> Scope {
+        if self.subject["name"].is_null() { Scope::Everything } else { Scope::Managed }
+    }
+
+    fn parts_to_refresh(&self) -> Vec<&'a Part> {
+        self.parts_for(&self.resource.fields, self.subject, self.scope())
     }
 
     pub fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {
         mapping::read_resource(self.resource, live, prior, scope, &self.engine.settings.tags)
     }
 
-    /// Adds to `body` the parts that `fields` look into, with a warning for each that cannot be read.
-    pub async fn read_parts<'f>(
-        &self,
-        body: Json,
-        fields: impl IntoIterator<Item = &'f Field>,
-        prior: &Value,
-        scope: Scope,
-    ) -> (Live, Diagnostics) {
-        let needed = mapping::parts_needed(fields, prior, scope);
-        let mut live = Live { is_settled: !Provisioning::of(&body).is_underway(), ..Live::new(self.id.clone(), body) };
-        let so_far = mapping::read(&self.resource.fields, &live, prior, scope);
-
-        let parts: Vec<&Part> = self.resource.parts.iter().filter(|part| needed.contains(part.name)).collect();
-        let patience = PART_PATIENCE.min(self.timeout / 2);
-        let mut reads = Vec::new();
-        for part in &parts {
-            reads.push(within(&self.arm, patience, self.read_part(part, &live.body, &so_far)));
-        }
-        let readings = join_all(reads).await;
-
-        let mut warnings = Diagnostics::default();
-        for (part, reading) in parts.into_iter().zip(readings) {
-            match reading {
-                Ok(reading) => drop(live.parts.insert(part.name, reading)),
-                Err(failure) => {
-                    let hint = match part.access {
-                        Access::Secrets => {
-                            " To plan without reading keys, set `store_access_keys = false` in the provider block."
-                        }
-                        _ => "",
-                    };
-                    let detail =
-                        format!("{failure}\n\nState keeps what it had, so a change there would not show.{hint}");
-                    warnings.push(self.warning(format!("Could not read the {}", part.name), detail));
-                }
-            }
-        }
-        (live, warnings)
+    /// The resource's etag, if it has linked parts and `live` holds them all.
+    pub fn etag_of_links(&self, live: &Live) -> Option<String> {
+        let is_read = |part: &Part| matches!(live.parts.get(part.name), Some(Reading::Found(Json::Object(_))));
+        let mut links = self.resource.parts.iter().filter(|part| part.is_linked()).peekable();
+        settled_etag(&live.body).filter(|_| links.peek().is_some() && links.all(is_read))
     }
+}
 
-    async fn read_part(&self, part: &Part, body: &Json, resource: &Value) -> Fallible<Reading> {
-        if Requirement::fails(part.requirement, resource) {
-            return Ok(Reading::Found(Json::Null));
-        }
-        let path = match part.place {
-            Place::Below(_) => self.path_of(part),
-            Place::LinkedAt(link) => match lens::text(body, link) {
-                linked if id::is_resource_id(linked) => linked.to_owned(),
-                _ => return Ok(Reading::Found(Json::Null)),
-            },
-        };
-        Ok(Reading::Found(match part.access {
-            Access::Secrets if !self.engine.settings.store_access_keys => return Ok(Reading::Withheld),
-            Access::Secrets => self.arm.read(&Request::post(path, part.api_version)).await?,
-            Access::Read | Access::Setting(_) => self.arm.read(&Request::get(path, part.api_version)).await?,
-            Access::Slot => self.children(part).await?.into(),
-        }))
-    }
-
-    /// The children in a slot. Azure may answer 404 for a slot that has never been filled.
-    pub async fn children(&self, part: &Part) -> Fallible<Vec<Json>> {
-        match self.arm.list(&Request::get(self.path_of(part), part.api_version)).await {
-            Err(error) if error.has_status(404) => Ok(Vec::new()),
-            listed => Ok(listed?),
-        }
-    }
+fn settled_etag(body: &Json) -> Option<String> {
+    body["etag"].as_str().filter(|_| Provisioning::of(body) == Provisioning::Settled).map(str::to_owned)
 }

@@ -7,11 +7,13 @@ use super::job::{Job, within};
 use super::{Memory, Outcome};
 use crate::arm::{Cause, Provisioning, Request};
 use crate::mapping::{self, Edit, Scope};
-use crate::schema::Field;
+use crate::schema::{Field, Requirement};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
-/// How long the look at Azure after a failure may take. Ctrl-C has to wait for it.
+/// How long the look at Azure after an error may take.
 const LAST_LOOK: Duration = Duration::from_secs(20);
+/// How long it may go on after a timeout or Ctrl-C. A CI runner kills a job some seconds after it asks it to stop.
+const LAST_GLANCE: Duration = Duration::from_secs(3);
 
 /// How far a job has got. It is written before each step, so it is true wherever the job is cut off.
 #[derive(Default)]
@@ -23,6 +25,8 @@ pub struct Progress {
     /// A block whose child object may exist by now.
     pub claimed: Option<&'static str>,
     pub undo: Option<Undo>,
+    /// The resource's JSON before a PATCH that left out its guarded map.
+    pub unguarded: Option<Json>,
     pub warnings: Diagnostics,
 }
 
@@ -88,20 +92,42 @@ impl Job<'_> {
 
     async fn salvage(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Diagnostic>) {
         let mut error = self.error(failure);
+        self.progress().memory.etag = None;
         self.undo(&mut error).await;
-        let state = self.what_exists(edit, failure).await;
+        let (state, body) = self.what_exists(edit, failure).await;
+        let guard_advice = self.guard_advice(body.as_ref()).unwrap_or_default();
+        error.detail += &guard_advice;
         if self.operation != "create" || state.is_null() {
             return (state, Some(error));
         }
         if self.progress().presence != Presence::Restored {
-            error.detail +=
-                "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it.";
+            error.detail += &self.taint_advice();
             return (state, Some(error));
         }
         // An error, or a result unlike the plan, would taint the resource, and the next apply would purge it.
-        let detail = format!("{failure}\n\nThe next plan shows what remains to be done.");
+        let detail = format!("{failure}{guard_advice}\n\nThe next plan shows what remains to be done.");
         let warning = self.warning("Restored from soft delete, but not brought in line with the configuration", detail);
         (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
+    }
+
+    fn taint_advice(&self) -> String {
+        let mut advice = "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes \
+                      it. To keep it instead, wait until Azure has finished with it, run `terraform untaint` with \
+                      its address, and apply again."
+            .to_owned();
+        // These steps of a create stand for no argument, so no later plan makes up for them.
+        let samples = self.resource.samples.iter().map(|samples| format!("delete the sample {}", samples.collection));
+        let is_skipped = |field: &&Field| {
+            field.choice_to_manage().is_some_and(|choice| choice.reset_at_create)
+                && self.subject[field.name].is_empty()
+                && !Requirement::fails(field.requirement, self.subject)
+        };
+        let resets = self.resource.fields.iter().filter(is_skipped).map(|field| format!("turn `{}` off", field.name));
+        let steps: Vec<String> = samples.chain(resets).collect();
+        if !steps.is_empty() {
+            advice += &format!(" Then do in Azure what the create may not have got to: {}.", steps.join(", "));
+        }
+        advice
     }
 
     /// Takes back a half-made step, even after Ctrl-C, and adds to `error` how that went.
@@ -125,15 +151,15 @@ impl Job<'_> {
         };
     }
 
-    /// What Azure has now, or failing that what it had confirmed.
-    async fn what_exists(&self, edit: &Edit<'_>, failure: &Failure) -> Value {
+    /// What Azure has now, with its JSON, or failing that what it had confirmed.
+    async fn what_exists(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Json>) {
         let (presence, claimed, stored) = {
             let progress = self.progress();
             let stored = mapping::resolve(&self.resource.fields, &progress.stored, &edit.had);
             (progress.presence, progress.claimed, stored)
         };
         if presence == Presence::Unasked {
-            return Value::Null;
+            return (Value::Null, None);
         }
         let mut candidates = stored.clone();
         if let Some(block) = claimed {
@@ -143,7 +169,8 @@ impl Job<'_> {
             );
         }
 
-        let look = within(&self.arm, LAST_LOOK, async {
+        let limit = if matches!(failure, Failure::TimedOut { .. }) { LAST_GLANCE } else { LAST_LOOK };
+        let look = within(&self.arm, limit, async {
             let Some(body) = self.arm.find(&self.get()).await?.filter(|body| presence.owns(body)) else {
                 return Ok(None);
             };
@@ -151,18 +178,26 @@ impl Job<'_> {
             let prior = if unread == Diagnostics::default() { &candidates } else { &stored };
             let mut state = self.state_of(&live, prior, Scope::Managed);
             self.progress().memory.withhold_refused(&live.body, &stored, &mut state);
-            Ok(Some(state))
+            Ok(Some((state, live.body)))
         });
         // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.
         let may_yet_appear = match failure {
             Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
             _ => true,
         };
-        match look.await {
-            Ok(Some(state)) => state,
-            _ if presence == Presence::Refused => Value::Null,
-            Ok(None) if self.operation == "create" && !may_yet_appear => Value::Null,
-            _ => stored,
+        let hurry = async {
+            self.engine.stop.cancelled().await;
+            tokio::time::sleep(LAST_GLANCE).await;
+        };
+        let seen = tokio::select! {
+            seen = look => seen,
+            () = hurry => Err(Failure::Stopped),
+        };
+        match seen {
+            Ok(Some((state, body))) => (state, Some(body)),
+            _ if presence == Presence::Refused => (Value::Null, None),
+            Ok(None) if self.operation == "create" && !may_yet_appear => (Value::Null, None),
+            _ => (stored, None),
         }
     }
 }

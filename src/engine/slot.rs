@@ -1,11 +1,13 @@
 //! A child of which the resource can have only one, and which someone else may have put there: the DNS zone group.
 
+use std::sync::{Mutex, PoisonError};
+
 use serde_json::json;
 
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::recover::Undo;
-use crate::arm::Request;
+use crate::arm::{Ending, Provisioning, Request};
 use crate::mapping::{self, Edit, Live, Reading, Scope};
 use crate::schema::{Field, Part, lens};
 use crate::value::{Json, Value};
@@ -31,14 +33,23 @@ impl Job<'_> {
             self.clear_slot(part, child, Some(new)).await?;
         }
 
-        let live = Live::new(self.id.clone(), Json::Null);
-        let body = mapping::slot_body(edit, &live, field, &ours.filter(|_| !is_rename).into_iter().collect());
-        let put = Request::put(self.child_path(part, new), part.api_version, body);
         self.claim(field, old.is_none_or(|old| !old.eq_ignore_ascii_case(new)));
-        let written = async {
-            let ending = self.persist(|| async { Ok(self.arm.write(&put).await?) }).await?;
-            self.await_end(&put.to_get(), ending).await
+        let get = Request::get(self.child_path(part, new), part.api_version);
+        let known = Mutex::new(Some(ours.filter(|_| !is_rename)));
+        let attempt = || async {
+            // Only the first attempt can start from the list that was read above.
+            let known = known.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let current = if let Some(known) = known { known } else { self.arm.settled(&get).await? };
+            let live = Live::new(self.id.clone(), Json::Null);
+            let body = mapping::slot_body(edit, &live, field, &current.iter().cloned().collect());
+            if current.as_ref().is_some_and(|child| *child == body && Provisioning::of(child) == Provisioning::Settled)
+            {
+                return Ok(Ending::Succeeded);
+            }
+            let etag = current.as_ref().and_then(|child| child["etag"].as_str());
+            Ok(self.arm.write(&Request::put(self.child_path(part, new), part.api_version, body).if_match(etag)).await?)
         };
+        let written = async { self.await_end(&get, self.persist(attempt).await?).await };
         if let Err(failure) = written.await {
             // A policy may have got there first.
             let (_, others) = self.occupants(part, Some(new)).await.unwrap_or_default();

@@ -43,8 +43,7 @@ impl Job<'_> {
                 Err(Failure::Azure(error))
                     if error.has_status(400) && error.class() == Class::Final && pace.waits() < RESTORE_RETRIES =>
                 {
-                    self.arm.note_wait(&error);
-                    pace.wait(None).await;
+                    self.arm.pause(&mut pace, error.retry_after, &error).await;
                 }
                 ending => break ending?,
             }
@@ -55,6 +54,7 @@ impl Job<'_> {
 
     async fn attempt_restore(&self, put: &Request) -> Fallible<Ending> {
         let was_sent = self.progress().presence == Presence::Restored;
+        // Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
         if was_sent && self.arm.find(&self.get()).await?.is_some() {
             return Ok(Ending::Untold);
         }
@@ -70,8 +70,12 @@ impl Job<'_> {
         self.update(&Edit::update(self.resource, &restored, self.subject, &BTreeSet::new())).await
     }
 
+    pub fn purges(&self) -> bool {
+        self.resource.soft_delete.is_some() && self.engine.settings.purge_on_destroy
+    }
+
     pub async fn purge(&self) -> Fallible {
-        let Some(soft_delete) = self.resource.soft_delete.filter(|_| self.engine.settings.purge_on_destroy) else {
+        let Some(soft_delete) = self.resource.soft_delete.filter(|_| self.purges()) else {
             return Ok(());
         };
         self.delete_object(Request::delete(self.soft_deleted_at(soft_delete), soft_delete.api_version)).await

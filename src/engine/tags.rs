@@ -5,7 +5,7 @@ use serde_json::json;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-use super::update::unless_changed;
+
 use crate::arm::{Cause, Class, Error, Pace, Request};
 use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
@@ -72,11 +72,11 @@ impl Job<'_> {
                     json!({"operation": operation, "properties": {"tags": tags.to_json()}}),
                 )
             }
-            TagRoute::Patch => Request::patch(&self.id, api_version, json!({"tags": wanted.to_json()})),
+            TagRoute::Patch => self.patch_of(json!({"tags": wanted.to_json()}), body),
             TagRoute::Put => {
                 let mut echo = body.clone();
                 lens::put(&mut echo, "tags", wanted.to_json());
-                unless_changed(Request::put(&self.id, api_version, echo), body)
+                Request::put(&self.id, api_version, echo).if_match(body["etag"].as_str())
             }
         }
     }
@@ -89,7 +89,7 @@ impl Job<'_> {
             if tag_edit.applied_to(&live) == live || pace.waits() == REREADS {
                 return Ok(live);
             }
-            pace.wait(None).await;
+            self.arm.pause(&mut pace, None, "Azure does not show the new tags yet.").await;
         }
     }
 

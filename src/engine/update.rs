@@ -4,7 +4,7 @@ use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::{Engine, Memory, Outcome};
 use crate::arm::{Ending, Provisioning, Request};
-use crate::mapping::{self, Edit, Live, Scope, Write};
+use crate::mapping::{self, Edit, Live, Reading, Scope, Write};
 use crate::schema::{Access, Part, Patch, Requirement, Resource, Update};
 use crate::value::{Diagnostics, Json, Value};
 
@@ -39,12 +39,14 @@ impl Job<'_> {
         // A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
         let cleared = edit.cleared();
         let failure = match result {
-            Err(failure @ Failure::Unstored(_)) if !cleared.is_empty() => failure,
-            Err(Failure::Azure(error)) if !cleared.is_empty() && error.has_status(400) => error.into(),
+            Err(failure @ Failure::Unstored(_)) if !cleared.is_empty() => failure.to_string(),
+            Err(Failure::Azure(error)) if !cleared.is_empty() && error.has_status(400) => {
+                format!("{}\n\nThis update clears `{}`.", Failure::Azure(error), cleared.join("`, `"))
+            }
             other => return other,
         };
         if !self.engine.settings.allow_put {
-            return Err(Failure::Said(format!("{failure}\n\nThis update clears `{}`. {advice}", cleared.join("`, `"))));
+            return Err(Failure::Said(format!("{failure}\n\n{advice}")));
         }
         self.write_object(edit, Object { part: None, how: Update::Put { without: &[] } }).await?;
         self.confirm(edit).await
@@ -58,9 +60,10 @@ impl Job<'_> {
             self.write_part(edit, part).await?;
         }
         let itself = Object { part: None, how: self.resource.update };
-        if !self.in_spite_of_clashes(|| self.write_object(edit, itself)).await? {
+        if !self.in_spite_of_clashes(edit, || self.write_object(edit, itself)).await? {
             self.write_tags(edit).await?;
         }
+        self.restore_guarded().await?;
         for part in late {
             self.write_part(edit, part).await?;
         }
@@ -105,13 +108,16 @@ impl Job<'_> {
             Some(part) => (self.path_of(part), part.api_version),
             None => (self.id.to_string(), self.resource.api_version),
         };
-        let (live, current) = match object.part {
-            Some(_) => (
-                self.with_resent_secrets(edit, part_name, body).await,
-                self.arm.read(&Request::get(&path, api_version)).await?,
-            ),
-            None => (Live::new(self.id.clone(), body.clone()), body),
+        let (live, current, etag) = match object.part {
+            Some(_) => {
+                let live = self.with_resent_secrets(edit, part_name, body).await?;
+                let answer = self.arm.fetch(&Request::get(&path, api_version)).await?;
+                let etag = answer.header("etag").map(str::to_owned);
+                (live, answer.body, etag)
+            }
+            None => (Live::new(self.id.clone(), body.clone()), body, None),
         };
+        let etag = current["etag"].as_str().or(etag.as_deref());
 
         let needs_healing = Provisioning::of(&current) == Provisioning::Failed;
         let write = match mapping::update(edit, &live, part_name, &current, object.how, &self.engine.settings.tags) {
@@ -126,12 +132,10 @@ impl Job<'_> {
         Ok(Some(match write {
             // A child of API Management takes no PATCH without this header.
             Write::Patch(body) if object.part.is_some() => {
-                self.arm.write(&Request::patch(&path, api_version, body).header("if-match", "*")).await?
+                self.arm.write(&Request::patch(&path, api_version, body).if_match(etag.or(Some("*")))).await?
             }
             Write::Patch(body) => self.patch(body, &current).await?,
-            Write::Put(body) => {
-                self.arm.write(&unless_changed(Request::put(&path, api_version, body), &current)).await?
-            }
+            Write::Put(body) => self.arm.write(&Request::put(&path, api_version, body).if_match(etag)).await?,
         }))
     }
 
@@ -141,18 +145,17 @@ impl Job<'_> {
         self.arm.settled(&self.get()).await?.ok_or_else(gone)
     }
 
-    /// `body` with the secrets that a write has to repeat and that the plan does not know.
-    async fn with_resent_secrets(&self, edit: &Edit<'_>, part: Option<&str>, body: Json) -> Live {
-        let unknown: Vec<_> =
-            edit.changed(part).into_iter().filter(|field| field.lacks_resent(&edit.wanted[field.name])).collect();
-        self.read_parts(body, unknown, &edit.wanted, Scope::Managed).await.0
-    }
-}
-
-/// Makes a PUT fail with 412, where Azure gives etags, if the object is no longer as it was `read`.
-pub fn unless_changed(put: Request, read: &Json) -> Request {
-    match read["etag"].as_str() {
-        Some(etag) => put.header("if-match", etag),
-        None => put,
+    /// `body` with the secrets that a write has to repeat and that the plan lacks. They are read even where state may
+    /// not hold them, and a write without them is not risked.
+    async fn with_resent_secrets(&self, edit: &Edit<'_>, part: Option<&str>, body: Json) -> Fallible<Live> {
+        let mut live = Live::new(self.id.clone(), body);
+        let mut lacking = edit.changed(part);
+        lacking.retain(|field| !edit.had.is_null() && field.lacks_resent(&self.subject[field.name]));
+        for part in self.parts_for(lacking, &edit.wanted, Scope::Managed) {
+            if matches!(part.access, Access::Secrets) {
+                live.parts.insert(part.name, Reading::Found(self.read_keys(part).await?));
+            }
+        }
+        Ok(live)
     }
 }

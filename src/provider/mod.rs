@@ -10,7 +10,7 @@ pub use features::NO_EFFECT;
 use inputs::Inputs;
 use tokio_util::sync::CancellationToken;
 
-use crate::arm::auth::{self, Credential, Tokens};
+use crate::arm::auth::{self, Credential, SignIn, Tokens};
 use crate::arm::{self, Client, Cloud, Registration, http};
 use crate::engine::{Engine, Settings};
 use crate::plan;
@@ -55,13 +55,13 @@ pub async fn configure(config: &Value, cli_version: &str, stop: CancellationToke
     // A managed identity lives in one tenant and can get no token for another.
     let has_one_tenant = matches!(credential, Credential::ManagedIdentity(_));
     let auxiliary_tenants = if has_one_tenant { Vec::new() } else { inputs.list("auxiliary_tenant_ids") };
-    let tokens = Tokens::new(http.clone(), cloud.clone(), credential, auxiliary_tenants);
+    let tokens = Tokens::new(SignIn { http: http.clone(), cloud: cloud.clone(), credential }, auxiliary_tenants);
     tokens.headers(None).await.map_err(failed)?;
 
     let may_register =
         inputs.text("resource_provider_registrations").is_none_or(|set| !set.eq_ignore_ascii_case("none"));
     let client = Client::new(arm::Options {
-        http,
+        transport: Box::new(http),
         arm: cloud.arm,
         tokens,
         correlation_id: (!inputs.flag("disable_correlation_request_id")).then(|| uuid::Uuid::new_v4().to_string()),

@@ -139,17 +139,24 @@ impl Field {
         self.sensitive || self.nested().is_some_and(|nested| nested.fields.iter().any(Self::holds_secret))
     }
 
+    /// The secrets that this field of `object` holds, at any depth.
+    pub fn secrets<'a>(&self, object: &'a Value) -> Vec<&'a str> {
+        let (value, members) = (&object[self.name], self.nested().map_or(&[][..], |nested| &nested.fields));
+        let within = value.items().iter().flat_map(|item| members.iter().flat_map(|member| member.secrets(item)));
+        value.as_str().filter(|_| self.sensitive).into_iter().chain(within).collect()
+    }
+
     /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.
     pub fn is_resent(&self) -> bool {
         matches!(self.origin, Origin::Nowhere { .. } | Origin::Part(..))
     }
 
-    /// Whether `value` holds an unknown where a write has to repeat what Azure has.
+    /// Whether `value` has a gap where a write has to repeat what Azure has.
     pub fn lacks_resent(&self, value: &Value) -> bool {
         let in_items = |nested: &Nested| {
             value.items().iter().any(|item| nested.fields.iter().any(|member| member.lacks_resent(&item[member.name])))
         };
-        self.nested().map_or(self.is_resent() && value.is_unknown(), in_items)
+        self.nested().map_or(matches!(self.origin, Origin::Part(..)) && !value.is_set(), in_items)
     }
 
     /// Whether `value` says "not set".

@@ -59,14 +59,12 @@ impl Nested {
     /// Items pair by key. Those that share no key with which to tell, as when a thumbprint is not yet known, pair in
     /// order.
     pub fn pair(&self, items: &[Value], others: &[Value]) -> Vec<Option<usize>> {
-        let mut partners = vec![None; items.len()];
+        let (mut partners, mut taken) = (vec![None; items.len()], vec![false; others.len()]);
         for verdict in [Some(true), None] {
             for (position, item) in items.iter().enumerate() {
                 if partners[position].is_none() {
-                    let fits = |&other: &usize| {
-                        !partners.contains(&Some(other)) && self.identical(item, &others[other]) == verdict
-                    };
-                    partners[position] = (0..others.len()).find(fits);
+                    let fits = |&other: &usize| !taken[other] && self.identical(item, &others[other]) == verdict;
+                    partners[position] = (0..others.len()).find(fits).inspect(|&other| taken[other] = true);
                 }
             }
         }

@@ -108,6 +108,15 @@ pub struct Part {
 }
 
 impl Part {
+    /// Whether it can be read without knowing anything of the resource but its ID.
+    pub fn stands_alone(&self) -> bool {
+        !self.is_linked() && self.requirement.is_none()
+    }
+
+    pub fn is_linked(&self) -> bool {
+        matches!(self.place, Place::LinkedAt(_))
+    }
+
     /// Why a block cannot be applied to a slot that holds someone else's child. It continues the block's name.
     pub fn occupied(part: &str, occupant: &str) -> String {
         format!(
@@ -122,7 +131,8 @@ impl Part {
 pub enum Place {
     /// At this path below the resource's ID.
     Below(&'static str),
-    /// At the ID that the resource's JSON has at this path.
+    /// At the ID that the resource's JSON has at this path. Only a write of the resource changes what is read there, so
+    /// a refresh skips it while the resource's etag is unchanged.
     LinkedAt(&'static str),
 }
 

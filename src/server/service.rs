@@ -158,9 +158,8 @@ impl Provider for Service {
         &self,
         request: Request<list_resource::Request>,
     ) -> Result<Response<Self::ListResourceStream>> {
-        let events =
-            answer(self.0.list(request.into_inner()), |events| &mut events.push_mut(Default::default()).diagnostic)
-                .await?;
+        let call = Box::pin(self.0.list(request.into_inner()));
+        let events = answer(call, |events| &mut events.push_mut(Default::default()).diagnostic).await?;
         Ok(events.map(|events| stream::iter(events.into_iter().map(Ok).collect::<Vec<_>>())))
     }
 }

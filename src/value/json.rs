@@ -35,7 +35,8 @@ impl Value {
             Self::Null | Self::Unknown => Json::Null,
             Self::Bool(flag) => json!(flag),
             Self::Int(number) => json!(number),
-            Self::Decimal(text) | Self::Text(text) => json!(text),
+            Self::Decimal(digits) => digits.parse().map_or_else(|_| json!(digits), Json::Number),
+            Self::Text(text) => json!(text),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
             Self::Map(_) => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
         }

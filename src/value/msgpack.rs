@@ -4,9 +4,12 @@ use rmpv::Value as Wire;
 
 use super::{Type, Value};
 
+/// Far more than any schema has, and little enough for the stack.
+const DEPTH: usize = 64;
+
 /// Decodes a value of type `ty`, or gives `None` if the bytes hold anything else.
 pub fn decode(mut bytes: &[u8], ty: &Type) -> Option<Value> {
-    from_wire(&rmpv::decode::read_value(&mut bytes).ok()?, ty)
+    from_wire(&rmpv::decode::read_value_with_max_depth(&mut bytes, DEPTH).ok()?, ty)
 }
 
 /// Encodes a value. An object gets every key of its type, as Terraform demands.

@@ -1,5 +1,6 @@
 //! Tests that walk every declaration, so that a new field is covered unasked. They need no CLI and no socket.
 
+mod candidates;
 mod pages;
 mod recordings;
 mod round_trip;

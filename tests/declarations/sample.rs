@@ -3,24 +3,7 @@
 use azfix::schema::{Field, Origin, Replace, Requirement, Resource, Role, Shape};
 use azfix::value::Value;
 
-const TEXTS: [&str; 16] = [
-    "sample1",
-    "sample2",
-    "Premium_2",
-    "Premium_3",
-    "10.0.0.1",
-    "10.0.0.2",
-    "200-299",
-    "301-302",
-    "https://vault.test/keys/one/1",
-    "https://vault.test/keys/two",
-    "/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/one",
-    "/subscriptions/s/resourceGroups/g/providers/Microsoft.Web/sites/two",
-    "one.azure.privatelinkservice",
-    "two.azure.privatelinkservice",
-    "10m",
-    "20m",
-];
+use crate::candidates;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
@@ -67,15 +50,7 @@ fn value(field: &Field, variant: Variant, resource: &Value) -> Value {
 
 /// The first or the second value that the field takes, other than its default where it has enough.
 fn scalar(field: &Field, variant: Variant) -> Value {
-    let patterns = field.checks.iter().filter_map(|check| check.expects.split('`').nth(1));
-    let ids = patterns.filter(|form| form.ends_with("/NAME")).flat_map(|id| ["1", "2"].map(|end| format!("{id}{end}")));
-    let mut candidates: Vec<Value> = match field.shape {
-        Shape::Flag => vec![true.into(), false.into()],
-        Shape::Number => [2, 4, 6, 8, 10, 30].map(Value::Int).into(),
-        _ if !field.choices.is_empty() => field.choices.iter().rev().map(|&choice| choice.into()).collect(),
-        _ => TEXTS.map(Value::from).into_iter().chain(ids.map(Value::from)).collect(),
-    };
-    candidates.retain(|candidate| field.checks.iter().all(|check| check.passes(candidate)));
+    let mut candidates = candidates::of(field);
     candidates.sort_by_key(|candidate| *candidate == field.default);
     let chosen = candidates.get(usize::from(variant == Variant::Changed)).or(candidates.first());
     chosen.unwrap_or_else(|| panic!("no sample passes the checks of {}", field.name)).clone()

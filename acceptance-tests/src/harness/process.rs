@@ -64,7 +64,7 @@ impl Running {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let requests_before = match &subscription {
-            Subscription::Simulated(simulator) => simulator.requests().len(),
+            Subscription::Simulated(simulator) => simulator.request_count(),
             Subscription::Sandbox(_) => 0,
         };
         let child =
@@ -88,6 +88,15 @@ impl Running {
     #[cfg(unix)]
     fn signal(&self, signal: rustix::process::Signal) -> rustix::io::Result<()> {
         rustix::process::kill_process_group(rustix::process::Pid::from_child(&self.child), signal)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Returns the moment that it ends, with no deadline, so that it can be timed.
+    pub fn block(&mut self) {
+        self.child.wait().expect("the command could not be waited for");
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -115,7 +124,7 @@ impl Running {
         let requests = match &self.subscription {
             Subscription::Simulated(simulator) => {
                 let is_providers = |request: &Request| request.header("user-agent") != Some(arm::USER_AGENT);
-                simulator.requests().0.into_iter().skip(self.requests_before).filter(is_providers).collect()
+                simulator.requests_after(self.requests_before).0.into_iter().filter(is_providers).collect()
             }
             Subscription::Sandbox(_) => texts[2].lines().filter_map(logged_request).collect(),
         };

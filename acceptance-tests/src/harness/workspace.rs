@@ -26,6 +26,8 @@ pub struct Workspace {
     root: TempDir,
     subscription: Subscription,
     cli: PathBuf,
+    /// azfix, if not the debug build.
+    binary: Option<PathBuf>,
     /// The provider blocks, where there are such providers.
     azfix: Option<String>,
     azurerm: Option<(Tool, String)>,
@@ -48,6 +50,7 @@ impl Workspace {
             root,
             subscription,
             cli: tools::cli(),
+            binary: None,
             azfix: Some("provider \"azfix\" {}".into()),
             azurerm: None,
             environment: BTreeMap::new(),
@@ -92,6 +95,12 @@ impl Workspace {
     /// Runs this CLI from now on, instead of the one on `PATH`.
     pub fn use_cli(&mut self, cli: Tool) -> &mut Self {
         self.cli = cli.path();
+        self
+    }
+
+    /// Runs this build of azfix.
+    pub fn use_provider(&mut self, binary: &Path) -> &mut Self {
+        self.binary = Some(binary.into());
         self
     }
 
@@ -256,7 +265,8 @@ impl Workspace {
         if let Some(block) = &self.azfix {
             // A link of its own keeps the binary the same while someone rebuilds it.
             let plugins = self.root.path().join("plugins");
-            let (built, own) = (tools::provider(), plugins.join(tools::provider_file_name()));
+            let (built, own) =
+                (self.binary.clone().unwrap_or_else(tools::provider), plugins.join(tools::provider_file_name()));
             if !own.exists() && fs::hard_link(&built, &own).is_err() {
                 fs::copy(&built, &own).expect("the provider could not be copied");
             }

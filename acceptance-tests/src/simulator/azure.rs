@@ -10,6 +10,7 @@ use super::json::{guid, members, text};
 use super::network::subnets::Subnets;
 use super::operations::{Interference, Operation};
 use super::reply::{Answer, Reply};
+use super::throttle::Bucket;
 use super::{Behaviour, TENANT_ID, id};
 use crate::Request;
 
@@ -29,6 +30,7 @@ pub struct Azure {
     pub tokens: BTreeMap<String, Token>,
     pub unregistered: BTreeSet<String>,
     pub reader_only: bool,
+    pub reads: Bucket,
     pub faults: Vec<Fault>,
     pub log: Vec<Request>,
     pub public_addresses_given: u32,
@@ -87,8 +89,8 @@ impl Azure {
     /// The objects directly in a collection such as `{endpoint}/privateDnsZoneGroups`.
     pub fn children(&self, collection: &str) -> Vec<Value> {
         let prefix = format!("{}/", id::key(collection));
-        let is_child = |key: &str| key.strip_prefix(&prefix).is_some_and(|name| !name.contains('/'));
-        self.objects.iter().filter(|(key, _)| is_child(key)).map(|(_, object)| object.clone()).collect()
+        let below = self.objects.range(prefix.clone()..).map_while(|(key, it)| Some((key.strip_prefix(&prefix)?, it)));
+        below.filter(|(name, _)| !name.contains('/')).map(|(_, object)| object.clone()).collect()
     }
 
     /// Whether another object of the type has this name, which must be unique in the world.

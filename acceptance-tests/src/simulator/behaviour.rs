@@ -1,10 +1,19 @@
 //! What the simulator does where public evidence does not say what Azure does.
 
+use std::time::Duration;
+
+use super::ReadLimit;
+
 /// One switch for each assumed fact. The defaults are the likeliest reading; azfix must be right either way.
 #[derive(Clone, Debug)]
 pub struct Behaviour {
     /// How many looks at a long operation find it still running. Any request for its resource is a look too.
     pub polls: u32,
+    /// How long an operation runs at least. Only the benchmark lets the clock matter.
+    pub operation_time: Duration,
+    /// How long each answer takes over HTTPS.
+    pub latency: Duration,
+    pub read_limit: ReadLimit,
     /// The `Retry-After` of Network and API Management operations. Azure says 10 or 20; namespaces never send one.
     pub retry_after: Option<u32>,
     /// Items in one page of a list.
@@ -101,6 +110,9 @@ impl Default for Behaviour {
     fn default() -> Self {
         Self {
             polls: 1,
+            operation_time: Duration::ZERO,
+            latency: Duration::ZERO,
+            read_limit: ReadLimit::Off,
             retry_after: Some(0),
             page_size: 100,
             empty_first_page: false,

@@ -15,8 +15,11 @@ pub enum Effect {
     FailOperation(Value),
     HoldOperation,
     LoseReply,
+    CutBody,
+    DropRequest,
     DropConnection,
     Stall,
+    ExpireTokens,
     Run(Arc<dyn Fn() + Send + Sync>),
 }
 
@@ -124,6 +127,16 @@ impl On {
         self.inject(Effect::LoseReply)
     }
 
+    /// Performs the request but sends only the first half of its reply's body.
+    pub fn cut_body(self) -> Injected {
+        self.inject(Effect::CutBody)
+    }
+
+    /// Closes the connection, with the request unperformed and unanswered.
+    pub fn drop_request(self) -> Injected {
+        self.inject(Effect::DropRequest)
+    }
+
     /// Performs the request but closes the connection with no answer.
     pub fn drop_connection(self) -> Injected {
         self.inject(Effect::DropConnection)
@@ -132,6 +145,11 @@ impl On {
     /// Leaves the request unperformed and unanswered until [`Injected::release`].
     pub fn stall(self) -> Injected {
         self.inject(Effect::Stall)
+    }
+
+    /// Lets every token expire just before the request arrives.
+    pub fn expire_tokens(self) -> Injected {
+        self.inject(Effect::ExpireTokens)
     }
 
     /// Calls `action` just before the request is performed, to play someone who gets in first.

@@ -1,12 +1,14 @@
 //! A stateful stand-in for Azure Resource Manager, on loopback. It shares no code with the provider.
 //!
 //! Each quirk cites its public evidence or says that it is assumed, and [`Behaviour`] offers both outcomes of the
-//! assumptions that matter. Requests pass from `server` through `router` to one module for each resource provider.
+//! assumptions that matter. Requests pass from `server` through `exchange` and `router` to one module for each
+//! resource provider.
 
 mod apim;
 mod azure;
 mod behaviour;
 mod entra;
+mod exchange;
 mod faults;
 mod generic;
 mod id;
@@ -21,8 +23,10 @@ mod seed;
 mod server;
 mod subscription;
 mod tags;
+mod throttle;
 mod traffic_manager;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -35,6 +39,7 @@ pub use self::behaviour::{Behaviour, NamespaceReply, TagsApiReply};
 pub use self::faults::{Injected, On};
 pub use self::network::subnets::{Busy, Refusal};
 pub use self::reply::{arm_error, nested_error};
+pub use self::throttle::ReadLimit;
 use crate::{Prerequisites, Request, Requests};
 
 pub const SUBSCRIPTION_ID: &str = "5ab5c000-0000-4000-8000-000000000001";
@@ -131,6 +136,16 @@ impl Simulator {
         self.send("GET", id, Value::Null)
     }
 
+    /// Every stored object by its ID in lower case, with what it keeps out of its GET under `hidden`.
+    pub fn objects(&self) -> BTreeMap<String, Value> {
+        let azure = self.shared.lock();
+        let mut objects = azure.objects.clone();
+        for (id, hidden) in &azure.hidden {
+            objects.entry(id.clone()).or_default()["hidden"] = hidden.clone();
+        }
+        objects
+    }
+
     /// Writes by Azure's rules and finishes the operation at once.
     #[track_caller]
     pub fn put(&self, id: &str, body: Value) {
@@ -193,6 +208,11 @@ impl Simulator {
         self.shared.lock().unregistered.insert(id::key(namespace));
     }
 
+    /// Lets the time pass in which the read limit's bucket fills.
+    pub fn refill_reads(&self) {
+        self.shared.lock().reads = throttle::Bucket::default();
+    }
+
     /// A valid token, for a stub `az` or a managed identity endpoint to hand out.
     pub fn issue_token(&self, tenant: &str) -> String {
         entra::issue(&mut self.shared.lock(), tenant)
@@ -220,6 +240,15 @@ impl Simulator {
     /// Every request so far, sign-in included.
     pub fn requests(&self) -> Requests {
         Requests(self.shared.lock().log.clone())
+    }
+
+    /// The requests after the first `count`.
+    pub fn requests_after(&self, count: usize) -> Requests {
+        Requests(self.shared.lock().log[count..].into())
+    }
+
+    pub fn request_count(&self) -> usize {
+        self.shared.lock().log.len()
     }
 
     /// Waits until `count` requests for which [`Request::is`] holds have been answered, and gives the last of them.

@@ -1,6 +1,8 @@
-//! Long operations. They end after a number of looks or when a test releases them, never by the clock.
+//! Long operations. In tests they end after a number of looks or when the test releases them, never by the clock.
 
 use serde_json::{Value, json};
+
+use tokio::time::Instant;
 
 use super::azure::Azure;
 use super::id;
@@ -35,6 +37,7 @@ pub struct Operation {
     /// The query of its polling URLs, signature included.
     query: String,
     looks_left: u32,
+    due: Instant,
     pub interference: Interference,
     ending: Option<Ending>,
 }
@@ -81,6 +84,7 @@ impl Azure {
             style,
             query,
             looks_left: self.behaviour.polls,
+            due: Instant::now() + self.behaviour.operation_time,
             interference: std::mem::take(&mut self.interference),
             ending: Some(Box::new(ending)),
         });
@@ -110,7 +114,8 @@ impl Azure {
 
     /// The key of the top-level resource that a request for `path` is made on behalf of.
     pub fn subject_of(&self, path: &str) -> String {
-        let polled = self.operations.iter().find(|operation| operation.name == id::name(path));
+        let name = id::name(path);
+        let polled = self.operations.iter().find(|operation| operation.name == name);
         let manager = self.find(path).and_then(|object| object["managedBy"].as_str());
         id::key(id::top(polled.map(|operation| operation.resource.as_str()).or(manager).unwrap_or(path)))
     }
@@ -124,8 +129,8 @@ impl Azure {
     pub fn look_at(&mut self, path: &str) {
         let path = id::key(path);
         for index in 0..self.operations.len() {
-            let resource = &self.operations[index].resource;
-            if *resource == path || id::top(resource) == id::top(&path) {
+            let Operation { resource, ending, .. } = &self.operations[index];
+            if ending.is_some() && (*resource == path || id::top(resource) == id::top(&path)) {
                 self.look(index);
             }
         }
@@ -133,8 +138,9 @@ impl Azure {
 
     /// Counts a request as a look at the operations on one object that it depends on.
     pub fn look_at_exactly(&mut self, id: &str) {
+        let key = id::key(id);
         for index in 0..self.operations.len() {
-            if self.operations[index].resource == id::key(id) {
+            if self.operations[index].resource == key {
                 self.look(index);
             }
         }
@@ -143,7 +149,7 @@ impl Azure {
     fn look(&mut self, index: usize) {
         let operation = &mut self.operations[index];
         match operation.looks_left {
-            _ if operation.interference.held_by.is_some() => {}
+            _ if operation.interference.held_by.is_some() || Instant::now() < operation.due => {}
             0 => self.finish(index),
             _ => operation.looks_left -= 1,
         }

@@ -7,7 +7,7 @@ use super::json::text;
 use super::network::{private_endpoint, subnets, zone_group};
 use super::reply::{Answer, Reply, refuse_if};
 use super::{OTHER_SUBSCRIPTION_ID, SUBSCRIPTION_ID};
-use super::{apim, entra, generic, id, namespaces, regions, subscription, tags, traffic_manager};
+use super::{apim, entra, generic, id, namespaces, regions, subscription, tags, throttle, traffic_manager};
 use crate::Request;
 
 /// Answers a request from the network.
@@ -23,8 +23,10 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     }
     let unversioned = request.parameter("api-version").is_none_or(|version| version.is_empty());
     refuse_if(unversioned, "MissingApiVersionParameter", "The api-version query parameter is required.")?;
-    azure.look_at(&path);
-    route(azure, request)
+    throttle::limited(azure, request, |azure| {
+        azure.look_at(&path);
+        route(azure, request)
+    })
 }
 
 /// Answers a request that needs no token, because it comes from ARM itself or from a test.

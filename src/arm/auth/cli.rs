@@ -6,7 +6,7 @@ use std::time::Duration;
 use azure_identity::{AzureCliCredential, AzureCliCredentialOptions};
 
 use super::{Token, entra};
-use crate::arm::{Cloud, http};
+use crate::arm::{Cloud, Secrets};
 
 const ADVICE: &str = "Run `az login` with Azure CLI 2.54 or newer, or give the provider other credentials.";
 
@@ -34,5 +34,5 @@ pub async fn default_subscription() -> Result<String, String> {
 
     let account: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let id = account["id"].as_str().filter(|_| output.status.success());
-    id.map(str::to_owned).ok_or_else(|| failed(http::excerpt(&String::from_utf8_lossy(&output.stderr))))
+    id.map(str::to_owned).ok_or_else(|| failed(Secrets::default().mask(&String::from_utf8_lossy(&output.stderr), 400)))
 }

@@ -2,12 +2,15 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
+use azure_core::Bytes;
 use azure_core::cloud::CustomConfiguration;
 use azure_core::credentials::TokenCredential;
 use azure_core::error::ErrorKind;
+use azure_core::http::headers::Headers;
 use azure_core::http::{
-    AsyncRawResponse, ClientMethodOptions, ClientOptions, HttpClient, Request, RetryOptions, Transport,
+    AsyncRawResponse, ClientMethodOptions, ClientOptions, HttpClient, Request, RetryOptions, StatusCode, Transport,
 };
 use azure_identity::{
     ClientAssertion, ClientAssertionCredential, ClientAssertionCredentialOptions, ClientSecretCredential,
@@ -15,7 +18,8 @@ use azure_identity::{
 };
 
 use super::{Proof, Token};
-use crate::arm::{Cloud, Pace, http};
+use crate::arm::request::parse_retry_after;
+use crate::arm::{Cause, Cloud, Lost, Pace, http, limits};
 
 /// Gets a token with a credential made for this one call, so that the crate's own cache never answers.
 pub async fn fetch(
@@ -29,7 +33,7 @@ pub async fn fetch(
     authority.authority_host = cloud.login.to_string();
     let client_options = ClientOptions {
         cloud: Some(Arc::new(authority.into())),
-        transport: Some(Transport::new(Arc::new(Refusals(http.clone())))),
+        transport: Some(Transport::new(Arc::new(Sender(http.clone())))),
         // The crate's own retries would hide an untrusted certificate for more than a minute.
         retry: RetryOptions::none(),
         ..ClientOptions::default()
@@ -52,22 +56,8 @@ pub async fn fetch(
 
 pub async fn token_from(credential: &dyn TokenCredential, cloud: &Cloud) -> Result<Token, String> {
     let scope = format!("{}/.default", cloud.audience());
-    let mut pace = Pace::retrying();
-    loop {
-        match credential.get_token(&[&scope], None).await {
-            Ok(token) => {
-                return Ok(Token { secret: token.token.secret().to_owned(), expires: token.expires_on.into() });
-            }
-            Err(error) if pace.waits() < 3 && is_transient(&error) => pace.wait(None).await,
-            Err(error) => return Err(explain(error)),
-        }
-    }
-}
-
-fn is_transient(error: &azure_core::Error) -> bool {
-    let error = error.downcast_ref::<azure_core::Error>().unwrap_or(error);
-    error.http_status().is_some_and(|status| matches!(u16::from(status), 429 | 500..))
-        || matches!(error.kind(), ErrorKind::Io)
+    let token = credential.get_token(&[&scope], None).await.map_err(explain)?;
+    Ok(Token { secret: token.token.secret().to_owned(), expires: token.expires_on.into() })
 }
 
 /// The error without the crate's outer layer, which names its own types.
@@ -75,25 +65,58 @@ pub fn explain(error: azure_core::Error) -> String {
     http::explain(std::error::Error::source(&error).unwrap_or(&error))
 }
 
-/// Turns a refusal into an error before the crate sees it. The crate cannot parse one that has a line break in it,
-/// which all of Entra's have, and then loses its status.
+/// Sends the crate's requests: within our limits, again after a passing outage, and with a refusal as an error. The
+/// crate cannot parse a refusal that has a line break in it, which all of Entra's have, and then loses its status.
 #[derive(Debug)]
-struct Refusals(reqwest::Client);
+struct Sender(reqwest::Client);
 
 #[async_trait::async_trait]
-impl HttpClient for Refusals {
+impl HttpClient for Sender {
     async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
-        let response = self.0.execute_request(request).await?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
+        let mut pace = Pace::retrying();
+        loop {
+            match self.send(request).await {
+                Ok(body) => return Ok(AsyncRawResponse::from_bytes(StatusCode::Ok, Headers::new(), body)),
+                Err(Refusal { passing: Some((what, asked)), .. }) if pace.waits() < 3 => {
+                    pace.wait(asked, &format!("Signing in met {what}.")).await;
+                }
+                Err(Refusal { reason, .. }) => return Err(azure_core::Error::with_message(ErrorKind::Other, reason)),
+            }
         }
-        let body = response.into_body().collect_string().await.unwrap_or_default();
-        let refusal: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
-        let reason =
-            refusal["error_description"].as_str().map_or_else(|| http::excerpt(&body), |text| text.replace('\r', ""));
-        let kind = ErrorKind::HttpResponse { status, error_code: None, raw_response: None };
-        Err(azure_core::Error::with_message(kind, format!("Microsoft Entra ID answered {status}: {reason}")))
+    }
+}
+
+struct Refusal {
+    reason: String,
+    /// If it may pass: what to call it in the log, and how long Entra asks us to wait.
+    passing: Option<(String, Option<Duration>)>,
+}
+
+impl From<Lost> for Refusal {
+    fn from(Lost { cause, reason }: Lost) -> Self {
+        Self { reason, passing: (cause == Cause::NoAnswer).then(|| ("a broken connection".into(), None)) }
+    }
+}
+
+impl Sender {
+    /// The body of a successful answer. Every request for a token is a POST of a form.
+    async fn send(&self, request: &Request) -> Result<String, Refusal> {
+        let post = self.0.post(request.url().clone()).body(Bytes::from(request.body()));
+        let post =
+            request.headers().iter().fold(post, |post, (name, value)| post.header(name.as_str(), value.as_str()));
+        let response = post.send().await.map_err(Lost::from)?;
+        let status = response.status().as_u16();
+        let asked = response.headers().get("retry-after").and_then(|value| parse_retry_after(value.to_str().ok()?));
+        let body = limits::body(response).await?;
+        let json = limits::parse(&body)?;
+        if status == 200 {
+            return Ok(body);
+        }
+        let said = json["error_description"].as_str().unwrap_or(body.trim()).replace('\r', "");
+        Err(Refusal {
+            reason: format!("Microsoft Entra ID answered {status}: {said}"),
+            passing: matches!(status, 429 | 500..).then(|| (format!("the status {status}"), asked)),
+        })
     }
 }
 

@@ -8,16 +8,18 @@ mod managed;
 mod tokens;
 
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 pub use assertion::Assertion;
 pub use certificate::Certificate;
 pub use cli::default_subscription;
 pub use managed::ManagedIdentity;
-pub use tokens::Tokens;
+pub use tokens::{Issuer, Token, Tokens};
 use url::Url;
 
-use super::Cloud;
+use super::{Cloud, Secrets};
+
+/// In characters. A refusal may be a whole HTML page.
+const LONGEST_REASON: usize = 1500;
 
 #[derive(Clone)]
 pub enum Credential {
@@ -55,33 +57,54 @@ pub struct OidcRequest {
     pub token: String,
 }
 
-struct Token {
-    secret: String,
-    expires: SystemTime,
+/// A credential, and where it is shown.
+pub struct SignIn {
+    pub http: reqwest::Client,
+    pub cloud: Cloud,
+    pub credential: Credential,
 }
 
-impl Credential {
-    /// The way of signing in, as messages name it.
-    pub fn way(&self) -> &'static str {
-        match self {
-            Self::Application { proof: Proof::Secret(_), .. } => "a client secret",
-            Self::Application { proof: Proof::Assertion(assertion), .. } => assertion.way(),
-            Self::ManagedIdentity(_) => "a managed identity",
-            Self::AzureCli { .. } => "the Azure CLI",
+#[async_trait::async_trait]
+impl Issuer for SignIn {
+    fn way(&self) -> &'static str {
+        match &self.credential {
+            Credential::Application { proof: Proof::Secret(_), .. } => "a client secret",
+            Credential::Application { proof: Proof::Assertion(assertion), .. } => assertion.way(),
+            Credential::ManagedIdentity(_) => "a managed identity",
+            Credential::AzureCli { .. } => "the Azure CLI",
         }
     }
 
-    /// Gets a new token for the credential's own tenant, or for `other_tenant`.
-    async fn fetch(&self, http: &reqwest::Client, cloud: &Cloud, other_tenant: Option<&str>) -> Result<Token, String> {
-        match self {
-            Self::Application { tenant, client_id, proof } => {
+    async fn issue(&self, other_tenant: Option<&str>) -> Result<Token, String> {
+        let Self { http, cloud, credential } = self;
+        let issued = match credential {
+            Credential::Application { tenant, client_id, proof } => {
                 entra::fetch(http, cloud, other_tenant.unwrap_or(tenant), client_id, proof).await
             }
-            Self::ManagedIdentity(identity) => identity.fetch(cloud).await,
-            Self::AzureCli { .. } if other_tenant.is_some() => cli::fetch(cloud, other_tenant, None).await,
-            Self::AzureCli { tenant, subscription } => {
+            Credential::ManagedIdentity(identity) => identity.fetch(cloud).await,
+            Credential::AzureCli { .. } if other_tenant.is_some() => cli::fetch(cloud, other_tenant, None).await,
+            Credential::AzureCli { tenant, subscription } => {
                 cli::fetch(cloud, tenant.as_deref(), subscription.as_deref()).await
             }
-        }
+        };
+        issued.map_err(|why| credential.secrets().mask(&why, LONGEST_REASON))
+    }
+}
+
+impl Credential {
+    /// What a refusal may quote, as it was typed and as a form carries it.
+    fn secrets(&self) -> Secrets {
+        let Self::Application { proof, .. } = self else { return Secrets::default() };
+        let secret = match proof {
+            Proof::Secret(secret) | Proof::Assertion(Assertion::Oidc(OidcToken::Given(secret))) => secret,
+            Proof::Assertion(Assertion::AzurePipelines { request, .. } | Assertion::GitHubActions(request)) => {
+                &request.token
+            }
+            // These make a JWT, which is known by its form.
+            Proof::Assertion(Assertion::Certificate(_) | Assertion::Oidc(OidcToken::File(_))) => {
+                return Secrets::default();
+            }
+        };
+        Secrets::from_iter([secret.clone(), url::form_urlencoded::byte_serialize(secret.as_bytes()).collect()])
     }
 }

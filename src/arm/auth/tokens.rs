@@ -5,18 +5,28 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use tokio::sync::Mutex;
 
-use super::{Credential, Token};
-use crate::arm::Cloud;
-
 /// How long before its expiry a token is renewed.
 const MARGIN: Duration = Duration::from_secs(5 * 60);
 /// The Azure CLI alone can take ten seconds to start.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+pub struct Token {
+    pub secret: String,
+    pub expires: SystemTime,
+}
+
+/// Where tokens come from.
+#[async_trait::async_trait]
+pub trait Issuer: Send + Sync {
+    /// The way of signing in, as messages name it.
+    fn way(&self) -> &'static str;
+
+    /// Gets a new token for the issuer's own tenant, or for `other_tenant`.
+    async fn issue(&self, other_tenant: Option<&str>) -> Result<Token, String>;
+}
+
 pub struct Tokens {
-    http: reqwest::Client,
-    cloud: Cloud,
-    credential: Credential,
+    issuer: Box<dyn Issuer>,
     auxiliary_tenants: Vec<String>,
     /// Held during a renewal, so that parallel requests share one.
     cache: Mutex<Option<Cached>>,
@@ -29,8 +39,8 @@ struct Cached {
 }
 
 impl Tokens {
-    pub fn new(http: reqwest::Client, cloud: Cloud, credential: Credential, auxiliary_tenants: Vec<String>) -> Self {
-        Self { http, cloud, credential, auxiliary_tenants, cache: Mutex::default() }
+    pub fn new(issuer: impl Issuer + 'static, auxiliary_tenants: Vec<String>) -> Self {
+        Self { issuer: Box::new(issuer), auxiliary_tenants, cache: Mutex::default() }
     }
 
     /// The headers that authorise a request. `rejected` are headers that ARM has just turned away.
@@ -43,15 +53,15 @@ impl Tokens {
         }
         let renewed = tokio::time::timeout(PATIENCE, Box::pin(self.renew())).await;
         let renewed = renewed.unwrap_or_else(|_| Err(format!("no answer came in {} seconds", PATIENCE.as_secs())));
-        let renewed = renewed.map_err(|why| format!("Signing in with {} failed: {why}", self.credential.way()))?;
+        let renewed = renewed.map_err(|why| format!("Signing in with {} failed: {why}", self.issuer.way()))?;
         Ok(cache.insert(renewed).headers.clone())
     }
 
     async fn renew(&self) -> Result<Cached, String> {
-        let own = self.credential.fetch(&self.http, &self.cloud, None).await?;
+        let own = self.issuer.issue(None).await?;
         let mut others = Vec::new();
         for tenant in &self.auxiliary_tenants {
-            let token = self.credential.fetch(&self.http, &self.cloud, Some(tenant)).await;
+            let token = self.issuer.issue(Some(tenant)).await;
             others.push(token.map_err(|why| format!("in the auxiliary tenant {tenant}: {why}"))?);
         }
 

@@ -113,6 +113,11 @@ fn is_built_in(hostname: &Value) -> bool {
 
 pub fn validate(config: &Value, found: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0);
+    let proxies = config[BLOCK][0]["proxy"].items().iter().enumerate();
+    for (position, _) in proxies.filter(|(_, proxy)| proxy[IS_DEFAULT].is_true()).skip(1) {
+        let problem = "is true for an earlier `proxy` too, and only one can be the default. Set it on one alone.";
+        found.refuse(path.attribute("proxy").index(position).attribute(IS_DEFAULT), problem);
+    }
     for list in ["proxy", "developer_portal", "management", "portal", "scm"] {
         for (position, hostname) in config[BLOCK][0][list].items().iter().enumerate() {
             if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {

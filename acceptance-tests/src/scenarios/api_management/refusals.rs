@@ -52,12 +52,15 @@ pub fn malformed_and_contradictory_settings_are_refused(cx: &Context) {
     let subnet = format!("{:?}", cx.prerequisites.apim_subnet_id);
     let both_names = block("protocols", &["enable_http2 = true", "http2_enabled = false"]);
     let both_sources = "certificate = \"AAAA\"\nkey_vault_id = \"https://vault.example.com/secrets/one\"";
+    let default = |host: &str| block("proxy", &[&format!("host_name = {host:?}"), "default_ssl_binding = true"]);
+    let two_defaults = block("hostname_configuration", &[&default("a.example.com"), &default("b.example.com")]);
     let modelled = format!(r#"custom_properties = {{ "{GATEWAY}.Security.Protocols.Tls10" = "True" }}"#);
     assert_refused(
         &mut tf,
         api_management,
         &[
             (&on("Developer", ""), &["sku_name", "Developer_1"]),
+            (&two_defaults, &["proxy[1].default_ssl_binding", "only one"]),
             (&on("Developer_2", ""), &["sku_name", "Developer_1"]),
             (&on("Consumption_1", ""), &["sku_name", "Consumption_0"]),
             (r#"name = "under_score""#, &["name", "hyphens"]),

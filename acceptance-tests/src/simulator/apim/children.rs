@@ -1,5 +1,7 @@
 //! What is under a service: portal settings, tenant access, and the sample API and products.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::{Value, json};
 
 use super::{Tier, require_idle};
@@ -60,8 +62,13 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
 fn setting(azure: &mut Azure, request: &Request) -> Answer {
     let mut setting = azure.require(id::prefix(&request.path, 10))?;
     let key = id::key(id::of(&setting));
+    // By the specification, a setting has its etag in a header alone.
+    let etag = format!("\"{:x}\"", BuildHasherDefault::<DefaultHasher>::new().hash_one(setting.to_string()));
+    if request.header("if-match").is_some_and(|sent| sent != "*" && sent != etag) {
+        return Err(Reply::error(412, "PreconditionFailed", "The resource was modified since the last retrieval."));
+    }
     match request.method.as_str() {
-        "GET" => Ok(Reply::ok(setting)),
+        "GET" => Ok(Reply::ok(setting).header("etag", etag)),
         "POST" if request.is("POST", "listSecrets") => {
             let is_access = key.ends_with("tenant/access");
             let mut secrets = if is_access { setting["properties"].take() } else { json!({"validationKey": null}) };

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
+use std::time::Duration;
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use crate::Request;
 use crate::simulator::azure::Azure;
@@ -36,12 +38,15 @@ pub enum Busy {
         looks: u32,
         writes: u32,
     },
+    /// For this long after each write that it lets through.
+    AfterEachWrite(Duration),
 }
 
 struct Occupation {
     refusal: Refusal,
     busy: Busy,
     looks: u32,
+    last_write: Option<Instant>,
 }
 
 impl Occupation {
@@ -50,6 +55,7 @@ impl Occupation {
             Busy::UntilFreed => true,
             Busy::ForLooks(looks) => self.looks < looks,
             Busy::Repeatedly { looks, writes } => self.looks % (looks + writes) < looks,
+            Busy::AfterEachWrite(time) => self.last_write.is_some_and(|written| written.elapsed() < time),
         }
     }
 }
@@ -67,7 +73,11 @@ pub struct Subnets {
 impl Simulator {
     /// Keeps a subnet `Updating`, which turns away writes of its private endpoints and their zone groups.
     pub fn occupy_subnet(&self, id: &str, refusal: Refusal, busy: Busy) {
-        self.shared.lock().subnets.occupations.insert(id::key(id), Occupation { refusal, busy, looks: 0 });
+        self.shared
+            .lock()
+            .subnets
+            .occupations
+            .insert(id::key(id), Occupation { refusal, busy, looks: 0, last_write: None });
     }
 
     pub fn free_subnet(&self, id: &str) {
@@ -161,6 +171,9 @@ pub fn admit(azure: &mut Azure, subnet: &str, writer: &str) -> Answer<()> {
     if let Some(occupation) = azure.subnets.occupations.get_mut(&id::key(subnet)) {
         refusal = occupation.is_on().then_some(occupation.refusal).or(refusal);
         occupation.looks += 1;
+        if refusal.is_none() {
+            occupation.last_write = Some(Instant::now());
+        }
     }
     let cause = "ReferencedResourceNotProvisioned";
     let message = format!(

@@ -1,6 +1,5 @@
 //! `cargo peers`: the real azurerm against the simulator.
 
-pub mod bench;
 mod faults;
 mod prerequisites;
 mod schema;

@@ -129,6 +129,8 @@ fn a_side_read_that_fails_warns_and_keeps_what_state_had() {
     let before = tf.state(&endpoint.address());
 
     let answers = [(403, forbidden()), (503, json!("<html>Unavailable</html>")), (200, Value::Null)];
+    // The interface is read only once the endpoint's etag has changed.
+    azure.edit(&endpoint.id(azure.prerequisites()), |_| {});
     for (status, body) in answers {
         let faults =
             ["networkInterfaces/*", "privateDnsZoneGroups"].map(|it| azure.on("GET", it).answer(status, body.clone()));

@@ -18,8 +18,7 @@ fn parallel_requests_share_one_token_and_one_renewal() {
     let azure = Simulator::start();
     let mut tf = azure.workspace();
     tf.config("data \"azfix_traffic_manager_geographical_location\" \"it\" {\ncount = 10\nname = \"World\"\n}");
-    let portal = azure.clone();
-    azure.on("GET", "trafficManagerGeographicHierarchies/default").times(1).first(move || portal.expire_tokens());
+    azure.on("GET", "trafficManagerGeographicHierarchies/default").times(1).expire_tokens();
 
     let requests = tf.try_plan().assert_success().requests;
     assert!(requests.iter().any(|request| request.status == 401), "{requests}");

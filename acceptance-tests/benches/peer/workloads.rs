@@ -1,0 +1,88 @@
+//! What is measured, and what azfix has to reach.
+
+use std::time::Duration;
+
+use acceptance_tests::simulator::{Busy, ReadLimit, Refusal};
+
+use crate::contender::{Contender, Contenders, Timed, medians};
+use crate::memory;
+use crate::table::{Table, Target, Unit};
+
+type Workload = fn(&Contenders, &mut Table);
+
+pub const ALL: [(&str, Workload); 5] =
+    [("one", plan_one), ("limit", plan_under_the_read_limit), ("create", create), ("scale", scale), ("binary", binary)];
+
+const LATENCY: Duration = Duration::from_millis(80);
+const SECOND: Duration = Duration::from_secs(1);
+
+fn seconds(runs: &[Timed; 2]) -> [f64; 2] {
+    runs.each_ref().map(|run| run.time.as_secs_f64())
+}
+
+fn megabytes(bytes: u64) -> f64 {
+    bytes as f64 / 1e6
+}
+
+fn plan_one(contenders: &Contenders, table: &mut Table) {
+    let mut both = contenders.both();
+    both.iter_mut().for_each(|it| it.populate(1, false));
+    table.compare("Plan, 1 endpoint", Unit::Seconds, seconds(&medians(21, &both, Contender::plan)), Target::Ratio(4.0));
+    if let [Some(azurerm), Some(azfix)] = both.each_ref().map(memory::peak_in_plan) {
+        table.compare("- peak memory", Unit::Megabytes, [azurerm, azfix].map(megabytes), Target::AtMost(20.0));
+    }
+}
+
+fn plan_under_the_read_limit(contenders: &Contenders, table: &mut Table) {
+    let mut both = contenders.both();
+    both.iter_mut().for_each(|it| it.populate(200, true));
+    for (limit, work, [time, requests]) in [
+        (ReadLimit::Announced, "Plan, 200 endpoints, read limit", [Target::Ratio(3.0), Target::AtMost(410.0)]),
+        (ReadLimit::Silent, "The same, if ARM does not say how many reads are left", [Target::None; 2]),
+    ] {
+        both.iter().for_each(|it| it.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, limit)));
+        let runs = medians(3, &both, Contender::plan);
+        table.compare(work, Unit::Seconds, seconds(&runs), time);
+        table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), requests);
+    }
+}
+
+fn create(contenders: &Contenders, table: &mut Table) {
+    for (is_busy, work, [time, writes]) in [
+        (true, "Create 20 endpoints, one a second", [Target::Ratio(2.0), Target::AtMost(40.0)]),
+        (false, "Create 20 endpoints, all at once", [Target::Ratio(1.0), Target::None]),
+    ] {
+        let runs = medians(3, &[Contenders::azurerm, Contenders::azfix], |contender| {
+            let mut it = contender(contenders);
+            it.declare(20, false);
+            it.azure.behave(|it| (it.latency, it.operation_time, it.retry_after) = (LATENCY, SECOND, Some(1)));
+            if is_busy {
+                it.azure.occupy_subnet(&it.subnet(), Refusal::OnRequest, Busy::AfterEachWrite(SECOND));
+            }
+            it.time(&["apply", "-auto-approve"])
+        });
+        table.compare(work, Unit::Seconds, seconds(&runs), time);
+        table.compare("- writes", Unit::Count, runs.map(|run| run.writes as f64), writes);
+    }
+}
+
+fn scale(contenders: &Contenders, table: &mut Table) {
+    let estates = [200, 2000].map(|count| {
+        let mut it = contenders.azfix();
+        it.populate(count, true);
+        it.azure.behave(|it| it.latency = LATENCY);
+        it
+    });
+    let [few, many] = seconds(&medians(3, &estates, Contender::plan));
+    let [few, many] = [few / 200.0, many / 2000.0].map(|seconds| seconds * 1000.0);
+    table.add("Plan, for each of 200 endpoints, no read limit", Unit::Milliseconds, None, few, Target::None);
+    table.add("Plan, for each of 2,000", Unit::Milliseconds, None, many, Target::AtMost(few * 1.5));
+    if let Some(peak) = memory::peak_in_plan(&estates[1]) {
+        table.add("- peak memory", Unit::Megabytes, None, megabytes(peak), Target::AtMost(50.0));
+    }
+}
+
+fn binary(contenders: &Contenders, table: &mut Table) {
+    let sizes = contenders.both().map(|it| megabytes(it.binary.metadata().expect("it has just been found").len()));
+    table.compare("Binary", Unit::Megabytes, sizes, Target::AtMost(15.0));
+}

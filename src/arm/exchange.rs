@@ -1,0 +1,80 @@
+//! One request and its answer.
+
+use reqwest::Method;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use super::{Cause, Client, Error, Lost, Options, Request, Response, Secrets, limits};
+
+impl Client {
+    /// Sends a request once, or again with a new token if ARM turns the first away.
+    pub(super) async fn send_signed_in(&self, request: &Request) -> Result<Response, Error> {
+        let tokens = &self.options().tokens;
+        let sign_in = async |rejected| {
+            tokens.headers(rejected).await.map_err(|problem| Error::plain(request, Cause::SignIn, problem))
+        };
+        let first = sign_in(None).await?;
+        match self.exchange(request, &first).await {
+            Err(error) if error.has_status(401) => {
+                log::info!("Retrying in 0s, with a new token: {error}");
+                self.exchange(request, &sign_in(Some(first)).await?).await
+            }
+            answer => answer,
+        }
+    }
+
+    async fn exchange(&self, request: &Request, credentials: &HeaderMap) -> Result<Response, Error> {
+        let prepared = self.prepare(request, credentials)?;
+        let ticket = if request.method == Method::GET { Some(self.allowance().admit().await) } else { None };
+        let response = self.receive(prepared).await.map_err(|Lost { cause, reason }| {
+            log::debug!("ARM {request} -> no answer");
+            Error::plain(request, cause, reason)
+        })?;
+        log::debug!("ARM {request} -> {}", response.status);
+        self.journal().hear(request, &response);
+        if let Some(ticket) = ticket {
+            self.allowance().report(ticket, &response);
+        }
+        if (200..300).contains(&response.status) {
+            return Ok(response);
+        }
+        let mut secrets = self.secrets_of(request);
+        let bearers = credentials.values().filter_map(|header| header.to_str().ok());
+        secrets.extend(bearers.flat_map(|listed| listed.split(", ")).map(|token| token.trim_start_matches("Bearer ")));
+        Err(Error::reported(request, Cause::Status(response.status), &response, &secrets))
+    }
+
+    fn prepare(&self, request: &Request, credentials: &HeaderMap) -> Result<reqwest::Request, Error> {
+        let Options { arm, correlation_id, .. } = self.options();
+        let elsewhere = || Error::plain(request, Cause::Elsewhere, format!("Tokens go only to {arm}."));
+        let mut prepared = reqwest::Request::new(request.method.clone(), request.url(arm).ok_or_else(elsewhere)?);
+        *prepared.headers_mut() = credentials.clone();
+        *prepared.body_mut() = request.body.as_ref().map(|body| body.to_string().into());
+
+        let framing = match request.body {
+            Some(_) => Some(("content-type", "application/json")),
+            // ARM answers 411 to a POST that does not state its length.
+            None => (request.method == Method::POST).then_some(("content-length", "0")),
+        };
+        let correlation = correlation_id.as_deref().map(|id| ("x-ms-correlation-request-id", id));
+        let own = request.headers.iter().map(|(name, value)| (*name, value.as_str()));
+        for (name, value) in own.chain(framing).chain(correlation) {
+            let unfit = |_| Error::plain(request, Cause::Unreachable, format!("{value:?} cannot be sent as `{name}`."));
+            prepared.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_str(value).map_err(unfit)?);
+        }
+        Ok(prepared)
+    }
+
+    async fn receive(&self, request: reqwest::Request) -> Result<Response, Lost> {
+        let answer = self.options().transport.carry(request).await?;
+        let (status, headers) = (answer.status().as_u16(), answer.headers().clone());
+        let text = limits::body(answer).await?;
+        Ok(Response { status, headers, body: limits::parse(&text)?, size: text.len() })
+    }
+
+    /// What an error in answer to `request` may not show.
+    pub(super) fn secrets_of(&self, request: &Request) -> Secrets {
+        let mut secrets = self.secrets().clone();
+        secrets.extend(request.signature());
+        secrets
+    }
+}

@@ -1,0 +1,202 @@
+//! Two configurations of each resource, which between them use each of its parts and routes.
+
+use acceptance_tests::Simulator;
+use acceptance_tests::estate::CERTIFICATE;
+use azfix::resources;
+use azfix::schema::Resource;
+use azfix::value::{Json, Value};
+use serde_json::json;
+
+use crate::rig::{Core, Provider, configuration};
+
+pub const KINDS: [&str; 8] = [
+    "private_endpoint",
+    "traffic_manager_profile",
+    "traffic_manager_azure_endpoint",
+    "traffic_manager_external_endpoint",
+    "traffic_manager_nested_endpoint",
+    "eventhub_namespace",
+    "servicebus_namespace",
+    "api_management",
+];
+
+/// One test for each of [`KINDS`], which calls `$check` with it.
+macro_rules! test_each_resource {
+    ($check:ident) => {
+        $crate::cases::test_each_resource!($check: private_endpoint traffic_manager_profile traffic_manager_azure_endpoint
+            traffic_manager_external_endpoint traffic_manager_nested_endpoint eventhub_namespace servicebus_namespace
+            api_management);
+    };
+    ($check:ident: $($kind:ident)*) => {$(
+        #[test]
+        fn $kind() {
+            $check(stringify!($kind));
+        }
+    )*};
+}
+pub(crate) use test_each_resource;
+
+pub const PROFILE: &str = "Microsoft.Network/trafficManagerProfiles/parent";
+const CHILD_PROFILE: &str = "Microsoft.Network/trafficManagerProfiles/child";
+
+/// One resource in a simulator of its own.
+pub struct Case {
+    pub azure: Simulator,
+    pub resource: &'static Resource,
+    /// As in a `.tf.json` file.
+    pub first: Json,
+    /// What an update changes.
+    changes: Json,
+}
+
+impl Case {
+    pub fn new(kind: &str) -> Self {
+        let azure = Simulator::start();
+        if kind.ends_with("_endpoint") && kind != "private_endpoint" {
+            for name in [PROFILE, CHILD_PROFILE] {
+                let dns = json!({"relativeName": name.rsplit('/').next(), "ttl": 60});
+                let monitor = json!({"protocol": "TCP", "port": 443});
+                let properties =
+                    json!({"trafficRoutingMethod": "Priority", "dnsConfig": dns, "monitorConfig": monitor});
+                azure.put(&azure.id(name), json!({"location": "global", "properties": properties}));
+            }
+        }
+        Self::beside(&azure, kind)
+    }
+
+    /// In a simulator that has the profiles already, if the resource needs them.
+    pub fn beside(azure: &Simulator, kind: &str) -> Self {
+        let resource = resources::find(&format!("azfix_{kind}")).unwrap();
+        let (own, changes) = arguments(azure, kind);
+        let it = azure.prerequisites();
+        let shared = json!({
+            "name": "subject", "resource_group_name": it.resource_group_name, "location": it.location,
+            "profile_id": azure.id(PROFILE), "tags": {"team": "red", "stage": "test"},
+        });
+        let mut first = with(&shared, &own);
+        first.as_object_mut().unwrap().retain(|name, _| resource.fields.iter().any(|field| field.name == name));
+        Self { azure: azure.clone(), resource, first, changes }
+    }
+
+    pub fn second(&self) -> Json {
+        with(&self.retagged(), &self.changes)
+    }
+
+    /// The first configuration, with one tag changed and one removed, if the resource has tags.
+    pub fn retagged(&self) -> Json {
+        if self.resource.has_tags() { self.first_with(json!({"tags": {"team": "blue"}})) } else { self.first.clone() }
+    }
+
+    pub fn first_with(&self, changes: Json) -> Json {
+        with(&self.first, &changes)
+    }
+
+    pub fn config(&self, json: &Json) -> Value {
+        configuration(self.resource, json)
+    }
+
+    pub fn id(&self) -> String {
+        self.resource
+            .id_for(acceptance_tests::simulator::SUBSCRIPTION_ID, &self.config(&self.first))
+            .unwrap()
+            .to_string()
+    }
+
+    /// Empty state, under a new provider.
+    pub fn core(&self) -> Core {
+        Core::new(&Provider::of(&self.azure), self.resource)
+    }
+
+    /// State with the first configuration applied.
+    pub async fn created(&self) -> Core {
+        let mut core = self.core();
+        core.apply(&self.config(&self.first)).await.assert_success();
+        core.provider.link.take();
+        core
+    }
+}
+
+fn with(object: &Json, changes: &Json) -> Json {
+    [object, changes].into_iter().flat_map(|members| members.as_object().unwrap().clone()).collect()
+}
+
+/// The first configuration's own arguments, and the changes.
+fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
+    let it = azure.prerequisites();
+    match kind {
+        "private_endpoint" => {
+            let side = |message: &str, group: &str, zone: &str| {
+                json!({
+                    "subnet_id": it.subnet_id,
+                    "private_service_connection": [{
+                        "name": "target", "private_connection_resource_id": it.target_id,
+                        "subresource_names": ["namespace"], "is_manual_connection": true, "request_message": message,
+                    }],
+                    "private_dns_zone_group": [{"name": group, "private_dns_zone_ids": [zone]}],
+                })
+            };
+            (side("First", "first", &it.dns_zone_id), side("Second", "second", &it.other_dns_zone_id))
+        }
+        "traffic_manager_profile" => (
+            json!({
+                "traffic_routing_method": "Weighted",
+                "dns_config": [{"relative_name": "subject", "ttl": 60}],
+                "monitor_config": [{"protocol": "HTTPS", "port": 443, "path": "/", "expected_status_code_ranges": ["200-204"]}],
+            }),
+            json!({"monitor_config": [{"protocol": "HTTPS", "port": 443, "path": "/health"}]}),
+        ),
+        "traffic_manager_azure_endpoint" => (
+            json!({"target_resource_id": it.public_ip_id, "priority": 5}),
+            json!({"target_resource_id": it.other_public_ip_id, "priority": 6}),
+        ),
+        "traffic_manager_external_endpoint" => (
+            json!({"target": "eu.example.com", "custom_header": [{"name": "host", "value": "example.com"}]}),
+            json!({"target": "us.example.com", "custom_header": []}),
+        ),
+        "traffic_manager_nested_endpoint" => (
+            json!({"target_resource_id": azure.id(CHILD_PROFILE), "minimum_child_endpoints": 1, "priority": 7}),
+            json!({"minimum_child_endpoints": 2, "enabled": false}),
+        ),
+        "eventhub_namespace" => {
+            let rules = |range: &str| {
+                json!([{
+                    "default_action": "Deny", "ip_rule": [{"ip_mask": range, "action": "Allow"}], "virtual_network_rule": [],
+                    "trusted_service_access_enabled": false, "public_network_access_enabled": true,
+                }])
+            };
+            (
+                json!({"sku": "Standard", "network_rulesets": rules("192.0.2.0/24")}),
+                json!({"capacity": 2, "network_rulesets": rules("203.0.113.0/24")}),
+            )
+        }
+        "servicebus_namespace" => {
+            let rules = |range: &str| json!([{"default_action": "Deny", "ip_rules": [range]}]);
+            (
+                json!({"sku": "Premium", "identity": [{"type": "SystemAssigned"}], "network_rule_set": rules("192.0.2.0/24")}),
+                json!({"local_auth_enabled": false, "network_rule_set": rules("203.0.113.0/24")}),
+            )
+        }
+        _ => {
+            let host = json!({"host_name": "api.example.com", "certificate": CERTIFICATE.pfx, "certificate_password": "example"});
+            let delegation = |key: &str| json!([{"subscriptions_enabled": true, "url": "https://www.example.com/", "validation_key": key}]);
+            (
+                json!({
+                    "sku_name": "Developer_1", "publisher_name": "Example", "publisher_email": "apis@example.com",
+                    "virtual_network_type": "Internal", "virtual_network_configuration": [{"subnet_id": it.apim_subnet_id}],
+                    "security": [{"backend_tls11_enabled": true}], "tenant_access": [{"enabled": true}],
+                    "delegation": delegation("Zmlyc3Qga2V5"),
+                }),
+                json!({
+                    "virtual_network_configuration": [{"subnet_id": it.other_apim_subnet_id}],
+                    "hostname_configuration": [{"proxy": [host]}], "sign_in": [{"enabled": true}],
+                    "tenant_access": [{"enabled": false}], "delegation": delegation("c2Vjb25kIGtleQ=="),
+                }),
+            )
+        }
+    }
+}
+
+#[test]
+fn there_is_a_case_for_each_resource() {
+    assert_eq!(resources::all().iter().map(|resource| resource.name).collect::<Vec<_>>(), KINDS);
+}

@@ -1,0 +1,17 @@
+//! The engine in this process, on a paused clock: waits take no time, so thousands of applies take about a
+//! minute. `cli` repeats a sample under a real Terraform.
+
+#[path = "../declarations/candidates.rs"]
+mod candidates;
+mod cases;
+mod cli;
+mod etags;
+mod interruption;
+mod limits;
+mod properties;
+mod reads;
+mod rig;
+mod secrets;
+mod sweep;
+mod text;
+mod together;

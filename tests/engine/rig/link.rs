@@ -1,0 +1,146 @@
+//! An engine whose requests go straight to a function.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use acceptance_tests::Simulator;
+use acceptance_tests::simulator::{SUBSCRIPTION_ID, TENANT_ID};
+use azfix::arm::auth::{Issuer, Token, Tokens};
+use azfix::arm::{Cause, Client, Lost, Options, Registration, Transport};
+use azfix::engine::{Engine, Settings};
+use azfix::schema::tags::Policy;
+use http::{Request, Response};
+use tokio::time::Instant;
+use tokio_util::bytes::Bytes;
+use tokio_util::sync::CancellationToken;
+
+/// Answers a request. `None` is a dropped connection.
+pub trait Server: Fn(Request<Bytes>) -> Option<Response<String>> + Send + Sync + 'static {}
+
+impl<F: Fn(Request<Bytes>) -> Option<Response<String>> + Send + Sync + 'static> Server for F {}
+
+/// One provider process.
+pub struct Provider {
+    pub engine: Engine,
+    pub link: Link,
+    /// What Ctrl-C and SIGTERM cancel.
+    pub stop: CancellationToken,
+}
+
+/// The network between the provider and its server.
+#[derive(Clone)]
+pub struct Link(Arc<(Box<dyn Server>, Mutex<Conditions>)>);
+
+#[derive(Default)]
+struct Conditions {
+    latency: Duration,
+    /// How many more answers arrive. After them, the next request is performed and then nothing gets through.
+    answers_left: Option<usize>,
+    is_dead: bool,
+    sent: Vec<Sent>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub method: String,
+    pub url: url::Url,
+    pub at: Instant,
+    /// Whether the answer named an operation to poll.
+    pub is_followed: bool,
+    pub has_body: bool,
+}
+
+impl Provider {
+    pub fn of(azure: &Simulator) -> Arc<Self> {
+        let server = azure.clone();
+        Self::through(azure, move |request| server.answer(request))
+    }
+
+    /// Signed in to `azure`, with `server` in the way of each request.
+    pub fn through(azure: &Simulator, server: impl Server) -> Arc<Self> {
+        let issuer = azure.clone();
+        Self::new(azure.host(), server, move || issuer.issue_token(TENANT_ID))
+    }
+
+    pub fn new(host: &str, server: impl Server, token: impl Fn() -> String + Send + Sync + 'static) -> Arc<Self> {
+        let link = Link(Arc::new((Box::new(server), Mutex::default())));
+        let client = Client::new(Options {
+            transport: Box::new(link.clone()),
+            arm: format!("https://{host}").parse().unwrap(),
+            tokens: Tokens::new(Mint(token), Vec::new()),
+            correlation_id: None,
+            registration: Registration::Any,
+            busy_codes: Vec::new(),
+        });
+        let settings = Settings {
+            tags: Policy::default(),
+            store_access_keys: true,
+            allow_put: false,
+            recover_soft_deleted: true,
+            purge_on_destroy: true,
+        };
+        let stop = CancellationToken::new();
+        Arc::new(Self { engine: Engine::new(client, SUBSCRIPTION_ID.into(), settings, stop.clone()), link, stop })
+    }
+}
+
+impl Link {
+    fn conditions(&self) -> std::sync::MutexGuard<'_, Conditions> {
+        self.0.1.lock().unwrap()
+    }
+
+    /// With no latency, a job runs from one wait to the next without giving way to another.
+    pub fn delay(&self, latency: Duration) {
+        self.conditions().latency = latency;
+    }
+
+    pub fn die_after(&self, answers: usize) {
+        self.conditions().answers_left = Some(answers);
+    }
+
+    /// The requests since the last call.
+    pub fn take(&self) -> Vec<Sent> {
+        std::mem::take(&mut self.conditions().sent)
+    }
+}
+
+#[async_trait::async_trait]
+impl Transport for Link {
+    async fn carry(&self, request: reqwest::Request) -> Result<reqwest::Response, Lost> {
+        let Conditions { latency, is_dead, .. } = *self.conditions();
+        let (method, url, at) = (request.method().to_string(), request.url().clone(), Instant::now());
+        let request = Request::<reqwest::Body>::try_from(request)?;
+        let request = request.map(|body| Bytes::copy_from_slice(body.as_bytes().unwrap_or_default()));
+        let response = if is_dead { None } else { self.0.0(request) };
+
+        let has = |name| response.as_ref().is_some_and(|response| response.headers().contains_key(name));
+        let is_followed = has("azure-asyncoperation") || has("location");
+        let has_body = response.as_ref().is_some_and(|response| !response.body().is_empty());
+        let is_dead = {
+            let mut conditions = self.conditions();
+            conditions.sent.push(Sent { method, url, at, is_followed, has_body });
+            conditions.is_dead = conditions.answers_left == Some(0);
+            conditions.answers_left = conditions.answers_left.map(|left| left.saturating_sub(1));
+            conditions.is_dead
+        };
+        if is_dead {
+            std::future::pending::<()>().await;
+        } else if !latency.is_zero() {
+            tokio::time::sleep(latency).await;
+        }
+        response.map(Into::into).ok_or(Lost { cause: Cause::NoAnswer, reason: "connection closed".into() })
+    }
+}
+
+struct Mint<F>(F);
+
+#[async_trait::async_trait]
+impl<F: Fn() -> String + Send + Sync> Issuer for Mint<F> {
+    fn way(&self) -> &'static str {
+        "a test's token"
+    }
+
+    async fn issue(&self, _: Option<&str>) -> Result<Token, String> {
+        Ok(Token { secret: self.0(), expires: SystemTime::now() + Duration::from_secs(3600) })
+    }
+}

@@ -1,0 +1,47 @@
+//! What stands in for Terraform and for the network.
+
+mod core;
+mod link;
+pub mod log;
+pub mod rules;
+
+use azfix::value::{Diagnostic, Diagnostics, Severity};
+
+pub use self::core::{Core, configuration};
+pub use self::link::{Provider, Sent};
+
+/// Runs `work` on a clock that jumps ahead whenever everything waits.
+pub fn paused<T>(work: impl Future<Output = T>) -> T {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    runtime.unwrap().block_on(Box::pin(work))
+}
+
+/// The diagnostics of one call, as text.
+#[derive(Debug, Default)]
+pub struct Said {
+    pub errors: String,
+    pub warnings: String,
+}
+
+impl Said {
+    fn add(&mut self, diagnostics: Diagnostics) {
+        for Diagnostic { severity, summary, detail, .. } in diagnostics {
+            let list = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
+            *list += &format!("{summary}\n{detail}\n");
+        }
+    }
+
+    pub fn failed(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    #[track_caller]
+    pub fn assert_success(&self) {
+        assert!(!self.failed(), "{}", self.errors);
+    }
+
+    #[track_caller]
+    pub fn assert_error(&self, words: &[&str]) {
+        assert!(words.iter().all(|word| self.errors.contains(word)), "expected an error with {words:?}: {self:#?}");
+    }
+}

@@ -1,0 +1,57 @@
+//! The changes that the sweep makes.
+
+use acceptance_tests::simulator::TagsApiReply;
+use azfix::value::Json;
+use serde_json::json;
+
+use crate::cases::Case;
+use crate::rig::paused;
+
+pub struct Change {
+    pub name: &'static str,
+    /// Sets the scene, and gives the configurations to apply in turn. The fault strikes the last. Null destroys.
+    pub steps: fn(&Case) -> Vec<Json>,
+}
+
+const CREATE: Change = Change { name: "create", steps: |case| vec![case.first.clone()] };
+const UPDATE: Change = Change { name: "update", steps: |case| vec![case.first.clone(), case.second()] };
+const RETAG: Change = Change { name: "tag edit", steps: |case| vec![case.first.clone(), case.retagged()] };
+const DELETE: Change = Change { name: "delete", steps: |case| vec![case.first.clone(), Json::Null] };
+
+const EDIT_ZONES: Change = Change {
+    name: "zone edit, and tags by a polled Tags API",
+    steps: |case| {
+        case.azure.behave(|it| it.tags_api_reply = TagsApiReply::Accepted);
+        let mut edited = case.retagged();
+        edited["private_dns_zone_group"][0]["private_dns_zone_ids"] =
+            json!([case.azure.prerequisites().other_dns_zone_id]);
+        vec![case.first.clone(), edited]
+    },
+};
+
+const RESTORE: Change = Change {
+    name: "restore",
+    steps: |case| {
+        paused(case.created());
+        case.azure.delete(&case.id());
+        vec![case.second()]
+    },
+};
+
+const RESET_SWITCHES: Change = Change {
+    name: "update that resets the switches",
+    steps: |case| {
+        case.azure.behave(|it| it.apim_patch_keeps_omitted_custom_properties = false);
+        vec![case.first.clone(), case.first_with(json!({"publisher_name": "Another"}))]
+    },
+};
+
+pub fn of(kind: &str) -> Vec<Change> {
+    let own = match kind {
+        "private_endpoint" => vec![RETAG, EDIT_ZONES],
+        "api_management" => vec![RETAG, RESTORE, RESET_SWITCHES],
+        _ if kind.ends_with("_endpoint") => vec![],
+        _ => vec![RETAG],
+    };
+    [CREATE, UPDATE, DELETE].into_iter().chain(own).collect()
+}
