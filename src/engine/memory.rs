@@ -19,6 +19,8 @@ pub struct Memory {
     pub refused: BTreeSet<String>,
     /// The resource's etag when state last took in its linked parts.
     pub etag: Option<String>,
+    /// Whether state holds certificates as they were planned, which Azure may not have been sent.
+    pub has_unsent: bool,
     /// Whether azfix has read or written this state before. It has not after an import or a switch from azurerm.
     pub is_ours: bool,
     others: Map<String, Json>,
@@ -30,7 +32,15 @@ impl Memory {
         let ours = others.remove(KEY).unwrap_or_default();
         let names = |key: &str| lens::items(&ours[key]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
         let etag = ours["etag"].as_str().map(str::to_owned);
-        Self { applied: names("applied"), refused: names("refused"), etag, is_ours: ours.is_object(), others }
+        let has_unsent = ours["unsent"] == true;
+        Self {
+            applied: names("applied"),
+            refused: names("refused"),
+            etag,
+            has_unsent,
+            is_ours: ours.is_object(),
+            others,
+        }
     }
 
     /// Keeps a refused change out of `state` while the resource is `Failed`, so that the next apply sends it again.
@@ -47,6 +57,9 @@ impl Memory {
             let mut ours = json!({"applied": self.applied, "refused": self.refused});
             if let Some(etag) = &self.etag {
                 ours["etag"] = json!(etag);
+            }
+            if self.has_unsent {
+                ours["unsent"] = json!(true);
             }
             all.insert(KEY.to_owned(), ours);
         }

@@ -51,6 +51,9 @@ impl<'a> Job<'a> {
             warnings.push(self.warning(format!("Azure reports the {} as Failed", self.resource.noun), advice));
         }
         let mut state = self.state_of(&live, prior, scope);
+        if std::mem::take(&mut memory.has_unsent) {
+            state = mapping::without_unreturned(&self.resource.fields, &state);
+        }
         if !is_unchanged {
             memory.etag = self.etag_of_links(&live);
         }

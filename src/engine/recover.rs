@@ -101,20 +101,25 @@ impl Job<'_> {
             return (state, Some(error));
         }
         if self.progress().presence != Presence::Restored {
-            error.detail += &self.taint_advice();
+            error.detail += &self.taint_advice(body.as_ref());
             return (state, Some(error));
         }
         // An error, or a result unlike the plan, would taint the resource, and the next apply would purge it.
+        self.progress().memory.has_unsent = true;
         let detail = format!("{failure}{guard_advice}\n\nThe next plan shows what remains to be done.");
         let warning = self.warning("Restored from soft delete, but not brought in line with the configuration", detail);
         (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
     }
 
-    fn taint_advice(&self) -> String {
-        let mut advice = "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes \
-                      it. To keep it instead, wait until Azure has finished with it, run `terraform untaint` with \
-                      its address, and apply again."
-            .to_owned();
+    fn taint_advice(&self, seen: Option<&Json>) -> String {
+        let mut advice =
+            "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it. "
+                .to_owned();
+        if seen.is_some_and(|body| Provisioning::of(body) == Provisioning::Failed) {
+            return advice + "Azure shows it as Failed, and `terraform untaint` would keep it that way.";
+        }
+        advice += "To keep it instead, wait until Azure has finished with it, run `terraform untaint` with its address, \
+                   and apply again.";
         // These steps of a create stand for no argument, so no later plan makes up for them.
         let samples = self.resource.samples.iter().map(|samples| format!("delete the sample {}", samples.collection));
         let is_skipped = |field: &&Field| {

@@ -89,6 +89,7 @@ impl Job<'_> {
         live.parts.insert(part.name, Reading::Found(json!([other])));
         let found = mapping::read(std::slice::from_ref(field), &live, &Value::Null, Scope::Everything);
         if field.same(&found[field.name], &edit.wanted[field.name]) {
+            self.progress().memory.applied.remove(field.name);
             Ok(())
         } else {
             Err(occupied(part, field, other))

@@ -7,8 +7,9 @@ use super::job::Job;
 use super::recover::Presence;
 use crate::arm::{Class, Ending, Pace, Request};
 use crate::mapping::{self, Edit, Live, Scope};
+use crate::plan;
 use crate::schema::{Equivalence, SoftDelete};
-use crate::value::{Json, Value};
+use crate::value::{Diagnostics, Json, Value};
 
 /// How often a refused restore is sent again, which takes about a quarter of an hour.
 const RESTORE_RETRIES: u32 = 40;
@@ -67,7 +68,15 @@ impl Job<'_> {
         let body = self.get_at_rest().await?;
         let (live, _) = self.read_parts(body, &self.resource.fields, &Value::Null, Scope::Everything).await;
         let restored = self.state_of(&live, &Value::Null, Scope::Everything);
-        self.update(&Edit::update(self.resource, &restored, self.subject, &BTreeSet::new())).await
+        let edit = Edit::update(self.resource, &restored, self.subject, &BTreeSet::new());
+        if let Some(fixed) = plan::replace_paths(&edit.change(), &mut Diagnostics::default()).first() {
+            return Err(Failure::Said(format!(
+                "It has another `{fixed}`, which Azure cannot change in place. Each apply will replace it and get the \
+                 same one back, unless it is purged: allow that with `purge_soft_delete_on_destroy` and the right \
+                 to purge, or choose another name."
+            )));
+        }
+        self.update(&edit).await
     }
 
     pub fn purges(&self) -> bool {

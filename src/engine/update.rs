@@ -2,10 +2,11 @@
 
 use super::failure::{Failure, Fallible};
 use super::job::Job;
+use super::recover::Presence;
 use super::{Engine, Memory, Outcome};
 use crate::arm::{Ending, Provisioning, Request};
-use crate::mapping::{self, Edit, Live, Reading, Scope, Write};
-use crate::schema::{Access, Part, Patch, Requirement, Resource, Update};
+use crate::mapping::{self, Edit, Live, Reading, Write};
+use crate::schema::{Access, Origin, Part, Patch, Requirement, Resource, Update};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -123,7 +124,11 @@ impl Job<'_> {
         let write = match mapping::update(edit, &live, part_name, &current, object.how, &self.engine.settings.tags) {
             Some(write) => write,
             None if needs_healing && matches!(object.how, Update::Put { .. }) => {
-                Write::of(object.how, &current, current.clone())
+                let mut echo = current.clone();
+                if object.part.is_none() {
+                    mapping::tags::overlay(edit, &self.engine.settings.tags, &mut echo);
+                }
+                Write::of(object.how, &current, echo)
             }
             None => return Ok(None),
         };
@@ -145,15 +150,22 @@ impl Job<'_> {
         self.arm.settled(&self.get()).await?.ok_or_else(gone)
     }
 
-    /// `body` with the secrets that a write has to repeat and that the plan lacks. They are read even where state may
-    /// not hold them, and a write without them is not risked.
+    /// `body` with the secrets that a write has to repeat. They are read even where state may not hold them, since
+    /// what it holds may be out of date. A write is not risked if the plan has none to fall back on.
     async fn with_resent_secrets(&self, edit: &Edit<'_>, part: Option<&str>, body: Json) -> Fallible<Live> {
         let mut live = Live::new(self.id.clone(), body);
-        let mut lacking = edit.changed(part);
-        lacking.retain(|field| !edit.had.is_null() && field.lacks_resent(&self.subject[field.name]));
-        for part in self.parts_for(lacking, &edit.wanted, Scope::Managed) {
-            if matches!(part.access, Access::Secrets) {
-                live.parts.insert(part.name, Reading::Found(self.read_keys(part).await?));
+        // A new resource has none yet.
+        let is_new = self.operation == "create" && self.progress().presence != Presence::Restored;
+        for field in edit.changed(part).into_iter().filter(|_| !is_new) {
+            let Some(nested) = field.nested().filter(|_| self.subject[field.name].is_set()) else { continue };
+            for member in &nested.fields {
+                let Origin::Part(source, _) = member.origin else { continue };
+                let Some(source) = self.resource.parts.iter().find(|part| part.name == source) else { continue };
+                match self.read_keys(source).await {
+                    Ok(keys) => drop(live.parts.insert(source.name, Reading::Found(keys))),
+                    Err(_) if self.subject[field.name][0][member.name].is_set() => {}
+                    Err(failure) => return Err(failure),
+                }
             }
         }
         Ok(live)

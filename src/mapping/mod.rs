@@ -11,7 +11,7 @@ pub mod tags;
 use std::collections::BTreeMap;
 
 pub use edit::Edit;
-pub use read::{Scope, parts_needed, read, read_resource, without_default_blocks};
+pub use read::{Scope, parts_needed, read, read_resource, without_default_blocks, without_unreturned};
 pub use request::{Write, create_body, slot_body, update};
 pub use result::{Unstored, resolve, unstored};
 

@@ -52,7 +52,7 @@ impl<'a> Overlay<'a> {
         let Some(lens) = field.lens.as_ref().filter(|_| !field.is_computed()) else { return };
         let wanted = match field.origin {
             Origin::Part(..) if wanted.is_unknown() => &self.reader.field(field, object, had),
-            Origin::Part(..) if wanted.is_empty() => &self.reader.field(field, object, wanted),
+            Origin::Part(..) if wanted.is_empty() || wanted == had => &self.reader.field(field, object, wanted),
             _ => wanted,
         };
         let current = lens.get(object);

@@ -62,6 +62,20 @@ pub fn without_default_blocks(fields: &[Field], mut state: Value) -> Value {
     state
 }
 
+/// `object` less what Azure never returns, so that the next plan sends that again.
+pub fn without_unreturned(fields: &[Field], object: &Value) -> Value {
+    Value::object(fields.iter().map(|field| {
+        let value = match (&field.origin, field.as_block()) {
+            (Origin::Nowhere { .. }, _) => field.default.clone(),
+            (_, Some(nested)) => {
+                object[field.name].items().iter().map(|it| without_unreturned(&nested.fields, it)).collect()
+            }
+            _ => object[field.name].clone(),
+        };
+        (field.name, value)
+    }))
+}
+
 fn is_left_alone(field: &Field, prior: &Value, scope: Scope) -> bool {
     scope == Scope::Managed && field.choice_to_manage().is_some() && prior.is_empty()
 }

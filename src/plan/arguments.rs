@@ -86,17 +86,24 @@ impl Planner<'_> {
             return Value::Unknown;
         }
         let mut partners = nested.pair(config.items(), prior.items());
-        for (partner, item) in partners.iter_mut().zip(config.items()) {
-            // The item may turn out to be any other, or a new one, so nothing can be promised about it.
-            if nested.keys.iter().any(|&key| item[key].is_unknown()) {
-                *partner = None;
-            }
+        // Such an item may turn out to be any other, or a new one, so nothing can be promised about it.
+        let is_anonymous = |item: &Value| nested.keys.iter().any(|&key| item[key].is_unknown());
+        for (partner, _) in partners.iter_mut().zip(config.items()).filter(|(_, item)| is_anonymous(item)) {
+            *partner = None;
         }
         let planned: Value = (config.items().iter().zip(&partners).enumerate())
             .map(|(position, (item, partner))| {
                 let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
                 let in_place = in_place && (nested.is_set || *partner == Some(position));
-                self.object(&nested.fields, counterpart, item, in_place)
+                let mut planned = self.object(&nested.fields, counterpart, item, in_place);
+                for member in nested.fields.iter().filter(|_| is_anonymous(item) && prior.is_set()) {
+                    if matches!(member.role, Role::Optional(Omitted::Rule(_) | Omitted::Kept))
+                        && item[member.name].is_null()
+                    {
+                        planned.set(member.name, Value::Unknown);
+                    }
+                }
+                planned
             })
             .collect();
 

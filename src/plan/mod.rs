@@ -9,6 +9,7 @@ mod validate;
 
 use std::collections::BTreeSet;
 
+pub use replace::paths as replace_paths;
 pub use validate::{validate, validate_resource};
 
 use crate::schema::{Change, Resource, tags::Policy};

@@ -151,14 +151,6 @@ impl Field {
         matches!(self.origin, Origin::Nowhere { .. } | Origin::Part(..))
     }
 
-    /// Whether `value` has a gap where a write has to repeat what Azure has.
-    pub fn lacks_resent(&self, value: &Value) -> bool {
-        let in_items = |nested: &Nested| {
-            value.items().iter().any(|item| nested.fields.iter().any(|member| member.lacks_resent(&item[member.name])))
-        };
-        self.nested().map_or(matches!(self.origin, Origin::Part(..)) && !value.is_set(), in_items)
-    }
-
     /// Whether `value` says "not set".
     pub fn is_unset(&self, value: &Value) -> bool {
         value.is_empty() || (self.default_is_unset && *value == self.default)

@@ -50,15 +50,24 @@ impl Lens {
         )
     }
 
-    /// Like [`convert`](Self::convert), for each item of an array.
+    /// Like [`convert`](Self::convert), for each item of an array. An item that stays is written back as it came.
     pub fn convert_each(self, decode: fn(Json) -> Json, encode: fn(Json) -> Json) -> Self {
-        let each = |convert: fn(Json) -> Json| move |array: Json| items(&array).iter().cloned().map(convert).collect();
-        self.convert(each(decode), each(encode))
+        let array = self.clone();
+        let decoded = self.convert(move |array| items(&array).iter().cloned().map(decode).collect(), |array| array);
+        let set = move |object: &mut Json, values: Json| {
+            let live = array.get(object);
+            let item = |value: &Json| {
+                let stays = items(&live).iter().find(|&item| decode(item.clone()) == *value);
+                stays.cloned().unwrap_or_else(|| encode(value.clone()))
+            };
+            array.set(object, if values.is_null() { values } else { items(&values).iter().map(item).collect() });
+        };
+        Self::new(move |object| decoded.get(object), set)
     }
 
     /// Finishes each item of an array before it is written.
     pub fn finish_each(self, finish: fn(Json) -> Json) -> Self {
-        self.convert_each(|item| item, finish)
+        self.convert(|array| array, move |array| items(&array).iter().cloned().map(finish).collect())
     }
 }
 

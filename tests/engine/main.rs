@@ -12,6 +12,7 @@ mod properties;
 mod reads;
 mod rig;
 mod secrets;
+mod stale;
 mod sweep;
 mod text;
 mod together;

@@ -52,8 +52,8 @@ fn create(contenders: &Contenders, table: &mut Table) {
         (true, "Create 20 endpoints, one a second", [Target::Ratio(2.0), Target::AtMost(40.0)]),
         (false, "Create 20 endpoints, all at once", [Target::Ratio(1.0), Target::None]),
     ] {
-        let runs = medians(3, &[Contenders::azurerm, Contenders::azfix], |contender| {
-            let mut it = contender(contenders);
+        // One run each, since nearly all of the time is waiting, and azurerm's takes minutes.
+        let runs = contenders.both().map(|mut it| {
             it.declare(20, false);
             it.azure.behave(|it| (it.latency, it.operation_time, it.retry_after) = (LATENCY, SECOND, Some(1)));
             if is_busy {

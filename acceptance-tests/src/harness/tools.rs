@@ -119,7 +119,7 @@ pub fn cli() -> PathBuf {
     find_cli().unwrap_or_else(|error| panic!("{error:#}"))
 }
 
-fn installer() -> Option<PathBuf> {
+pub(super) fn installer() -> Option<PathBuf> {
     which::which("micromamba").or_else(|_| which::which("conda")).ok()
 }
 

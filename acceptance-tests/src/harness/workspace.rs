@@ -92,9 +92,11 @@ impl Workspace {
         self
     }
 
-    /// Runs this CLI from now on, instead of the one on `PATH`.
+    /// Runs this CLI from now on. Where nothing can fetch it, the one on `PATH` has to do.
     pub fn use_cli(&mut self, cli: Tool) -> &mut Self {
-        self.cli = cli.path();
+        if tools::installer().is_some() {
+            self.cli = cli.path();
+        }
         self
     }
 

@@ -6,7 +6,8 @@ use super::{KEY_NAMES, ZONE_REDUNDANT, firewall, is_tier, key, local_authenticat
 use crate::id::ResourceType;
 use crate::resources::common::reported_tags;
 use crate::schema::{
-    DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, check, flag, number, text,
+    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, check, flag, number,
+    text,
 };
 use crate::value::{Diagnostics, Value};
 
@@ -17,6 +18,8 @@ const ALIAS_NAMES: [&str; 2] = ["default_primary_connection_string_alias", "defa
 
 const ABOVE_BASIC: Requirement =
     Requirement { needs: "the Standard or Premium tier", holds: |namespace| Some(!is_tier(namespace, "Basic")?) };
+const MAXIMUM: &str = "maximum_throughput_units";
+
 const STANDARD: Requirement =
     Requirement { needs: "the Standard tier", holds: |namespace| is_tier(namespace, "Standard") };
 
@@ -39,6 +42,7 @@ pub fn resource() -> Resource {
         ..namespace(PROVIDER, name_check(), update, fields(), Some(ABOVE_BASIC))
     };
     resource.validators.push(validate);
+    resource.reviews.push(review);
     resource
 }
 
@@ -60,7 +64,7 @@ fn fields() -> Vec<Field> {
         flag("auto_inflate_enabled", "Whether Azure adds throughput units under load.")
             .at(AUTO_INFLATE)
             .needs(STANDARD),
-        number("maximum_throughput_units", "How far auto-inflate may go.")
+        number(MAXIMUM, "How far auto-inflate may go.")
             .at(MAXIMUM_UNITS)
             .cleared_as(json!(0))
             .check(check::between(0..=40))
@@ -101,8 +105,19 @@ fn rule_set() -> Field {
     firewall::rule_set(firewall::EVENT_HUBS_NAME, members).into_attribute().needs(ABOVE_BASIC)
 }
 
+/// An omitted `capacity` stays where auto-inflate has put it, which only a plan knows.
+fn review(Change { planned, .. }: &Change, found: &mut Diagnostics) {
+    if let (Some(capacity), Some(maximum)) = (planned["capacity"].as_int(), planned[MAXIMUM].as_int())
+        && planned["auto_inflate_enabled"].is_true()
+        && maximum < capacity
+    {
+        let problem =
+            format!("is below the {capacity} units that auto-inflate has reached. Set `capacity` to lower those too.");
+        found.refuse(MAXIMUM, problem);
+    }
+}
+
 fn validate(config: &Value, found: &mut Diagnostics) {
-    const MAXIMUM: &str = "maximum_throughput_units";
     let Some(maximum) = config[MAXIMUM].or(&Value::Int(0)).as_int() else { return };
     let capacity = config["capacity"].as_int().unwrap_or(1);
     match config["auto_inflate_enabled"] {

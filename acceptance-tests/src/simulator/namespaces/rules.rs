@@ -82,7 +82,8 @@ fn check_change(namespace: &Value, live: &Value) -> Answer<()> {
         (new["premiumMessagingPartitions"] != old["premiumMessagingPartitions"], "A change of partitions"),
         (!same(&new["clusterArmId"], &old["clusterArmId"]), "A change of cluster"),
         (has_key(live) && !has_key(namespace), "Removing a customer-managed key"),
-        (doubly_encrypted(new) != doubly_encrypted(old), "A change of infrastructure encryption"),
+        // "Configure customer-managed keys": it can be enabled only while switching to such a key.
+        (has_key(live) && doubly_encrypted(new) != doubly_encrypted(old), "A change of infrastructure encryption"),
     ];
     let refuse = |(changed, what)| refuse_if(changed, "BadRequest", format!("{what} needs a new namespace."));
     changes.into_iter().try_for_each(refuse)

@@ -48,6 +48,16 @@ fn a_key_is_set_and_rotated_in_place_and_cannot_be_removed() {
 }
 
 #[test]
+fn double_encryption_comes_in_place_together_with_the_first_key() {
+    let azure = Simulator::start();
+    let (mut tf, bus) = (azure.workspace(), service_bus("twice"));
+    tf.config(bus.with(&premium_with_identity(""))).apply_leaving_a_diff();
+    let key = key_block("keys/first", "infrastructure_encryption_enabled = true");
+    tf.config(bus.with(&premium_with_identity(&key))).apply().writes.assert_are(&["PUT namespaces/*"]);
+    assert_eq!(azure.get(&tf.id(&bus))["properties"]["encryption"]["requireInfrastructureEncryption"], true);
+}
+
+#[test]
 fn a_key_that_another_resource_set_survives() {
     let azure = Simulator::start();
     let (mut tf, namespaces) = (azure.workspace(), both("foreign"));
