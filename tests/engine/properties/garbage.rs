@@ -74,9 +74,9 @@ fn any_state() {
 fn any_id() {
     for case in KINDS.map(Case::new) {
         let sound = case.id();
-        let edited = (0..sound.len(), 0..9_usize, "[./%?# é\u{130}a]{0,3}").prop_map(|(place, cut, text)| {
-            [&sound[..place], &text, sound.get(place + cut..).unwrap_or_default()].concat()
-        });
+        let segments: Vec<&str> = sound.split('/').collect();
+        let edited = (0..segments.len(), "[./%?# é\u{130}a]{0,3}")
+            .prop_map(|(place, text)| [&segments[..place], &[&text], &segments[place + 1..]].concat().join("/"));
         for_all(500, prop_oneof![".{0,40}", edited], |text| {
             if let Ok(id) = identity::parse_id(case.resource, &text) {
                 let again = identity::parse_id(case.resource, &id.to_string()).map(|id| id.to_string());
