@@ -84,9 +84,9 @@ impl<'a> Job<'a> {
         parts.into_iter().zip(readings).collect()
     }
 
-    /// Bounds a read that the job can do without.
+    /// Bounds a read that the job can do without. A refresh has two rounds of them, and both must fit in its timeout.
     pub fn on_the_side<T>(&self, read: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
-        within(&self.arm, PATIENCE.min(self.timeout / 2), read)
+        within(&self.arm, PATIENCE.min(self.timeout / 3), read)
     }
 
     async fn read_part(&self, part: &Part, body: &Json, resource: &Value) -> Fallible<Reading> {
