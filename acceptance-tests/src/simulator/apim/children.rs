@@ -64,7 +64,8 @@ fn setting(azure: &mut Azure, request: &Request) -> Answer {
     let key = id::key(id::of(&setting));
     // By the specification, a setting has its etag in a header alone.
     let etag = format!("\"{:x}\"", BuildHasherDefault::<DefaultHasher>::new().hash_one(setting.to_string()));
-    if request.header("if-match").is_some_and(|sent| sent != "*" && sent != etag) {
+    // azurerm 3.51 sends an empty `If-Match` here, so that cannot be a precondition.
+    if request.header("if-match").is_some_and(|sent| !["", "*", &etag].contains(&sent)) {
         return Err(Reply::error(412, "PreconditionFailed", "The resource was modified since the last retrieval."));
     }
     match request.method.as_str() {
