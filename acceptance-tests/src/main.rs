@@ -35,7 +35,6 @@ fn main() -> ExitCode {
         Task::Peers { filter } => tasks::peers::run(&filter.unwrap_or_default()),
         Task::ReleaseFiles(options) => tasks::exit_code(tasks::release_files::run(&options)),
         Task::Sandbox(options) => tasks::exit_code(tasks::sandbox::run(&options)),
-
         Task::StateSample { writer } => tasks::exit_code(tasks::state_sample::run(writer)),
         Task::Simulator => tasks::standalone::run(),
     }

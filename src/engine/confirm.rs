@@ -5,7 +5,6 @@ use super::job::Job;
 use crate::arm::{Ending, Pace, Provisioning, Request};
 use crate::mapping::tags::{self, TagEdit};
 use crate::mapping::{self, Edit, Scope, Unstored};
-
 use crate::schema::Field;
 use crate::value::{Json, Value};
 

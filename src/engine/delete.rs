@@ -20,7 +20,7 @@ impl Engine {
             if matches!(failure, Failure::Azure(_)) {
                 job.undo(&mut error).await;
             }
-            if job.purges() {
+            if job.purged_from().is_some() {
                 error.detail +=
                     "\n\nIf Azure completes the delete all the same, it is left soft-deleted and not purged.";
             }

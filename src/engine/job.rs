@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::failure::{Failure, Fallible, catch_panic};
-
 use super::recover::Progress;
 use super::{Engine, Memory};
 use crate::arm::{Client, Request};

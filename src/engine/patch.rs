@@ -42,7 +42,7 @@ impl Job<'_> {
             let keys: Vec<&str> = lost.keys().map(String::as_str).collect();
             let detail = format!("azfix writes these back with a second update:\n  {}", keys.join("\n  "));
             self.warn("Azure reset settings that the update did not name", detail);
-            let mut map = lens::get(&after, path).as_object().cloned().unwrap_or_default();
+            let mut map = map_at(path, &after);
             map.extend(lost);
             let mut body = json!({});
             lens::put(&mut body, path, map.into());
@@ -57,7 +57,7 @@ impl Job<'_> {
         let (before, path) = self.unguarded()?;
         let (verb, entries) = match seen.filter(|body| !Provisioning::of(body).is_underway()) {
             Some(after) => ("has", lost_entries(path, &before, after)),
-            None => ("may have", lens::get(&before, path).as_object().cloned().unwrap_or_default()),
+            None => ("may have", map_at(path, &before)),
         };
         (!entries.is_empty()).then(|| {
             format!("\n\nAzure {verb} reset entries of `{path}`. Check them there. They were: {}", Json::from(entries))
@@ -69,11 +69,15 @@ impl Job<'_> {
     }
 }
 
+fn map_at(path: &str, body: &Json) -> Map<String, Json> {
+    lens::get(body, path).as_object().cloned().unwrap_or_default()
+}
+
 /// The entries of the map at `path` that are no longer as they were `before`, with their values then.
 fn lost_entries(path: &str, before: &Json, after: &Json) -> Map<String, Json> {
     // Another tier has other keys.
     let is_same_tier = lens::get(before, "sku/name") == lens::get(after, "sku/name");
-    let mut entries = lens::get(before, path).as_object().cloned().unwrap_or_default();
+    let mut entries = map_at(path, before);
     entries.retain(|key, had| match lens::get(after, path).get(key) {
         Some(has) => !has.to_string().eq_ignore_ascii_case(&had.to_string()),
         None => is_same_tier,

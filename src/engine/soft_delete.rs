@@ -79,12 +79,13 @@ impl Job<'_> {
         self.update(&edit).await
     }
 
-    pub fn purges(&self) -> bool {
-        self.resource.soft_delete.is_some() && self.engine.settings.purge_on_destroy
+    /// Where the resource lingers after a delete, if it is to be purged from there.
+    pub fn purged_from(&self) -> Option<SoftDelete> {
+        self.resource.soft_delete.filter(|_| self.engine.settings.purge_on_destroy)
     }
 
     pub async fn purge(&self) -> Fallible {
-        let Some(soft_delete) = self.resource.soft_delete.filter(|_| self.purges()) else {
+        let Some(soft_delete) = self.purged_from() else {
             return Ok(());
         };
         self.delete_object(Request::delete(self.soft_deleted_at(soft_delete), soft_delete.api_version)).await

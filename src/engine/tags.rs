@@ -5,7 +5,6 @@ use serde_json::json;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-
 use crate::arm::{Cause, Class, Error, Pace, Request};
 use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};

@@ -121,14 +121,11 @@ impl Job<'_> {
         let etag = current["etag"].as_str().or(etag.as_deref());
 
         let needs_healing = Provisioning::of(&current) == Provisioning::Failed;
-        let write = match mapping::update(edit, &live, part_name, &current, object.how, &self.engine.settings.tags) {
+        let policy = &self.engine.settings.tags;
+        let write = match mapping::update(edit, &live, part_name, &current, object.how, policy) {
             Some(write) => write,
             None if needs_healing && matches!(object.how, Update::Put { .. }) => {
-                let mut echo = current.clone();
-                if object.part.is_none() {
-                    mapping::tags::overlay(edit, &self.engine.settings.tags, &mut echo);
-                }
-                Write::of(object.how, &current, echo)
+                mapping::write(edit, part_name, &current, current.clone(), object.how, policy)
             }
             None => return Ok(None),
         };
@@ -155,8 +152,10 @@ impl Job<'_> {
     async fn with_resent_secrets(&self, edit: &Edit<'_>, part: Option<&str>, body: Json) -> Fallible<Live> {
         let mut live = Live::new(self.id.clone(), body);
         // A new resource has none yet.
-        let is_new = self.operation == "create" && self.progress().presence != Presence::Restored;
-        for field in edit.changed(part).into_iter().filter(|_| !is_new) {
+        if self.operation == "create" && self.progress().presence != Presence::Restored {
+            return Ok(live);
+        }
+        for field in edit.changed(part) {
             let Some(nested) = field.nested().filter(|_| self.subject[field.name].is_set()) else { continue };
             for member in &nested.fields {
                 let Origin::Part(source, _) = member.origin else { continue };

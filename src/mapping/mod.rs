@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 pub use edit::Edit;
 pub use read::{Scope, parts_needed, read, read_resource, without_default_blocks, without_unreturned};
-pub use request::{Write, create_body, slot_body, update};
+pub use request::{Write, create_body, slot_body, update, write};
 pub use result::{Unstored, resolve, unstored};
 
 use crate::id::ResourceId;

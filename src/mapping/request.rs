@@ -23,7 +23,7 @@ pub fn create_body(edit: &Edit, live: &Live, policy: &Policy) -> Json {
 }
 
 /// The write that brings `current`, the JSON of a part or with `None` of the resource, into line with the edit.
-/// `None` if it is in line but for the tags. A write that is needed anyway takes the tags along.
+/// `None` if it is in line but for the tags.
 pub fn update(
     edit: &Edit,
     live: &Live,
@@ -37,10 +37,28 @@ pub fn update(
     if without_nulls(desired.clone()) == without_nulls(current.clone()) {
         return None;
     }
+    Some(write(edit, part, current, desired, how, policy))
+}
+
+/// The write that turns `current` into `desired`. A write of the resource itself takes the tags along.
+pub fn write(
+    edit: &Edit,
+    part: Option<&str>,
+    current: &Json,
+    mut desired: Json,
+    how: Update,
+    policy: &Policy,
+) -> Write {
     if part.is_none() {
         tags::overlay(edit, policy, &mut desired);
     }
-    Some(Write::of(how, current, desired))
+    match how {
+        Update::Patch(patch) => Write::Patch(difference(patch, current, &desired)),
+        Update::Put { without } => {
+            without.iter().for_each(|path| drop(lens::take(&mut desired, path)));
+            Write::Put(without_nulls(desired))
+        }
+    }
 }
 
 /// The body for the one child that `field` describes, laid over the child in `children` that has its name.
@@ -48,19 +66,6 @@ pub fn slot_body(edit: &Edit, live: &Live, field: &Field, children: &Json) -> Js
     let mut desired = children.clone();
     Overlay::new(edit, live).apply(&[field], &mut desired, false);
     lens::get(&desired, "0").clone()
-}
-
-impl Write {
-    /// The write that turns `current` into `desired`.
-    pub fn of(how: Update, current: &Json, mut desired: Json) -> Self {
-        match how {
-            Update::Patch(patch) => Self::Patch(difference(patch, current, &desired)),
-            Update::Put { without } => {
-                without.iter().for_each(|path| drop(lens::take(&mut desired, path)));
-                Self::Put(without_nulls(desired))
-            }
-        }
-    }
 }
 
 fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {

@@ -37,7 +37,7 @@ pub fn of(body: &Json) -> Tags {
     Tags::from(&body["tags"])
 }
 
-pub fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {
+pub(super) fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {
     let tags = TagEdit::new(edit, policy);
     if !tags.is_empty() {
         lens::put(body, "tags", tags.applied_to(&of(body)).to_json());

@@ -85,30 +85,31 @@ impl Planner<'_> {
         if config.is_unknown() {
             return Value::Unknown;
         }
-        let mut partners = nested.pair(config.items(), prior.items());
-        // Such an item may turn out to be any other, or a new one, so nothing can be promised about it.
-        let is_anonymous = |item: &Value| nested.keys.iter().any(|&key| item[key].is_unknown());
-        for (partner, _) in partners.iter_mut().zip(config.items()).filter(|(_, item)| is_anonymous(item)) {
-            *partner = None;
-        }
-        let planned: Value = (config.items().iter().zip(&partners).enumerate())
+        let partners = nested.pair(config.items(), prior.items());
+        let planned: Value = (config.items().iter().zip(partners).enumerate())
             .map(|(position, (item, partner))| {
-                let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
-                let in_place = in_place && (nested.is_set || *partner == Some(position));
-                let mut planned = self.object(&nested.fields, counterpart, item, in_place);
-                for member in nested.fields.iter().filter(|_| is_anonymous(item) && prior.is_set()) {
-                    if matches!(member.role, Role::Optional(Omitted::Rule(_) | Omitted::Kept))
-                        && item[member.name].is_null()
-                    {
-                        planned.set(member.name, Value::Unknown);
-                    }
+                if prior.is_set() && nested.keys.iter().any(|&key| item[key].is_unknown()) {
+                    return self.anonymous(&nested.fields, item);
                 }
-                planned
+                let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
+                let in_place = in_place && (nested.is_set || partner == Some(position));
+                self.object(&nested.fields, counterpart, item, in_place)
             })
             .collect();
 
         // Users refer to a computed member by position, so blocks that have one follow the configuration's order.
         let order_is_free = !nested.fields.iter().any(Field::is_computed);
         if in_place && order_is_free && prior.is_set() && field.same(prior, &planned) { prior.clone() } else { planned }
+    }
+
+    /// An item whose key is unknown may turn out to be any other, or a new one, so nothing can be promised about it.
+    fn anonymous(&self, fields: &[Field], item: &Value) -> Value {
+        let mut planned = self.object(fields, &Value::Null, item, false);
+        for field in fields.iter().filter(|field| item[field.name].is_null()) {
+            if matches!(field.role, Role::Optional(Omitted::Rule(_) | Omitted::Kept)) {
+                planned.set(field.name, Value::Unknown);
+            }
+        }
+        planned
     }
 }

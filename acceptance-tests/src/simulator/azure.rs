@@ -68,6 +68,10 @@ impl Azure {
         }
     }
 
+    pub fn expire_tokens(&mut self) {
+        self.tokens.values_mut().for_each(|token| token.expired = true);
+    }
+
     pub fn set_state(&mut self, id: &str, state: &str) {
         self.edit(id, |object| object["properties"]["provisioningState"] = json!(state));
     }

@@ -69,7 +69,7 @@ fn struck(shared: &Shared, entry: usize, fault: usize, effect: Effect) -> Option
         }
         Effect::Stall => shared.wait(|azure| azure.faults[fault].released.then_some(())).map(|()| plainly())?,
         Effect::ExpireTokens => {
-            shared.lock().tokens.values_mut().for_each(|token| token.expired = true);
+            shared.lock().expire_tokens();
             plainly()
         }
         Effect::Run(action) => {

@@ -220,7 +220,7 @@ impl Simulator {
 
     /// Makes every token issued so far 401 `ExpiredAuthenticationToken`.
     pub fn expire_tokens(&self) {
-        self.shared.lock().tokens.values_mut().for_each(|token| token.expired = true);
+        self.shared.lock().expire_tokens();
     }
 
     /// Lets time pass: ends every running operation that no fault holds.

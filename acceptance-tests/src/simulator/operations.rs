@@ -1,7 +1,6 @@
 //! Long operations. In tests they end after a number of looks or when the test releases them, never by the clock.
 
 use serde_json::{Value, json};
-
 use tokio::time::Instant;
 
 use super::azure::Azure;

@@ -14,12 +14,11 @@ use crate::value::{Diagnostics, Value};
 const PROVIDER: &str = "Microsoft.EventHub";
 const AUTO_INFLATE: &str = "properties/isAutoInflateEnabled";
 const MAXIMUM_UNITS: &str = "properties/maximumThroughputUnits";
+const MAXIMUM: &str = "maximum_throughput_units";
 const ALIAS_NAMES: [&str; 2] = ["default_primary_connection_string_alias", "default_secondary_connection_string_alias"];
 
 const ABOVE_BASIC: Requirement =
     Requirement { needs: "the Standard or Premium tier", holds: |namespace| Some(!is_tier(namespace, "Basic")?) };
-const MAXIMUM: &str = "maximum_throughput_units";
-
 const STANDARD: Requirement =
     Requirement { needs: "the Standard tier", holds: |namespace| is_tier(namespace, "Standard") };
 

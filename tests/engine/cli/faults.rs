@@ -4,7 +4,7 @@ use acceptance_tests::Workspace;
 use azfix::value::Json;
 
 use super::for_each_resource;
-use crate::cases::Case;
+use crate::cases::{Case, KINDS};
 use crate::sweep::faults::{FAULTS, Fault, Outlook, Strikes};
 
 /// Resources whose writes begin an operation that can be polled.
@@ -39,6 +39,11 @@ fn each_fault_of_the_sweep_ends_as_it_does_there() {
         let polled = POLLED.iter().position(|&kind| kind == case.resource.name);
         let of_operations = polled.into_iter().flat_map(|first| late.iter().skip(first).step_by(POLLED.len()));
         let mut tf = case.azure.workspace();
-        early.iter().skip(position).step_by(8).chain(of_operations).for_each(|fault| check(&case, &mut tf, fault));
+        early
+            .iter()
+            .skip(position)
+            .step_by(KINDS.len())
+            .chain(of_operations)
+            .for_each(|fault| check(&case, &mut tf, fault));
     });
 }
