@@ -9,7 +9,7 @@ pub enum Class {
     /// Something else is busy, or ARM is throttling. Try again until the timeout.
     Busy,
     /// May pass and may not. Try again a few times.
-    Flaky,
+    Transient,
     /// Azure is out of reach. Try again at most briefly, so that a wrong setting shows within seconds.
     Unreachable,
     /// Our etag is out of date. Read again.
@@ -76,8 +76,8 @@ const RULES: &[Rule] = &[
     rule("ServiceLocked", Class::Busy),
     rule("429", Class::Busy),
     rule("Conflict", Class::Busy).saying("conflict in backend"),
-    rule("InternalServerError", Class::Flaky),
-    rule("InvalidPrivateLinkServiceId", Class::Flaky)
+    rule("InternalServerError", Class::Transient),
+    rule("InvalidPrivateLinkServiceId", Class::Transient)
         .advice("Check the connection's target. A new alias can take some minutes to become usable."),
     rule("AuthorizationFailed", Class::Final).advice(GRANT_ROLE),
     rule("LinkedAuthorizationFailed", Class::Final).advice(GRANT_ROLE),
@@ -102,7 +102,7 @@ pub(super) fn of(error: &Error) -> Class {
     let by_status = match error.cause {
         Cause::Status(429) => Class::Busy,
         Cause::Status(412) => Class::Stale,
-        Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer => Class::Flaky,
+        Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer => Class::Transient,
         Cause::Unreachable | Cause::SignIn => Class::Unreachable,
         Cause::Status(_) | Cause::Operation | Cause::Elsewhere | Cause::Excessive => Class::Final,
     };
@@ -166,7 +166,7 @@ mod tests {
 
     #[test]
     fn the_status_decides_when_no_code_does() {
-        assert_eq!(class(503, json!("<html>")), Class::Flaky);
+        assert_eq!(class(503, json!("<html>")), Class::Transient);
         assert_eq!(class(429, Json::Null), Class::Busy);
         assert_eq!(class(400, json!([1])), Class::Final);
     }

@@ -9,9 +9,9 @@ use tokio::sync::Notify;
 use tokio::sync::futures::Notified;
 use url::Url;
 
-use super::allowance::Allowance;
 use super::auth::Tokens;
-use super::{Cause, Class, Error, Journal, Pace, Registration, Request, Response, Secrets, Transport, limits};
+use super::read_limiter::ReadRateLimiter;
+use super::{Backoff, Cause, Class, Error, Journal, Registration, Request, Response, Secrets, Transport, limits};
 
 pub struct Options {
     pub transport: Box<dyn Transport>,
@@ -26,7 +26,7 @@ pub struct Options {
 
 /// Nothing here gives up on a busy Azure. The caller bounds each operation by dropping its future.
 pub struct Client {
-    shared: Arc<(Options, Allowance)>,
+    shared: Arc<(Options, ReadRateLimiter)>,
     secrets: Mutex<Secrets>,
     journal: Mutex<Journal>,
     pub(super) accepted: Notify,
@@ -34,7 +34,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(options: Options) -> Self {
-        Self::sharing(Arc::new((options, Allowance::default())), Secrets::default())
+        Self::sharing(Arc::new((options, ReadRateLimiter::default())), Secrets::default())
     }
 
     /// A client with the same connections and tokens and a journal of its own. Its errors never show `secrets`.
@@ -42,7 +42,7 @@ impl Client {
         Self::sharing(self.shared.clone(), secrets)
     }
 
-    fn sharing(shared: Arc<(Options, Allowance)>, secrets: Secrets) -> Self {
+    fn sharing(shared: Arc<(Options, ReadRateLimiter)>, secrets: Secrets) -> Self {
         Self { shared, secrets: secrets.into(), journal: Mutex::default(), accepted: Notify::new() }
     }
 
@@ -50,7 +50,7 @@ impl Client {
         &self.shared.0
     }
 
-    pub(super) fn allowance(&self) -> &Allowance {
+    pub(super) fn read_limiter(&self) -> &ReadRateLimiter {
         &self.shared.1
     }
 
@@ -72,11 +72,11 @@ impl Client {
         self.journal().last_wait = Some(reason.to_string());
     }
 
-    /// Waits as long as Azure has `asked`, or else for the next step of `pace`. Every wait is logged with its reason.
-    pub async fn pause(&self, pace: &mut Pace, asked: Option<Duration>, reason: impl ToString) {
+    /// Waits as long as Azure has `asked`, or else for the next step of `backoff`. Every wait is logged with its reason.
+    pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
         let reason = reason.to_string();
         self.note_wait(&reason);
-        pace.wait(asked, &reason).await;
+        backoff.wait(asked, &reason).await;
     }
 
     /// The error's class, given the codes that the provider block adds.
@@ -89,17 +89,17 @@ impl Client {
     }
 
     /// Waits before another try, or returns the error if it does not deserve one.
-    pub async fn back_off(&self, pace: &mut Pace, error: Error) -> Result<(), Error> {
-        if !pace.may_retry(self.classify(&error)) {
+    pub async fn back_off(&self, backoff: &mut Backoff, error: Error) -> Result<(), Error> {
+        if !backoff.may_retry(self.classify(&error)) {
             return Err(error);
         }
-        self.pause(pace, error.retry_after, &error).await;
+        self.pause(backoff, error.retry_after, &error).await;
         Ok(())
     }
 
     /// Sends a request that changes nothing, and repeats it after a transient error.
     pub async fn fetch(&self, request: &Request) -> Result<Response, Error> {
-        let mut pace = Pace::retrying();
+        let mut backoff = Backoff::retrying();
         loop {
             let error = match Box::pin(self.send(request)).await {
                 Ok(response) if response.body.is_object() => return Ok(response),
@@ -107,7 +107,7 @@ impl Client {
                 Ok(_) => Error::plain(request, Cause::NoAnswer, "The body is not a JSON object."),
                 Err(error) => error,
             };
-            self.back_off(&mut pace, error).await?;
+            self.back_off(&mut backoff, error).await?;
         }
     }
 

@@ -79,7 +79,7 @@ impl Error {
     }
 
     /// The same error as the end of the operation that `request` began.
-    pub(super) fn ending(mut self, request: &Request) -> Self {
+    pub(super) fn completion(mut self, request: &Request) -> Self {
         self.0.request = request.to_string();
         self.0.cause = Cause::Operation;
         self

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Cause, Client, Error, Lost, Options, Request, Response, Secrets, limits};
+use super::{Cause, Client, Error, Options, Request, Response, Secrets, TransportError, limits};
 
 impl Client {
     /// Sends a request once, or again with a new token if ARM turns the first away.
@@ -24,15 +24,15 @@ impl Client {
 
     async fn exchange(&self, request: &Request, credentials: &HeaderMap) -> Result<Response, Error> {
         let prepared = self.prepare(request, credentials)?;
-        let ticket = if request.method == Method::GET { Some(self.allowance().admit().await) } else { None };
-        let response = self.receive(prepared).await.map_err(|Lost { cause, reason }| {
+        let ticket = if request.method == Method::GET { Some(self.read_limiter().admit().await) } else { None };
+        let response = self.receive(prepared).await.map_err(|TransportError { cause, reason }| {
             log::debug!("ARM {request} -> no answer");
             Error::plain(request, cause, reason)
         })?;
         log::debug!("ARM {request} -> {}", response.status);
         self.journal().hear(request, &response);
         if let Some(ticket) = ticket {
-            self.allowance().report(ticket, &response);
+            self.read_limiter().report(ticket, &response);
         }
         if (200..300).contains(&response.status) {
             return Ok(response);
@@ -64,7 +64,7 @@ impl Client {
         Ok(prepared)
     }
 
-    async fn receive(&self, request: reqwest::Request) -> Result<Response, Lost> {
+    async fn receive(&self, request: reqwest::Request) -> Result<Response, TransportError> {
         let answer = self.options().transport.carry(request).await?;
         let (status, headers) = (answer.status().as_u16(), answer.headers().clone());
         let text = limits::body(answer).await?;

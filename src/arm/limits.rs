@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{Cause, Lost};
+use super::{Cause, TransportError};
 
 pub const BYTES: usize = 16 << 20;
 pub const DEPTH: usize = 64;
@@ -11,7 +11,7 @@ pub const PAGES: usize = 1000;
 pub const LIST_BYTES: usize = 256 << 20;
 
 /// The body, which is not read past the limit.
-pub async fn body(mut response: reqwest::Response) -> Result<String, Lost> {
+pub async fn body(mut response: reqwest::Response) -> Result<String, TransportError> {
     let too_large = || excessive(format!("The reply is larger than {} MiB.", BYTES >> 20));
     if response.content_length().is_some_and(|stated| stated > BYTES as u64) {
         return Err(too_large());
@@ -27,7 +27,7 @@ pub async fn body(mut response: reqwest::Response) -> Result<String, Lost> {
 }
 
 /// A body as JSON: null if there is none, and a string if it is something else, such as a proxy's HTML.
-pub fn parse(body: &str) -> Result<Json, Lost> {
+pub fn parse(body: &str) -> Result<Json, TransportError> {
     let too_deep = || excessive(format!("The reply is nested more than {DEPTH} levels deep."));
     let text = body.trim_start_matches('\u{feff}').trim();
     match serde_json::from_str(text) {
@@ -37,7 +37,9 @@ pub fn parse(body: &str) -> Result<Json, Lost> {
         // The parser has a limit of its own, twice ours, and no error category for it.
         Err(error) if error.to_string().starts_with("recursion limit") => Err(too_deep()),
         // Not even its status can be judged without the error code that is missing.
-        Err(error) if error.is_eof() => Err(Lost { cause: Cause::NoAnswer, reason: "The body is cut off.".into() }),
+        Err(error) if error.is_eof() => {
+            Err(TransportError { cause: Cause::NoAnswer, reason: "The body is cut off.".into() })
+        }
         Err(_) => Ok(text.into()),
     }
 }
@@ -50,6 +52,6 @@ fn depth(json: &Json) -> usize {
     }
 }
 
-fn excessive(reason: String) -> Lost {
-    Lost { cause: Cause::Excessive, reason }
+fn excessive(reason: String) -> TransportError {
+    TransportError { cause: Cause::Excessive, reason }
 }

@@ -1,6 +1,6 @@
 //! Registering a resource provider when Azure asks for it.
 
-use super::{Client, Error, Pace, Request};
+use super::{Backoff, Client, Error, Request};
 
 const API_VERSION: &str = "2022-09-01";
 
@@ -25,10 +25,10 @@ impl Client {
 
         let path = format!("/subscriptions/{subscription}/providers/{namespace}");
         let mut answer = self.send_signed_in(&Request::post(format!("{path}/register"), API_VERSION)).await?;
-        let mut pace = Pace::polling();
+        let mut backoff = Backoff::polling();
         while answer.body["registrationState"] != "Registered" {
             let reason = format!("The resource provider {namespace} is being registered.");
-            self.pause(&mut pace, answer.retry_after(), reason).await;
+            self.pause(&mut backoff, answer.retry_after(), reason).await;
             answer = self.send_signed_in(&Request::get(&path, API_VERSION)).await?;
         }
         Ok(())

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::recover::Presence;
-use super::{Engine, Memory, Outcome};
-use crate::arm::{Ending, Pace, Provisioning, Request, Response};
+use super::{Engine, Outcome, PrivateState};
+use crate::arm::{Backoff, Completion, ProvisioningState, Request, Response};
 use crate::id;
 use crate::mapping::{self, Edit, Live};
 use crate::schema::{Equivalence, Resource, Samples, lens};
@@ -20,14 +20,14 @@ impl Engine {
 
         let mut stored = planned.clone();
         stored.set("id", job.id.to_string());
-        for child in resource.fields.iter().filter(|field| field.part.is_some() && !field.is_computed()) {
+        for child in resource.fields.iter().filter(|field| field.sub_resource.is_some() && !field.is_computed()) {
             stored.set(child.name, child.default.clone());
         }
-        job.begin(stored, Memory::default());
-        job.progress().presence = Presence::Unasked;
+        job.begin(stored, PrivateState::default());
+        job.progress().presence = Presence::NotSent;
 
         let result = job.bounded(job.create(&edit)).await.map_err(|failure| match failure {
-            Failure::Exists => Failure::Said(format!("{failure} {}", import_advice(type_name, &job.id.to_string()))),
+            Failure::Exists => Failure::Message(format!("{failure} {}", import_advice(type_name, &job.id.to_string()))),
             other => other,
         });
         Ok(job.conclude(&edit, result).await)
@@ -49,7 +49,7 @@ impl Job<'_> {
             return self.bring_restored_in_line().await;
         }
         let body = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
-        let ending = match self.with_zone_default(&body).await {
+        let completion = match self.with_zone_default(&body).await {
             Some(zonal) => match self.put_new(edit, &zonal).await {
                 Err(Failure::Azure(error)) if error.has_status(400) && error.mentions("zone") => {
                     self.put_new(edit, &body).await
@@ -59,7 +59,7 @@ impl Job<'_> {
             None => self.put_new(edit, &body).await,
         }?;
         self.record(&edit.changed(None));
-        self.await_end(&self.get(), ending).await?;
+        self.await_end(&self.get(), completion).await?;
 
         for samples in self.resource.samples {
             if let Err(failure) = self.delete_samples(samples).await {
@@ -70,18 +70,18 @@ impl Job<'_> {
                 );
             }
         }
-        for part in &self.resource.parts {
-            self.write_part(edit, part).await?;
+        for sub_resource in &self.resource.sub_resources {
+            self.write_part(edit, sub_resource).await?;
         }
         self.await_attachment().await?;
         self.confirm(edit).await
     }
 
-    async fn put_new(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Ending> {
-        self.in_spite_of_clashes(edit, || self.persist(|| self.attempt_create(edit, body))).await
+    async fn put_new(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Completion> {
+        self.in_spite_of_clashes(edit, || self.retry_write(|| self.attempt_create(edit, body))).await
     }
 
-    async fn attempt_create(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Ending> {
+    async fn attempt_create(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Completion> {
         let before = self.progress().presence;
         let mut put = Request::put(&self.id, self.resource.api_version, body.clone());
         match self.arm.find(&self.get()).await? {
@@ -92,9 +92,9 @@ impl Job<'_> {
                 self.progress().presence = Presence::Certain;
                 let settled = self.arm.settled(&self.get()).await?;
                 if before == Presence::Possible
-                    && settled.is_some_and(|body| Provisioning::of(&body) == Provisioning::Settled)
+                    && settled.is_some_and(|body| ProvisioningState::of(&body) == ProvisioningState::Settled)
                 {
-                    return Ok(Ending::Succeeded);
+                    return Ok(Completion::Succeeded);
                 }
             }
         }
@@ -106,7 +106,7 @@ impl Job<'_> {
 
     /// Sends a write that may bring the resource into being, and holds it to be `meanwhile` unless Azure refuses.
     pub async fn send_creating(&self, put: &Request, meanwhile: Presence) -> Fallible<Response> {
-        let is_first = matches!(self.progress().presence, Presence::Unasked | Presence::Refused);
+        let is_first = matches!(self.progress().presence, Presence::NotSent | Presence::Refused);
         if is_first {
             self.progress().presence = meanwhile;
         }
@@ -154,11 +154,19 @@ impl Job<'_> {
         let Some(awaited) = self.resource.awaited.filter(|awaited| self.subject[awaited.argument].is_true()) else {
             return Ok(());
         };
-        for part in self.resource.parts.iter().filter(|part| part.name == awaited.part) {
-            let mut pace = Pace::polling();
-            while !self.children(part).await?.iter().any(|child| Provisioning::of(child) == Provisioning::Settled) {
-                let reason = format!("`{}` is set, and no {} has been attached yet.", awaited.argument, part.name);
-                self.arm.pause(&mut pace, None, reason).await;
+        for sub_resource in
+            self.resource.sub_resources.iter().filter(|sub_resource| sub_resource.name == awaited.sub_resource)
+        {
+            let mut backoff = Backoff::polling();
+            while !self
+                .children(sub_resource)
+                .await?
+                .iter()
+                .any(|child| ProvisioningState::of(child) == ProvisioningState::Settled)
+            {
+                let reason =
+                    format!("`{}` is set, and no {} has been attached yet.", awaited.argument, sub_resource.name);
+                self.arm.pause(&mut backoff, None, reason).await;
             }
         }
         Ok(())

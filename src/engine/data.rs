@@ -17,7 +17,7 @@ impl Engine {
                 let (arm, name) = (self.arm.fork(Secrets::default()), config["name"].text());
                 let search = self.bounded(&arm, timeouts::allowed(config, "read", timeouts::READ), async {
                     let document = arm.read(&Request::get(path, api_version)).await?;
-                    find(&document, name).ok_or_else(|| Failure::Said(advice.to_owned()))
+                    find(&document, name).ok_or_else(|| Failure::Message(advice.to_owned()))
                 });
                 let not_found = |failure: Failure| {
                     Diagnostic::error(format!("Could not find {name:?}"), failure.to_string()).at("name")
@@ -42,7 +42,7 @@ impl Engine {
             let must_settle = fields.iter().any(|field| field.needs_settled);
             let body = if must_settle { job.arm.settled(&get).await } else { job.arm.find(&get).await }?;
             let missing = "It does not exist. Check `name`, `resource_group_name` and the provider's subscription.";
-            let body = body.ok_or_else(|| Failure::Said(missing.into()))?;
+            let body = body.ok_or_else(|| Failure::Message(missing.into()))?;
             let (live, warnings) = job.read_parts(body, fields, config, Scope::Everything).await;
             Ok((mapping::read(fields, &live, config, Scope::Everything), warnings))
         });

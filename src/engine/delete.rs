@@ -6,7 +6,7 @@ use super::Engine;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-use crate::arm::{Class, Ending, Pace, Provisioning, Request};
+use crate::arm::{Backoff, Class, Completion, ProvisioningState, Request};
 use crate::schema::{Access, Resource};
 use crate::value::{Diagnostics, Value};
 
@@ -38,12 +38,18 @@ impl Engine {
 impl Job<'_> {
     async fn delete(&self) -> Fallible {
         let delete = || self.delete_object(Request::delete(&self.id, self.resource.api_version));
-        let Some(slot) = self.resource.parts.iter().find(|part| matches!(part.access, Access::Slot)) else {
+        let Some(slot) = self
+            .resource
+            .sub_resources
+            .iter()
+            .find(|sub_resource| matches!(sub_resource.access, Access::SingletonChild))
+        else {
             return delete().await;
         };
 
         // Our child goes first, since Azure is not known to clean up after it, as with a zone group's DNS records.
-        let block = self.resource.fields.iter().find(|field| field.part == Some(slot.name) && !field.is_computed());
+        let block =
+            self.resource.fields.iter().find(|field| field.sub_resource == Some(slot.name) && !field.is_computed());
         if let Some(name) = block.and_then(|block| self.subject[block.name][0]["name"].as_str())
             && let (Some(ours), _) = self.occupants(slot, Some(name)).await?
         {
@@ -69,24 +75,28 @@ impl Job<'_> {
             if was_sent.load(Ordering::Relaxed) && self.arm.settled(&get).await?.is_none() {
                 return Ok(None);
             }
-            let ending = self.arm.write(&delete).await;
-            was_sent.fetch_or(ending.as_ref().is_err_and(|error| error.leaves_doubt()), Ordering::Relaxed);
-            match ending {
+            let completion = self.arm.write(&delete).await;
+            was_sent.fetch_or(completion.as_ref().is_err_and(|error| error.leaves_doubt()), Ordering::Relaxed);
+            match completion {
                 Err(error) if error.has_status(404) => Ok(None),
-                ending => Ok(Some(ending?)),
+                completion => Ok(Some(completion?)),
             }
         };
-        let Some(ending) = self.persist(attempt).await? else { return Ok(()) };
+        let Some(completion) = self.retry_write(attempt).await? else { return Ok(()) };
 
-        let mut pace = Pace::polling();
+        let mut backoff = Backoff::polling();
         while let Some(body) = self.arm.settled(&get).await? {
-            if ending == Ending::Untold && Provisioning::of(&body) == Provisioning::Failed && pace.waits() > 2 * REREADS
+            if completion == Completion::Unknown
+                && ProvisioningState::of(&body) == ProvisioningState::Failed
+                && backoff.waits() > 2 * REREADS
             {
-                return Err(Failure::Said(format!(
+                return Err(Failure::Message(format!(
                     "Azure accepted {delete}, and the object is still there, in the state Failed."
                 )));
             }
-            self.arm.pause(&mut pace, None, format!("Azure accepted {delete}, and the object is still there.")).await;
+            self.arm
+                .pause(&mut backoff, None, format!("Azure accepted {delete}, and the object is still there."))
+                .await;
         }
         Ok(())
     }

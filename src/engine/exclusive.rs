@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::recover::Undo;
-use crate::arm::{Pace, Request};
+use crate::arm::{Backoff, Request};
 use crate::mapping::Edit;
 use crate::schema::{Address, Exclusive, lens};
 use crate::value::Json;
@@ -24,7 +24,7 @@ impl Job<'_> {
     /// Fails with a clash if the edit wants a value that a sibling holds. Call it while holding the queue.
     pub async fn check_exclusive(&self, edit: &Edit<'_>) -> Fallible {
         let Some(exclusive) = &self.resource.exclusive else { return Ok(()) };
-        let wanted = edit.wanted[exclusive.argument].as_int().filter(|_| edit.change().touches(&[exclusive.argument]));
+        let wanted = edit.planned[exclusive.argument].as_int().filter(|_| edit.change().touches(&[exclusive.argument]));
         let Some(wanted) = wanted else { return Ok(()) };
         let is_holder = |child: &&Json| lens::get(child, exclusive.path) == wanted && !self.is_self(child);
         match self.family().await?.iter().find(is_holder) {
@@ -42,7 +42,7 @@ impl Job<'_> {
         let Some(exclusive) = &self.resource.exclusive else { return Box::pin(write()).await };
         let patience = PATIENCE.min(self.timeout / 2);
         let started = Instant::now();
-        let mut pace = Pace::polling();
+        let mut backoff = Backoff::polling();
         loop {
             let holder = match Box::pin(write()).await {
                 Err(Failure::Clash(holder)) => holder,
@@ -53,20 +53,20 @@ impl Job<'_> {
                 },
                 done => return done.inspect(|_| self.progress().undo = None),
             };
-            if pace.waits() == 0 {
-                while !self.persist(|| self.park(exclusive)).await? {}
+            if backoff.waits() == 0 {
+                while !self.retry_write(|| self.park(exclusive)).await? {}
             }
             let (argument, own, wanted) = (exclusive.argument, self.id.name(), &self.subject[exclusive.argument]);
             let clash = format!("{own:?} cannot take `{argument}` {wanted} while {holder:?} has it");
             let Some(left) = patience.checked_sub(started.elapsed()) else {
-                return Err(Failure::Said(format!(
+                return Err(Failure::Message(format!(
                     "{clash}, and {holder:?} did not move within {patience:?}. Give each its own {argument}. To swap \
                      two, change both in one apply, with a -parallelism above 1 and neither depending on the other."
                 )));
             };
 
             // The last try comes when patience ends, not a whole wait later.
-            let _ = tokio::time::timeout(left, self.arm.pause(&mut pace, None, clash)).await;
+            let _ = tokio::time::timeout(left, self.arm.pause(&mut backoff, None, clash)).await;
         }
     }
 

@@ -14,7 +14,7 @@ pub type Fallible<T = ()> = Result<T, Failure>;
 pub enum Failure {
     Azure(arm::Error),
     /// azfix will not go on, or cannot, for this reason.
-    Said(String),
+    Message(String),
     /// A create met an object that it did not make.
     Exists,
     /// Another child of the same parent, named here, holds the exclusive value.
@@ -40,7 +40,7 @@ impl fmt::Display for Failure {
                 write!(f, "{error}")?;
                 error.advice().iter().try_for_each(|advice| write!(f, "\n\n{advice}"))
             }
-            Self::Said(reason) => f.write_str(reason),
+            Self::Message(reason) => f.write_str(reason),
             Self::Exists => f.write_str("It already exists, and azfix has written nothing to it."),
             Self::Clash(holder) => write!(f, "It clashes with {holder:?}."),
             Self::Unstored(arguments) => {

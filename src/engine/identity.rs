@@ -15,7 +15,7 @@ pub fn attributes(resource: &Resource) -> Vec<&'static str> {
 }
 
 pub fn ty(resource: &Resource) -> Type {
-    Type::Object(attributes(resource).into_iter().map(|name| (name, Type::Text)).collect())
+    Type::Object(attributes(resource).into_iter().map(|name| (name, Type::String)).collect())
 }
 
 /// The identity of a resource, once it has an ID.

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::failure::{Failure, Fallible, catch_panic};
 use super::recover::Progress;
-use super::{Engine, Memory};
+use super::{Engine, PrivateState};
 use crate::arm::{Client, Request};
 use crate::id::ResourceId;
-use crate::schema::{Part, Resource, timeouts};
+use crate::schema::{Resource, SubResource, timeouts};
 use crate::value::{Diagnostic, Value};
 
 pub struct Job<'a> {
@@ -65,8 +65,8 @@ impl<'a> Job<'a> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn begin(&self, stored: Value, memory: Memory) {
-        *self.progress() = Progress { stored, memory, ..Progress::default() };
+    pub fn begin(&self, stored: Value, private: PrivateState) {
+        *self.progress() = Progress { stored, private, ..Progress::default() };
     }
 
     pub fn get(&self) -> Request {
@@ -74,8 +74,8 @@ impl<'a> Job<'a> {
     }
 
     /// The path of a part that lies below the resource.
-    pub fn path_of(&self, part: &Part) -> String {
-        format!("{}/{}", self.id, part.place.path())
+    pub fn path_of(&self, sub_resource: &SubResource) -> String {
+        format!("{}/{}", self.id, sub_resource.place.path())
     }
 
     /// Runs `work` until it ends, the timeout passes or Terraform asks to stop.
@@ -122,7 +122,7 @@ impl Engine {
 /// Runs `work` for at most `limit`, even after a request to stop.
 pub async fn within<T>(arm: &Client, limit: Duration, work: impl Future<Output = Fallible<T>>) -> Fallible<T> {
     match tokio::time::timeout(limit, catch_panic(work)).await {
-        Ok(ended) => ended.map_err(Failure::Said)?,
+        Ok(ended) => ended.map_err(Failure::Message)?,
         Err(_) => Err(Failure::TimedOut { after: limit, journal: arm.journal().clone() }),
     }
 }

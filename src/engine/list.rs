@@ -1,9 +1,9 @@
 //! Listing resources for `terraform query`.
 
 use super::job::Job;
-use super::{Engine, Memory, identity};
+use super::{Engine, PrivateState, identity};
 use crate::arm::{Request, Secrets};
-use crate::schema::{Address, Field, Resource, check, lens, text, timeouts};
+use crate::schema::{Address, Field, Resource, check, lens, string, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 pub struct Listed {
@@ -16,8 +16,8 @@ pub struct Listed {
 /// The arguments of a `list` block.
 pub fn list_fields() -> Vec<Field> {
     vec![
-        text("subscription_id", "The subscription to search. The provider's by default.").check(check::guid()),
-        text("resource_group_name", "The resource group to search. All of them by default.").check(check::segment()),
+        string("subscription_id", "The subscription to search. The provider's by default.").check(check::guid()),
+        string("resource_group_name", "The resource group to search. All of them by default.").check(check::segment()),
     ]
 }
 
@@ -62,7 +62,9 @@ impl Engine {
             let (name, stub) = (id.name().to_owned(), identity::stub(resource, &id));
             let (state, warnings) = match in_full {
                 true => {
-                    Job::new(self, resource, id, "read", &stub).refresh(body, Vec::new(), &mut Memory::default()).await
+                    Job::new(self, resource, id, "read", &stub)
+                        .refresh(body, Vec::new(), &mut PrivateState::default())
+                        .await
                 }
                 false => (stub, Diagnostics::default()),
             };

@@ -9,21 +9,21 @@ mod failure;
 pub mod identity;
 mod job;
 mod list;
-mod memory;
-mod parts;
 mod patch;
+mod private_state;
 mod queues;
 mod read;
 mod recover;
 mod slot;
 mod soft_delete;
+mod sub_resources;
 mod tags;
 mod turns;
 mod update;
 
 pub use failure::catch_panic;
 pub use list::{Listed, list_fields};
-pub use memory::Memory;
+pub use private_state::PrivateState;
 use tokio_util::sync::CancellationToken;
 
 use crate::arm::Client;
@@ -53,7 +53,7 @@ pub struct Engine {
 pub struct Outcome {
     /// Null if the resource does not exist.
     pub state: Value,
-    pub memory: Memory,
+    pub private: PrivateState,
     pub diagnostics: Diagnostics,
 }
 

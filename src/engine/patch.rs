@@ -4,20 +4,20 @@ use serde_json::{Map, json};
 
 use super::failure::Fallible;
 use super::job::Job;
-use crate::arm::{Ending, Provisioning, Request};
+use crate::arm::{Completion, ProvisioningState, Request};
 use crate::schema::{Patch, Update, lens};
 use crate::value::Json;
 
 impl Job<'_> {
     /// PATCHes the resource, whose JSON was `before`.
-    pub async fn patch(&self, mut body: Json, before: &Json) -> Fallible<Ending> {
+    pub async fn patch(&self, mut body: Json, before: &Json) -> Fallible<Completion> {
         match (self.arm.write(&self.patch_of(body.clone(), before)).await, self.how_to_patch().echo_on) {
             (Err(error), Some((code, path))) if error.has_code(code) => {
                 log::info!("Retrying in 0s, with Azure's own value of {path}: {error}");
                 lens::put(&mut body, path, lens::get(before, path).clone());
                 Ok(self.arm.write(&self.patch_of(body, before)).await?)
             }
-            (ending, _) => Ok(ending?),
+            (completion, _) => Ok(completion?),
         }
     }
 
@@ -46,7 +46,7 @@ impl Job<'_> {
             map.extend(lost);
             let mut body = json!({});
             lens::put(&mut body, path, map.into());
-            self.persist_request(&Request::patch(&self.id, self.resource.api_version, body)).await?;
+            self.retry_request(&Request::patch(&self.id, self.resource.api_version, body)).await?;
         }
         self.progress().unguarded = None;
         Ok(())
@@ -55,7 +55,7 @@ impl Job<'_> {
     /// For a job that ended before it had seen to the guarded map. No later plan would know what that held.
     pub fn guard_advice(&self, seen: Option<&Json>) -> Option<String> {
         let (before, path) = self.unguarded()?;
-        let (verb, entries) = match seen.filter(|body| !Provisioning::of(body).is_underway()) {
+        let (verb, entries) = match seen.filter(|body| !ProvisioningState::of(body).is_in_progress()) {
             Some(after) => ("has", lost_entries(path, &before, after)),
             None => ("may have", map_at(path, &before)),
         };

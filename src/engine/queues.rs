@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::sync::OwnedMutexGuard;
 
-pub type Turn = OwnedMutexGuard<()>;
+pub type Guard = OwnedMutexGuard<()>;
 
 #[derive(Default)]
 pub struct Queue {

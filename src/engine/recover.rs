@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::failure::{Failure, Fallible};
 use super::job::{Job, within};
-use super::{Memory, Outcome};
-use crate::arm::{Cause, Provisioning, Request};
+use super::{Outcome, PrivateState};
+use crate::arm::{Cause, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Scope};
 use crate::schema::{Field, Requirement};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
@@ -20,7 +20,7 @@ const LAST_GLANCE: Duration = Duration::from_secs(3);
 pub struct Progress {
     /// The state, as far as Azure has confirmed the change.
     pub stored: Value,
-    pub memory: Memory,
+    pub private: PrivateState,
     pub presence: Presence,
     /// A block whose child object may exist by now.
     pub claimed: Option<&'static str>,
@@ -34,7 +34,7 @@ pub struct Progress {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Presence {
     /// No create was sent.
-    Unasked,
+    NotSent,
     /// Azure turned every create away. It can still leave a failed shell behind.
     Refused,
     /// A create was sent, and no answer came.
@@ -49,8 +49,8 @@ impl Presence {
     /// Whether an object found at the resource's ID is the one that this job made.
     pub fn owns(self, body: &Json) -> bool {
         match self {
-            Self::Unasked => false,
-            Self::Refused => Provisioning::of(body) == Provisioning::Failed,
+            Self::NotSent => false,
+            Self::Refused => ProvisioningState::of(body) == ProvisioningState::Failed,
             Self::Possible | Self::Certain | Self::Restored => true,
         }
     }
@@ -70,9 +70,9 @@ impl Job<'_> {
         for field in fields {
             let planned = &self.subject[field.name];
             progress.stored.set(field.name, planned.clone());
-            progress.memory.refused.remove(field.name);
+            progress.private.refused.remove(field.name);
             if field.choice_to_manage().is_some() && planned.is_set() {
-                progress.memory.applied.insert(field.name.to_owned());
+                progress.private.applied.insert(field.name.to_owned());
             }
         }
     }
@@ -83,16 +83,16 @@ impl Job<'_> {
             Ok(actual) => (mapping::resolve(&self.resource.fields, self.subject, &actual), None),
             Err(failure) => self.salvage(edit, &failure).await,
         };
-        let Progress { mut memory, warnings: mut diagnostics, .. } = std::mem::take(&mut *self.progress());
-        memory.is_ours = true;
-        memory.applied.retain(|block| state[block.as_str()].is_set());
+        let Progress { mut private, warnings: mut diagnostics, .. } = std::mem::take(&mut *self.progress());
+        private.is_ours = true;
+        private.applied.retain(|block| state[block.as_str()].is_set());
         diagnostics.extend(error);
-        Outcome { state, memory, diagnostics }
+        Outcome { state, private, diagnostics }
     }
 
     async fn salvage(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Diagnostic>) {
         let mut error = self.error(failure);
-        self.progress().memory.etag = None;
+        self.progress().private.etag = None;
         self.undo(&mut error).await;
         let (state, body) = self.what_exists(edit, failure).await;
         let guard_advice = self.guard_advice(body.as_ref()).unwrap_or_default();
@@ -105,7 +105,7 @@ impl Job<'_> {
             return (state, Some(error));
         }
         // An error, or a result unlike the plan, would taint the resource, and the next apply would purge it.
-        self.progress().memory.has_unsent = true;
+        self.progress().private.has_unsent = true;
         let detail = format!("{failure}{guard_advice}\n\nThe next plan shows what remains to be done.");
         let warning = self.warning("Restored from soft delete, but not brought in line with the configuration", detail);
         (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
@@ -115,7 +115,7 @@ impl Job<'_> {
         let mut advice =
             "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it. "
                 .to_owned();
-        if seen.is_some_and(|body| Provisioning::of(body) == Provisioning::Failed) {
+        if seen.is_some_and(|body| ProvisioningState::of(body) == ProvisioningState::Failed) {
             return advice + "Azure shows it as Failed, and `terraform untaint` would keep it that way.";
         }
         advice += "To keep it instead, wait until Azure has finished with it, run `terraform untaint` with its address, \
@@ -141,7 +141,7 @@ impl Job<'_> {
         let limit = self.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
         let undone = within(&self.arm, limit, async {
             for request in &requests {
-                match self.persist_request(request).await {
+                match self.retry_request(request).await {
                     Err(Failure::Azure(error)) if error.has_status(404) && request.is_delete() => {}
                     other => other?,
                 }
@@ -160,10 +160,10 @@ impl Job<'_> {
     async fn what_exists(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Json>) {
         let (presence, claimed, stored) = {
             let progress = self.progress();
-            let stored = mapping::resolve(&self.resource.fields, &progress.stored, &edit.had);
+            let stored = mapping::resolve(&self.resource.fields, &progress.stored, &edit.prior);
             (progress.presence, progress.claimed, stored)
         };
-        if presence == Presence::Unasked {
+        if presence == Presence::NotSent {
             return (Value::Null, None);
         }
         let mut candidates = stored.clone();
@@ -182,7 +182,7 @@ impl Job<'_> {
             let (live, unread) = self.read_parts(body, &self.resource.fields, &candidates, Scope::Managed).await;
             let prior = if unread == Diagnostics::default() { &candidates } else { &stored };
             let mut state = self.state_of(&live, prior, Scope::Managed);
-            self.progress().memory.withhold_refused(&live.body, &stored, &mut state);
+            self.progress().private.withhold_refused(&live.body, &stored, &mut state);
             Ok(Some((state, live.body)))
         });
         // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.

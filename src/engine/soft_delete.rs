@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
 use super::recover::Presence;
-use crate::arm::{Class, Ending, Pace, Request};
+use crate::arm::{Backoff, Class, Completion, Request};
 use crate::mapping::{self, Edit, Live, Scope};
 use crate::plan;
 use crate::schema::{Equivalence, SoftDelete};
@@ -28,7 +28,7 @@ impl Job<'_> {
             Ok(Some(_)) => {}
         }
         if !self.engine.settings.recover_soft_deleted {
-            return Err(Failure::Said(format!(
+            return Err(Failure::Message(format!(
                 "A soft-deleted {} holds this name: {path}\n\nPurge it, choose another name, or have it restored by \
                  setting `recover_soft_deleted = true` under `features` in the provider block.",
                 self.resource.noun
@@ -37,27 +37,27 @@ impl Job<'_> {
 
         let whole = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
         let put = Request::put(&self.id, self.resource.api_version, (soft_delete.restore)(&whole));
-        let mut pace = Pace::retrying();
-        let ending = loop {
-            match self.persist(|| self.attempt_restore(&put)).await {
+        let mut backoff = Backoff::retrying();
+        let completion = loop {
+            match self.retry_write(|| self.attempt_restore(&put)).await {
                 // Azure refuses a restore for a while after the delete.
                 Err(Failure::Azure(error))
-                    if error.has_status(400) && error.class() == Class::Final && pace.waits() < RESTORE_RETRIES =>
+                    if error.has_status(400) && error.class() == Class::Final && backoff.waits() < RESTORE_RETRIES =>
                 {
-                    self.arm.pause(&mut pace, error.retry_after, &error).await;
+                    self.arm.pause(&mut backoff, error.retry_after, &error).await;
                 }
-                ending => break ending?,
+                completion => break completion?,
             }
         };
-        self.await_end(&self.get(), ending).await?;
+        self.await_end(&self.get(), completion).await?;
         Ok(true)
     }
 
-    async fn attempt_restore(&self, put: &Request) -> Fallible<Ending> {
+    async fn attempt_restore(&self, put: &Request) -> Fallible<Completion> {
         let was_sent = self.progress().presence == Presence::Restored;
         // Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
         if was_sent && self.arm.find(&self.get()).await?.is_some() {
-            return Ok(Ending::Untold);
+            return Ok(Completion::Unknown);
         }
         let accepted = self.send_creating(put, Presence::Restored).await?;
         Ok(self.arm.follow(put, &accepted).await?)
@@ -70,7 +70,7 @@ impl Job<'_> {
         let restored = self.state_of(&live, &Value::Null, Scope::Everything);
         let edit = Edit::update(self.resource, &restored, self.subject, &BTreeSet::new());
         if let Some(fixed) = plan::replace_paths(&edit.change(), &mut Diagnostics::default()).first() {
-            return Err(Failure::Said(format!(
+            return Err(Failure::Message(format!(
                 "It has another `{fixed}`, which Azure cannot change in place. Each apply will replace it and get the \
                  same one back, unless it is purged: allow that with `purge_soft_delete_on_destroy` and the right \
                  to purge, or choose another name."

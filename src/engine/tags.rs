@@ -5,7 +5,7 @@ use serde_json::json;
 use super::confirm::REREADS;
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-use crate::arm::{Cause, Class, Error, Pace, Request};
+use crate::arm::{Backoff, Cause, Class, Error, Request};
 use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
 use crate::schema::tags::Tags;
@@ -24,7 +24,7 @@ impl Job<'_> {
 
         let mut refusals = String::new();
         for &route in earlier {
-            refusals += &match self.persist(|| self.attempt_tags(route, &tag_edit)).await {
+            refusals += &match self.retry_write(|| self.attempt_tags(route, &tag_edit)).await {
                 Ok(()) => match self.tags_once_stored(&tag_edit).await? {
                     live if tag_edit.applied_to(&live) == live => return Ok(()),
                     live if tag_edit.set.not_in(&live).is_empty() => return self.remove_again(route, &tag_edit).await,
@@ -36,8 +36,8 @@ impl Job<'_> {
                 Err(failure) => return Err(failure),
             };
         }
-        self.persist(|| self.attempt_tags(last, &tag_edit)).await.map_err(|failure| match failure {
-            Failure::Azure(_) if !earlier.is_empty() => Failure::Said(format!(
+        self.retry_write(|| self.attempt_tags(last, &tag_edit)).await.map_err(|failure| match failure {
+            Failure::Azure(_) if !earlier.is_empty() => Failure::Message(format!(
                 "No route took the tags, and nothing was changed.\n\n{refusals}{}: {failure}",
                 name(last)
             )),
@@ -82,13 +82,13 @@ impl Job<'_> {
 
     /// The live tags, after giving the edit a moment to show in them.
     async fn tags_once_stored(&self, tag_edit: &TagEdit) -> Fallible<Tags> {
-        let mut pace = Pace::retrying();
+        let mut backoff = Backoff::retrying();
         loop {
             let live = tags::of(&self.get_at_rest().await?);
-            if tag_edit.applied_to(&live) == live || pace.waits() == REREADS {
+            if tag_edit.applied_to(&live) == live || backoff.waits() == REREADS {
                 return Ok(live);
             }
-            self.arm.pause(&mut pace, None, "Azure does not show the new tags yet.").await;
+            self.arm.pause(&mut backoff, None, "Azure does not show the new tags yet.").await;
         }
     }
 
@@ -96,7 +96,7 @@ impl Job<'_> {
     /// worth a try, and neither a PUT nor an error is. The closing GET warns if the tag stays.
     async fn remove_again(&self, tried: TagRoute, tag_edit: &TagEdit) -> Fallible {
         if tried != TagRoute::Patch
-            && let Err(failure) = self.persist(|| self.attempt_tags(TagRoute::Patch, tag_edit)).await
+            && let Err(failure) = self.retry_write(|| self.attempt_tags(TagRoute::Patch, tag_edit)).await
         {
             log::warn!("A second try at removing tags failed. {failure}");
         }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::failure::{Failure, Fallible};
 use super::job::Job;
-use super::queues::Turn;
-use crate::arm::{Cause, Class, Pace, Provisioning, Request, Secrets};
+use super::queues::Guard;
+use crate::arm::{Backoff, Cause, Class, ProvisioningState, Request, Secrets};
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
 const SUBNET_PATIENCE: Duration = Duration::from_secs(120);
@@ -14,20 +14,20 @@ const SUBNET_PATIENCE: Duration = Duration::from_secs(120);
 impl Job<'_> {
     /// Makes an attempt at a write, and again after each transient error. An attempt starts from a GET wherever
     /// repeating it blindly could do harm.
-    pub async fn persist<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
-        let mut pace = Pace::retrying();
+    pub async fn retry_write<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
+        let mut backoff = Backoff::retrying();
         loop {
             let error = match self.in_turn(Box::pin(attempt())).await {
                 Err(Failure::Azure(error)) => error,
                 done => return done,
             };
-            self.arm.back_off(&mut pace, error).await?;
+            self.arm.back_off(&mut backoff, error).await?;
         }
     }
 
     /// Sends a write that is safe to repeat, until it has taken effect.
-    pub async fn persist_request(&self, request: &Request) -> Fallible {
-        self.persist(|| async { Ok(self.arm.write(request).await.map(drop)?) }).await
+    pub async fn retry_request(&self, request: &Request) -> Fallible {
+        self.retry_write(|| async { Ok(self.arm.write(request).await.map(drop)?) }).await
     }
 
     /// Every writer queues for its target before its subnet, so two can never wait for each other.
@@ -66,7 +66,7 @@ impl Job<'_> {
         result
     }
 
-    async fn take_turn(&self, shared: &str) -> Turn {
+    async fn take_turn(&self, shared: &str) -> Guard {
         let line = self.engine.queues.open(shared).line.clone();
         // An error from Azure says more about a timeout than the queue does.
         if line.try_lock().is_err() && !self.arm.journal().has_waited() {
@@ -79,13 +79,13 @@ impl Job<'_> {
     async fn wait_for_subnet(&self, subnet: &str) {
         // With a journal of its own, so that a timeout still names Azure's answer to the write.
         let arm = self.arm.fork(Secrets::default());
-        let (get, mut pace) = (Request::get(subnet, self.resource.api_version), Pace::polling());
+        let (get, mut backoff) = (Request::get(subnet, self.resource.api_version), Backoff::polling());
         loop {
             match arm.send(&get).await {
-                Ok(answer) if Provisioning::of(&answer.body).is_underway() => {
-                    arm.pause(&mut pace, answer.retry_after(), format!("{subnet} is being written.")).await;
+                Ok(answer) if ProvisioningState::of(&answer.body).is_in_progress() => {
+                    arm.pause(&mut backoff, answer.retry_after(), format!("{subnet} is being written.")).await;
                 }
-                Err(error) if error.retry_after.is_some() => arm.pause(&mut pace, error.retry_after, &error).await,
+                Err(error) if error.retry_after.is_some() => arm.pause(&mut backoff, error.retry_after, &error).await,
                 _ => return,
             }
         }

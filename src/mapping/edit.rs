@@ -8,8 +8,8 @@ use crate::value::Value;
 /// A change with every default spelled out, and with what each absent block that is managed by choice stands for.
 pub struct Edit<'a> {
     pub resource: &'a Resource,
-    pub had: Value,
-    pub wanted: Value,
+    pub prior: Value,
+    pub planned: Value,
 }
 
 impl<'a> Edit<'a> {
@@ -27,17 +27,17 @@ impl<'a> Edit<'a> {
     pub fn update(resource: &'a Resource, prior: &Value, planned: &Value, applied: &BTreeSet<String>) -> Self {
         let fields = &resource.fields;
         let mut edit =
-            Self { resource, had: complete(fields, prior, prior), wanted: complete(fields, planned, planned) };
+            Self { resource, prior: complete(fields, prior, prior), planned: complete(fields, planned, planned) };
         for field in fields.iter().filter(|field| field.choice_to_manage().is_some()) {
             if planned[field.name].is_empty() && prior[field.name].is_set() {
                 if applied.contains(field.name) {
                     edit.reset(field);
                 } else {
-                    edit.had.set(field.name, Value::List(Vec::new()));
+                    edit.prior.set(field.name, Value::List(Vec::new()));
                 }
             }
         }
-        edit.wanted = with_built_in(fields, &edit.had, &edit.wanted);
+        edit.planned = with_built_in(fields, &edit.prior, &edit.planned);
         edit
     }
 
@@ -45,13 +45,13 @@ impl<'a> Edit<'a> {
         if let (Some(nested), Some(Removal::Resets(item))) =
             (field.nested(), field.choice_to_manage().map(|c| &c.removal))
         {
-            let item = complete(&nested.fields, item, &self.wanted);
-            self.wanted.set(field.name, Value::List(vec![item]));
+            let item = complete(&nested.fields, item, &self.planned);
+            self.planned.set(field.name, Value::List(vec![item]));
         }
     }
 
     pub fn change(&self) -> Change<'_> {
-        Change { fields: &self.resource.fields, prior: &self.had, planned: &self.wanted }
+        Change { fields: &self.resource.fields, prior: &self.prior, planned: &self.planned }
     }
 
     /// The paths of the arguments that the edit unsets.
@@ -61,29 +61,30 @@ impl<'a> Edit<'a> {
         cleared.map(|found| found.path.to_string()).collect()
     }
 
-    /// The arguments to write to a part, or with `None` to the resource itself.
-    pub fn changed(&self, part: Option<&str>) -> Vec<&'a Field> {
+    /// The arguments to write to a sub-resource, or with `None` to the resource itself.
+    pub fn changed(&self, sub_resource: Option<&str>) -> Vec<&'a Field> {
         let is_argument = |field: &Field| matches!(field.role, Role::Required | Role::Optional(_));
-        let fields = self.resource.fields.iter().filter(|field| field.lens.is_some() && field.part == part);
+        let fields =
+            self.resource.fields.iter().filter(|field| field.lens.is_some() && field.sub_resource == sub_resource);
         fields.filter(|field| is_argument(field) && self.change().alters(field)).collect()
     }
 }
 
-/// `wanted` with each of Azure's own items that it drops. Such an item cannot go, so it returns to its defaults.
-fn with_built_in(fields: &[Field], had: &Value, wanted: &Value) -> Value {
-    let mut result = wanted.clone();
+/// `planned` with each of Azure's own items that it drops. Such an item cannot go, so it returns to its defaults.
+fn with_built_in(fields: &[Field], prior: &Value, planned: &Value) -> Value {
+    let mut result = planned.clone();
     for field in fields {
-        let Some(nested) = field.as_block().filter(|_| !wanted[field.name].is_unknown()) else { continue };
-        let (had, wanted) = (&had[field.name], &wanted[field.name]);
+        let Some(nested) = field.as_block().filter(|_| !planned[field.name].is_unknown()) else { continue };
+        let (prior, planned) = (&prior[field.name], &planned[field.name]);
         let dropped =
-            nested.paired(had, wanted).filter(|(item, partner)| partner.is_null() && nested.is_built_in(item));
+            nested.paired(prior, planned).filter(|(item, partner)| partner.is_null() && nested.is_built_in(item));
         let reset = dropped.map(|(item, _)| {
             Value::object(nested.fields.iter().map(|member| {
                 let has_default = matches!(member.role, Role::Optional(Omitted::Default));
                 (member.name, if has_default { &member.default } else { &item[member.name] }.clone())
             }))
         });
-        let kept = nested.paired(wanted, had).map(|(wanted, had)| with_built_in(&nested.fields, had, wanted));
+        let kept = nested.paired(planned, prior).map(|(planned, prior)| with_built_in(&nested.fields, prior, planned));
         result.set(field.name, reset.chain(kept).collect::<Value>());
     }
     result

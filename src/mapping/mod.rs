@@ -11,8 +11,8 @@ pub mod tags;
 use std::collections::BTreeMap;
 
 pub use edit::Edit;
-pub use read::{Scope, parts_needed, read, read_resource, without_default_blocks, without_unreturned};
-pub use request::{Write, create_body, slot_body, update, write};
+pub use read::{Scope, read, read_resource, sub_resources_needed, without_default_blocks, without_unreturned};
+pub use request::{Write, create_body, singleton_child_body, update, write};
 pub use result::{Unstored, resolve, unstored};
 
 use crate::id::ResourceId;
@@ -25,13 +25,13 @@ pub struct Live {
     pub body: Json,
     /// Whether no operation on the resource is under way.
     pub is_settled: bool,
-    /// A part that is missing here was not read, or could not be, and its fields keep their prior values.
-    pub parts: BTreeMap<&'static str, Reading>,
+    /// A sub-resource that is missing here was not read, or could not be, and its fields keep their prior values.
+    pub sub_resources: BTreeMap<&'static str, Reading>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Reading {
-    /// Null if the resource has no such part.
+    /// Null if the resource has no such sub-resource.
     Found(Json),
     /// Secrets that the provider block keeps out of state.
     Withheld,
@@ -39,6 +39,6 @@ pub enum Reading {
 
 impl Live {
     pub fn new(id: ResourceId, body: Json) -> Self {
-        Self { id, body, is_settled: true, parts: BTreeMap::new() }
+        Self { id, body, is_settled: true, sub_resources: BTreeMap::new() }
     }
 }

@@ -29,21 +29,23 @@ pub fn read_resource(resource: &Resource, live: &Live, prior: &Value, scope: Sco
     state
 }
 
-/// The parts that [`read`] would look into.
-pub fn parts_needed<'a>(
+/// The sub-resources that [`read`] would look into.
+pub fn sub_resources_needed<'a>(
     fields: impl IntoIterator<Item = &'a Field>,
     prior: &Value,
     scope: Scope,
 ) -> BTreeSet<&'static str> {
-    let mut parts = BTreeSet::new();
+    let mut sub_resources = BTreeSet::new();
     for field in fields.into_iter().filter(|field| !is_left_alone(field, &prior[field.name], scope)) {
-        parts.extend(field.part);
-        if let Origin::Part(part, _) = field.origin {
-            parts.insert(part);
+        sub_resources.extend(field.sub_resource);
+        if let Origin::SubResource(sub_resource, _) = field.origin {
+            sub_resources.insert(sub_resource);
         }
-        parts.extend(field.nested().into_iter().flat_map(|nested| parts_needed(&nested.fields, &Value::Null, scope)));
+        sub_resources.extend(
+            field.nested().into_iter().flat_map(|nested| sub_resources_needed(&nested.fields, &Value::Null, scope)),
+        );
     }
-    parts
+    sub_resources
 }
 
 /// State that came from an import or from azurerm, less the blocks managed by choice that hold only defaults.
@@ -52,7 +54,7 @@ pub fn without_default_blocks(fields: &[Field], mut state: Value) -> Value {
         let (Some(nested), Some(choice)) = (field.nested(), field.choice_to_manage()) else { continue };
         let is_default = |item: &Value| match (choice.is_default, &choice.removal) {
             (Some(is_default), _) => is_default(item),
-            (None, Removal::Resets(reset)) => nested.same_item(item, &complete(&nested.fields, reset, &state)),
+            (None, Removal::Resets(reset)) => nested.items_are_equal(item, &complete(&nested.fields, reset, &state)),
             (None, _) => false,
         };
         if field.completed(&state, &state).items().iter().all(is_default) {
@@ -92,10 +94,10 @@ impl Reader<'_> {
         let mut fresh =
             Value::object(fields.iter().map(|field| (field.name, self.field(field, json, &prior[field.name]))));
         for field in fields {
-            if let Origin::Nowhere { witness } = field.origin
-                && prior[witness].is_set()
-                && fresh[witness].is_set()
-                && prior[witness] != fresh[witness]
+            if let Origin::Nowhere { fingerprint } = field.origin
+                && prior[fingerprint].is_set()
+                && fresh[fingerprint].is_set()
+                && prior[fingerprint] != fresh[fingerprint]
             {
                 fresh.set(field.name, field.default.clone());
             }
@@ -108,13 +110,13 @@ impl Reader<'_> {
         if is_fixed || is_left_alone(field, prior, self.scope) || (field.needs_settled && !self.live.is_settled) {
             return kept(field, prior);
         }
-        let (part, lens) = match (&field.origin, &field.lens) {
+        let (sub_resource, lens) = match (&field.origin, &field.lens) {
             (Origin::Id(read), _) => return respelled(field, prior, read(&self.live.id).into()),
-            (Origin::Part(part, lens), _) => (Some(*part), lens),
-            (Origin::Lens, Some(lens)) => (field.part, lens),
+            (Origin::SubResource(sub_resource, lens), _) => (Some(*sub_resource), lens),
+            (Origin::Lens, Some(lens)) => (field.sub_resource, lens),
             (Origin::Lens | Origin::Nowhere { .. }, _) => return kept(field, prior),
         };
-        match part.map(|part| self.live.parts.get(part)) {
+        match sub_resource.map(|sub_resource| self.live.sub_resources.get(sub_resource)) {
             None => self.decode(field, &lens.get(object), prior),
             Some(Some(Reading::Found(json))) => self.decode(field, &lens.get(json), prior),
             Some(Some(Reading::Withheld)) if field.is_computed() => Value::Null,
@@ -153,7 +155,8 @@ impl Reader<'_> {
         let item = |(source, partner): (&Json, Option<usize>)| {
             let counterpart = partner.map_or(&Value::Null, |position| &prior[position]);
             let fresh = self.object(&nested.fields, source, counterpart);
-            let is_alike = nested.canonical.is_some() && partner.is_some() && nested.same_item(counterpart, &fresh);
+            let is_alike =
+                nested.canonical.is_some() && partner.is_some() && nested.items_are_equal(counterpart, &fresh);
             if is_alike { counterpart.clone() } else { fresh }
         };
         let fresh: Value = found.into_iter().map(item).collect();
@@ -161,7 +164,7 @@ impl Reader<'_> {
         // An attribute's members stay null in state where the configuration left them out.
         let meant = || prior.items().iter().map(|item| complete(&nested.fields, item, self.resource)).collect();
         let is_verbatim = nested.is_attribute && !field.is_computed() && !prior.is_null();
-        if is_verbatim && field.same(&meant(), &fresh) { prior.clone() } else { fresh }
+        if is_verbatim && field.semantically_equal(&meant(), &fresh) { prior.clone() } else { fresh }
     }
 
     /// The items without regard to any prior value, which is enough to tell which is which.
@@ -182,5 +185,5 @@ fn kept(field: &Field, prior: &Value) -> Value {
 }
 
 fn respelled(field: &Field, prior: &Value, fresh: Value) -> Value {
-    if !prior.is_null() && field.same(prior, &fresh) { prior.clone() } else { fresh }
+    if !prior.is_null() && field.semantically_equal(prior, &fresh) { prior.clone() } else { fresh }
 }

@@ -15,41 +15,41 @@ pub enum Write {
 
 /// The body of the PUT that creates the resource.
 pub fn create_body(edit: &Edit, live: &Live, policy: &Policy) -> Json {
-    let fields: Vec<&Field> = edit.resource.fields.iter().filter(|field| field.part.is_none()).collect();
+    let fields: Vec<&Field> = edit.resource.fields.iter().filter(|field| field.sub_resource.is_none()).collect();
     let mut body = edit.resource.fixed_body.clone();
     Overlay::new(edit, live).apply(&fields, &mut body, true);
     tags::overlay(edit, policy, &mut body);
     body
 }
 
-/// The write that brings `current`, the JSON of a part or with `None` of the resource, into line with the edit.
+/// The write that brings `current`, the JSON of a sub-resource or with `None` of the resource, into line with the edit.
 /// `None` if it is in line but for the tags.
 pub fn update(
     edit: &Edit,
     live: &Live,
-    part: Option<&str>,
+    sub_resource: Option<&str>,
     current: &Json,
     how: Update,
     policy: &Policy,
 ) -> Option<Write> {
     let mut desired = current.clone();
-    Overlay::new(edit, live).apply(&edit.changed(part), &mut desired, false);
+    Overlay::new(edit, live).apply(&edit.changed(sub_resource), &mut desired, false);
     if without_nulls(desired.clone()) == without_nulls(current.clone()) {
         return None;
     }
-    Some(write(edit, part, current, desired, how, policy))
+    Some(write(edit, sub_resource, current, desired, how, policy))
 }
 
 /// The write that turns `current` into `desired`. A write of the resource itself takes the tags along.
 pub fn write(
     edit: &Edit,
-    part: Option<&str>,
+    sub_resource: Option<&str>,
     current: &Json,
     mut desired: Json,
     how: Update,
     policy: &Policy,
 ) -> Write {
-    if part.is_none() {
+    if sub_resource.is_none() {
         tags::overlay(edit, policy, &mut desired);
     }
     match how {
@@ -62,7 +62,7 @@ pub fn write(
 }
 
 /// The body for the one child that `field` describes, laid over the child in `children` that has its name.
-pub fn slot_body(edit: &Edit, live: &Live, field: &Field, children: &Json) -> Json {
+pub fn singleton_child_body(edit: &Edit, live: &Live, field: &Field, children: &Json) -> Json {
     let mut desired = children.clone();
     Overlay::new(edit, live).apply(&[field], &mut desired, false);
     lens::get(&desired, "0").clone()

@@ -35,7 +35,7 @@ pub fn unstored(edit: &Edit, actual: &Value) -> Vec<Unstored> {
     let written: Vec<Path> =
         edit.change().differences().into_iter().filter(is_written).map(|found| found.path).collect();
 
-    let wanted = resolve(fields, &edit.wanted, actual);
+    let wanted = resolve(fields, &edit.planned, actual);
     let mut mismatches = Change { fields, prior: actual, planned: &wanted }.differences();
     // What the new tier lacks is gone, whatever was written to it last.
     mismatches.retain(|found| !found.is_in_new_block() && !Requirement::fails(found.field.requirement, &wanted));

@@ -14,11 +14,11 @@ pub struct TagEdit {
 
 impl TagEdit {
     pub fn new(edit: &Edit, policy: &Policy) -> Self {
-        let before = Tags::from(&edit.had["tags"]).with(&Tags::from(&edit.had["tags_all"]));
-        let own = Tags::from(&edit.wanted["tags"]).filter(|name, _| policy.ignores(name));
+        let before = Tags::from(&edit.prior["tags"]).with(&Tags::from(&edit.prior["tags_all"]));
+        let own = Tags::from(&edit.planned["tags"]).filter(|name, _| policy.ignores(name));
         // Ignored defaults are given to a new resource, and from then on are no longer ours.
-        let start = if edit.had["id"].is_null() { Tags::from(&policy.defaults) } else { Tags::default() };
-        let after = start.with(&own).with(&Tags::from(&edit.wanted["tags_all"]));
+        let start = if edit.prior["id"].is_null() { Tags::from(&policy.defaults) } else { Tags::default() };
+        let after = start.with(&own).with(&Tags::from(&edit.planned["tags_all"]));
         Self { set: after.not_in(&before), removed: before.filter(|name, _| !after.has(name) && !policy.ignores(name)) }
     }
 
@@ -44,7 +44,7 @@ pub(super) fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {
     }
 }
 
-/// Sets `tags_all` to what Azure has, and `tags` to the part of it that does not come from `default_tags`.
+/// Sets `tags_all` to what Azure has, and `tags` to the sub-resource of it that does not come from `default_tags`.
 pub(super) fn read(policy: &Policy, body: &Json, prior: &Value, state: &mut Value) {
     let (own, all) = (Tags::from(&prior["tags"]), Tags::from(&prior["tags_all"]));
     let defaults = Tags::from(&policy.defaults);

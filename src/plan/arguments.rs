@@ -12,7 +12,7 @@ pub fn plan(fields: &[Field], prior: &Value, config: &Value) -> Value {
 }
 
 /// Warns of each create-only argument whose configured value is not the one in state.
-pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, found: &mut Diagnostics) {
+pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, diagnostics: &mut Diagnostics) {
     for Field { name, .. } in fields.iter().filter(|field| matches!(field.role, Role::CreateOnly)) {
         let (kept, given) = (&prior[*name], &config[*name]);
         if kept.is_set() && given.is_set() && kept != given {
@@ -20,7 +20,7 @@ pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, found: &
                 "`{name}` is {given} in the configuration and {kept} in state. Azure takes it only when the resource \
                  is created, so azfix plans no change. To silence this warning, remove the argument or set it to {kept}."
             );
-            found.push(Diagnostic::warning(format!("{name} is ignored after create"), detail).at(*name));
+            diagnostics.push(Diagnostic::warning(format!("{name} is ignored after create"), detail).at(*name));
         }
     }
 }
@@ -57,7 +57,7 @@ impl Planner<'_> {
 
         let meant = self.meant(field, prior, config_object, is_new);
         let may_keep = own.is_null() || (in_place && !prior.is_null());
-        if !is_new && may_keep && field.same(&field.completed(prior_object, self.prior), &meant) {
+        if !is_new && may_keep && field.semantically_equal(&field.completed(prior_object, self.prior), &meant) {
             prior.clone()
         } else {
             own.or(&meant).clone()
@@ -99,7 +99,11 @@ impl Planner<'_> {
 
         // Users refer to a computed member by position, so blocks that have one follow the configuration's order.
         let order_is_free = !nested.fields.iter().any(Field::is_computed);
-        if in_place && order_is_free && prior.is_set() && field.same(prior, &planned) { prior.clone() } else { planned }
+        if in_place && order_is_free && prior.is_set() && field.semantically_equal(prior, &planned) {
+            prior.clone()
+        } else {
+            planned
+        }
     }
 
     /// An item whose key is unknown may turn out to be any other, or a new one, so nothing can be promised about it.

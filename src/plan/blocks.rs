@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::schema::{Change, Field, Removal};
 use crate::value::{Diagnostic, Diagnostics};
 
-pub fn review_removals(change: &Change, applied: &BTreeSet<String>, found: &mut Diagnostics) {
+pub fn check_removals(change: &Change, applied: &BTreeSet<String>, diagnostics: &mut Diagnostics) {
     for field @ Field { name, .. } in change.fields {
         let Some(choice) = field.choice_to_manage() else { continue };
         if change.prior[*name].is_empty() || !change.planned[*name].is_empty() {
@@ -16,9 +16,9 @@ pub fn review_removals(change: &Change, applied: &BTreeSet<String>, found: &mut 
                 "`{name}` reached state by an import or a switch from azurerm, and the configuration does not declare \
                  it. It leaves state, and azfix changes nothing in Azure for it. Declare it to manage it."
             );
-            found.push(Diagnostic::warning(format!("{name} is no longer managed here"), detail));
+            diagnostics.push(Diagnostic::warning(format!("{name} is no longer managed here"), detail));
         } else if let Removal::Refused(reason) = choice.removal {
-            found.refuse(*name, format!("cannot be removed: {reason}"));
+            diagnostics.error(*name, format!("cannot be removed: {reason}"));
         }
     }
 }

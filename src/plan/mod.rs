@@ -36,8 +36,8 @@ pub fn plan(resource: &Resource, prior: &Value, config: &Value, applied: &BTreeS
     let replace = replace::paths(&change, &mut diagnostics);
     if replace.is_empty() {
         arguments::warn_of_ignored(fields, prior, config, &mut diagnostics);
-        blocks::review_removals(&change, applied, &mut diagnostics);
-        resource.reviews.iter().for_each(|review| review(&change, &mut diagnostics));
+        blocks::check_removals(&change, applied, &mut diagnostics);
+        resource.plan_checks.iter().for_each(|check_plan| check_plan(&change, &mut diagnostics));
     }
     Plan { planned, replace, diagnostics }
 }

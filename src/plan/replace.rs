@@ -4,10 +4,10 @@ use crate::schema::{Change, Difference, Field, Replace, Role};
 use crate::value::{Diagnostic, Diagnostics, Path};
 
 /// The arguments that force a replacement. Warns if they do so only because they are unknown.
-pub fn paths(change: &Change, found: &mut Diagnostics) -> Vec<Path> {
+pub fn paths(change: &Change, diagnostics: &mut Diagnostics) -> Vec<Path> {
     let causes: Vec<Difference> = change.differences().into_iter().filter(|cause| replaces(cause, change)).collect();
     if causes.iter().all(|cause| cause.planned().has_unknown()) {
-        found.extend(causes.iter().map(|cause| unknown_cause(&cause.path)));
+        diagnostics.extend(causes.iter().map(|cause| unknown_cause(&cause.path)));
     }
     causes.into_iter().map(|cause| cause.path).collect()
 }

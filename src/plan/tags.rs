@@ -10,11 +10,11 @@ pub fn plan(
     prior: &Value,
     config: &Value,
     planned: &mut Value,
-    found: &mut Diagnostics,
+    diagnostics: &mut Diagnostics,
 ) {
     let own = &config["tags"];
     let merged = policy.merged(own);
-    validate(resource, &merged, found);
+    validate(resource, &merged, diagnostics);
 
     if own.has_unknown() || policy.defaults.has_unknown() || policy.ignored_unknown {
         planned.set("tags_all", Value::Unknown);
@@ -31,15 +31,15 @@ pub fn plan(
 }
 
 /// Checks what can be judged only with the provider's `default_tags` at hand.
-fn validate(resource: &Resource, merged: &Tags, found: &mut Diagnostics) {
+fn validate(resource: &Resource, merged: &Tags, diagnostics: &mut Diagnostics) {
     let count = merged.iter().count();
     if count > LIMIT {
         let problem = format!("and the provider's `default_tags` make {count} tags, and Azure takes at most {LIMIT}.");
-        found.refuse("tags", problem + " Remove some.");
+        diagnostics.error("tags", problem + " Remove some.");
     }
     let Some(check) = &resource.tag_names else { return };
     for (name, _) in merged.iter().filter(|&(name, _)| !check.passes(&name.into())) {
         let rule = format!("On a {}, a tag's name must be {}.", resource.noun, check.expects);
-        found.refuse("tags", format!("or the provider's `default_tags` has the name {name:?}. {rule}"));
+        diagnostics.error("tags", format!("or the provider's `default_tags` has the name {name:?}. {rule}"));
     }
 }

@@ -5,22 +5,22 @@ use crate::value::{Diagnostics, Path, Value};
 
 /// Checks each field against its declaration.
 pub fn validate(fields: &[Field], config: &Value) -> Diagnostics {
-    let mut validator = Validator { resource: config, found: Diagnostics::default() };
+    let mut validator = Validator { resource: config, diagnostics: Diagnostics::default() };
     validator.object(fields, config, &Path::default());
-    validator.found
+    validator.diagnostics
 }
 
 /// Checks each field, the tags, and the rules across fields.
 pub fn validate_resource(resource: &Resource, config: &Value) -> Diagnostics {
-    let mut found = validate(&resource.fields, config);
-    tags::validate(&config["tags"], &"tags".into(), &mut found);
-    resource.validators.iter().for_each(|validator| validator(config, &mut found));
-    found
+    let mut diagnostics = validate(&resource.fields, config);
+    tags::validate(&config["tags"], &"tags".into(), &mut diagnostics);
+    resource.validators.iter().for_each(|validator| validator(config, &mut diagnostics));
+    diagnostics
 }
 
 struct Validator<'a> {
     resource: &'a Value,
-    found: Diagnostics,
+    diagnostics: Diagnostics,
 }
 
 impl Validator<'_> {
@@ -29,10 +29,10 @@ impl Validator<'_> {
             let (value, path) = (&object[field.name], parent.attribute(field.name));
             if matches!(field.role, Role::Required) && value.is_null() {
                 // Terraform checks this itself, except in the members of an attribute.
-                self.found.refuse(path, "is required. Give it a value.");
+                self.diagnostics.error(path, "is required. Give it a value.");
             } else if !value.is_unknown() && (matches!(field.role, Role::Required) || !field.is_unset(value)) {
                 self.requirement(field, value, &path);
-                self.twin(field, object, &path);
+                self.alias(field, object, &path);
                 self.value(field, value, &path);
             }
         }
@@ -43,17 +43,18 @@ impl Validator<'_> {
             && Requirement::fails(field.requirement, self.resource)
             && *value != field.default
         {
-            self.found.refuse(path.clone(), format!("needs {needs}. Remove it, or change the configuration to suit."));
+            self.diagnostics
+                .error(path.clone(), format!("needs {needs}. Remove it, or change the configuration to suit."));
         }
     }
 
-    fn twin(&mut self, field: &Field, object: &Value, path: &Path) {
-        if let Some(twin) = field.twin.filter(|_| field.deprecated)
-            && object[twin].is_set()
-            && !field.same(&object[field.name], &object[twin])
+    fn alias(&mut self, field: &Field, object: &Value, path: &Path) {
+        if let Some(alias) = field.alias.filter(|_| field.deprecated)
+            && object[alias].is_set()
+            && !field.semantically_equal(&object[field.name], &object[alias])
         {
-            self.found
-                .refuse(path.clone(), format!("and `{twin}` are one setting, and they differ. Keep `{twin}` alone."));
+            self.diagnostics
+                .error(path.clone(), format!("and `{alias}` are one setting, and they differ. Keep `{alias}` alone."));
         }
     }
 
@@ -67,14 +68,15 @@ impl Validator<'_> {
             }
             Shape::Entries => value.entries().for_each(|(_, entry)| self.scalar(field, entry, path)),
             Shape::Map => {}
-            Shape::Text | Shape::Number | Shape::Flag => self.scalar(field, value, path),
+            Shape::String | Shape::Number | Shape::Bool => self.scalar(field, value, path),
         }
     }
 
     fn objects(&mut self, nested: &Nested, value: &Value, path: &Path) {
         let count = value.items().len();
         if let Some(max) = nested.max.filter(|&max| count > max) {
-            self.found.refuse(path.clone(), format!("has {count} items, and takes at most {max}. Remove the rest."));
+            self.diagnostics
+                .error(path.clone(), format!("has {count} items, and takes at most {max}. Remove the rest."));
         }
         for (position, item) in value.items().iter().enumerate() {
             self.object(&nested.fields, item, &nested.item_path(path, position));
@@ -84,7 +86,7 @@ impl Validator<'_> {
     fn scalar(&mut self, field: &Field, value: &Value, path: &Path) {
         let expects = match value {
             Value::Unknown => return,
-            Value::Null => return self.found.refuse(path.clone(), "holds a null. Remove it."),
+            Value::Null => return self.diagnostics.error(path.clone(), "holds a null. Remove it."),
             Value::Decimal(_) => "a whole number".to_owned(),
             _ if !field.choices.is_empty() && field.choice(value).is_none() => {
                 format!("one of \"{}\"", field.choices.join("\", \""))
@@ -95,6 +97,6 @@ impl Validator<'_> {
             },
         };
         let given = if field.sensitive { String::new() } else { format!(" It is {value}.") };
-        self.found.refuse(path.clone(), format!("must be {expects}.{given}"));
+        self.diagnostics.error(path.clone(), format!("must be {expects}.{given}"));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::features;
 use crate::arm::ENVIRONMENTS;
-use crate::schema::{Field, block, check, flag, list, map, set, text};
+use crate::schema::{Field, block, bool, check, list, map, set, string};
 
 pub fn fields() -> Vec<Field> {
     connection().into_iter().chain(behaviour()).chain(features::blocks()).collect()
@@ -26,48 +26,54 @@ pub fn variables(argument: &str) -> Vec<String> {
 pub fn connection() -> Vec<Field> {
     let tenant = || check::matches("a tenant's ID or domain name", "[A-Za-z0-9][A-Za-z0-9.-]*");
     let mut fields = vec![
-        text("subscription_id", "The subscription to create resources in. The Azure CLI's default if left out.")
+        string("subscription_id", "The subscription to create resources in. The Azure CLI's default if left out.")
             .check(check::guid()),
-        text("tenant_id", "The tenant to sign in to.").check(tenant()),
+        string("tenant_id", "The tenant to sign in to.").check(tenant()),
         list("auxiliary_tenant_ids", "Up to three more tenants to send tokens for. In the variable, `;` parts them.")
             .check(tenant()),
-        text("client_id", "The application or managed identity to sign in as."),
-        text("client_id_file_path", "A file that holds `client_id`."),
-        text("environment", format!("The cloud: one of `{}`.", ENVIRONMENTS.join("`, `"))).default("public"),
-        text(
+        string("client_id", "The application or managed identity to sign in as."),
+        string("client_id_file_path", "A file that holds `client_id`."),
+        string("environment", format!("The cloud: one of `{}`.", ENVIRONMENTS.join("`, `"))).default("public"),
+        string(
             "metadata_host",
             "The host, with an optional port, of a custom cloud's metadata service. It overrides `environment`.",
         ),
-        text("client_certificate", "A PFX file, in base64.").sensitive(),
-        text("client_certificate_path", "A PFX file."),
-        text("client_certificate_password", "The PFX file's password.").sensitive(),
-        text("client_secret", "The application's secret.").sensitive(),
-        text("client_secret_file_path", "A file that holds `client_secret`."),
-        flag("use_oidc", "Allows signing in with an OIDC token."),
-        text("oidc_token", "An OIDC token.").sensitive(),
-        text("oidc_token_file_path", "A file that holds an OIDC token. It is read again for each renewal."),
-        text("oidc_request_url", "Where a CI job asks for an OIDC token."),
-        text("oidc_request_token", "The bearer token for `oidc_request_url`.").sensitive(),
-        text("ado_pipeline_service_connection_id", "The Azure Pipelines service connection to get an OIDC token for."),
-        flag("use_aks_workload_identity", "Signs in with the `AZURE_*` variables that AKS workload identity sets."),
-        flag("use_msi", "Allows signing in as a managed identity."),
-        text("msi_endpoint", "Where to ask for a managed identity's token, instead of the instance metadata service.")
-            .check(check::http_url()),
-        text("msi_api_version", "The API version for that request.").default("2018-02-01"),
-        flag("use_cli", "Allows signing in through the Azure CLI.").default(true),
-        text(
+        string("client_certificate", "A PFX file, in base64.").sensitive(),
+        string("client_certificate_path", "A PFX file."),
+        string("client_certificate_password", "The PFX file's password.").sensitive(),
+        string("client_secret", "The application's secret.").sensitive(),
+        string("client_secret_file_path", "A file that holds `client_secret`."),
+        bool("use_oidc", "Allows signing in with an OIDC token."),
+        string("oidc_token", "An OIDC token.").sensitive(),
+        string("oidc_token_file_path", "A file that holds an OIDC token. It is read again for each renewal."),
+        string("oidc_request_url", "Where a CI job asks for an OIDC token."),
+        string("oidc_request_token", "The bearer token for `oidc_request_url`.").sensitive(),
+        string(
+            "ado_pipeline_service_connection_id",
+            "The Azure Pipelines service connection to get an OIDC token for.",
+        ),
+        bool("use_aks_workload_identity", "Signs in with the `AZURE_*` variables that AKS workload identity sets."),
+        bool("use_msi", "Allows signing in as a managed identity."),
+        string(
+            "msi_endpoint",
+            "Where to ask for a managed identity's token, instead of the instance metadata service.",
+        )
+        .check(check::http_url()),
+        string("msi_api_version", "The API version for that request.").default("2018-02-01"),
+        bool("use_cli", "Allows signing in through the Azure CLI.").default(true),
+        string(
             "resource_provider_registrations",
             "With any value but `none`, a resource provider is registered when Azure asks for it.",
         )
         .one_of(&["none", "legacy", "core", "extended", "all"])
         .default("legacy"),
         list("resource_providers_to_register", "Resource providers that may be registered even with `none`."),
-        flag("skip_provider_registration", "The same as `resource_provider_registrations = \"none\"`."),
-        text("partner_id", "A Microsoft partner's GUID, sent in the user agent.")
+        bool("skip_provider_registration", "The same as `resource_provider_registrations = \"none\"`."),
+        string("partner_id", "A Microsoft partner's GUID, sent in the user agent.")
             .check(check::matches("a GUID", "(pid-)?[0-9A-Fa-f-]{36}(-partnercenter)?")),
-        flag("disable_correlation_request_id", "Sends no `x-ms-correlation-request-id` header."),
-        flag("disable_terraform_partner_id", "Has no effect: azfix sends no partner ID of its own."),
-        flag("storage_use_azuread", "Has no effect."),
+        bool("disable_correlation_request_id", "Sends no `x-ms-correlation-request-id` header."),
+        bool("disable_terraform_partner_id", "Has no effect: azfix sends no partner ID of its own."),
+        bool("storage_use_azuread", "Has no effect."),
     ];
     for field in &mut fields {
         let variables = variables(field.name);
@@ -94,14 +100,14 @@ fn behaviour() -> [Field; 5] {
                 set("key_prefixes", "How their names begin, in any letter case.").check(check::not_blank()),
             ],
         ),
-        flag(
+        bool(
             "store_access_keys",
             "With `false`, the keys of namespaces and of API Management are never read, and are null in state.",
         )
         .default(true),
         list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
             .check(check::not_blank()),
-        flag(
+        bool(
             "allow_traffic_manager_put",
             "Allows a GET and PUT of a Traffic Manager profile when a PATCH has failed to clear a value. An endpoint \
              that something else adds between the two requests is lost.",

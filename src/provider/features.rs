@@ -1,6 +1,6 @@
 //! azurerm's `features` and `enhanced_validation` blocks, so that its provider block is accepted as it stands.
 
-use crate::schema::{Field, block, flag, text};
+use crate::schema::{Field, block, bool, string};
 
 /// What has no effect here, because it concerns resources that azfix does not have.
 pub const NO_EFFECT: &str = "Accepted for azurerm's sake. It has no effect.";
@@ -61,14 +61,14 @@ const OTHER_FEATURES: &[(&str, &[&str])] = &[
 ];
 
 pub fn blocks() -> [Field; 2] {
-    let switches = |names: &[&'static str]| names.iter().map(|name| flag(name, NO_EFFECT)).collect::<Vec<_>>();
+    let switches = |names: &[&'static str]| names.iter().map(|name| bool(name, NO_EFFECT)).collect::<Vec<_>>();
     let mut validation = switches(&["locations", "resource_providers", "preflight_enabled"]);
-    validation.push(text("preflight_location_fallback", NO_EFFECT));
+    validation.push(string("preflight_location_fallback", NO_EFFECT));
     let enhanced_validation = block("enhanced_validation", NO_EFFECT, validation);
 
     let api_management = [
-        flag("purge_soft_delete_on_destroy", "Purges a service after deleting it, which frees its name.").default(true),
-        flag("recover_soft_deleted", "Restores a soft-deleted service of the same name instead of failing.")
+        bool("purge_soft_delete_on_destroy", "Purges a service after deleting it, which frees its name.").default(true),
+        bool("recover_soft_deleted", "Restores a soft-deleted service of the same name instead of failing.")
             .default(true),
     ];
     let mut features =

@@ -18,20 +18,23 @@ pub struct Inputs {
 impl Inputs {
     pub fn resolve(config: &Value, environment: &dyn Fn(&str) -> Option<String>) -> Result<Self, Diagnostics> {
         let lookup = |name: &str| environment(name).filter(|text| !text.trim().is_empty());
-        let mut found = Diagnostics::default();
+        let mut diagnostics = Diagnostics::default();
         let mut values = Value::object::<&str>([]);
         for field in connection() {
             let variable = variables(field.name).into_iter().find_map(|name| Some((lookup(&name)?, name)));
             let value = match variable {
-                Some((text, name)) if config[field.name].is_empty() => from_variable(&field, &name, &text, &mut found),
+                Some((text, name)) if config[field.name].is_empty() => {
+                    from_variable(&field, &name, &text, &mut diagnostics)
+                }
                 _ => field.or_default(&config[field.name]).clone(),
             };
             values.set(field.name, value);
         }
         if values["auxiliary_tenant_ids"].items().len() > 3 {
-            found.refuse("auxiliary_tenant_ids", "has more than the three tenants that Azure takes. Remove the rest.");
+            diagnostics
+                .error("auxiliary_tenant_ids", "has more than the three tenants that Azure takes. Remove the rest.");
         }
-        found.into_result()?;
+        diagnostics.into_result()?;
 
         let aks = AKS_VARIABLES.into_iter().filter(|_| values["use_aks_workload_identity"].is_true());
         Ok(Self { aks: aks.filter_map(|name| Some((name, lookup(name)?.trim().to_owned()))).collect(), values })
@@ -64,15 +67,15 @@ impl Inputs {
     }
 }
 
-fn from_variable(field: &Field, variable: &str, text: &str, found: &mut Diagnostics) -> Value {
+fn from_variable(field: &Field, variable: &str, text: &str, diagnostics: &mut Diagnostics) -> Value {
     let value = match field.shape {
-        Shape::Flag => match text.trim().to_lowercase().as_str() {
+        Shape::Bool => match text.trim().to_lowercase().as_str() {
             "true" | "t" | "1" => true.into(),
             "false" | "f" | "0" => false.into(),
             _ => {
                 let detail =
                     format!("{variable} stands for `{}`, and must be true or false. It is {text:?}.", field.name);
-                found.push(Diagnostic::error(format!("Invalid {variable}"), detail));
+                diagnostics.push(Diagnostic::error(format!("Invalid {variable}"), detail));
                 Value::Null
             }
         },
@@ -85,6 +88,6 @@ fn from_variable(field: &Field, variable: &str, text: &str, found: &mut Diagnost
     let blame = |problem: Diagnostic| {
         Diagnostic::error(format!("Invalid {variable}"), format!("{} It comes from {variable}.", problem.detail))
     };
-    found.extend(problems.into_iter().map(blame));
+    diagnostics.extend(problems.into_iter().map(blame));
     value
 }

@@ -26,10 +26,10 @@ pub struct Configured {
 
 /// Checks the block by itself, without the environment and without credentials.
 pub fn validate(config: &Value) -> Diagnostics {
-    let mut found = plan::validate(&fields(), config);
+    let mut diagnostics = plan::validate(&fields(), config);
     let path = Path::from("default_tags").index(0).attribute("tags");
-    tags::validate(&config["default_tags"][0]["tags"], &path, &mut found);
-    found
+    tags::validate(&config["default_tags"][0]["tags"], &path, &mut diagnostics);
+    diagnostics
 }
 
 /// Signs in, so that a failure is reported once and at the start.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::id::ResourceType;
-use crate::schema::{Check, Equivalence, Field, Lens, Omitted, Role, check, map, text};
+use crate::schema::{Check, Equivalence, Field, Lens, Omitted, Role, check, map, string};
 use crate::value::Json;
 
 pub const SUBNET: ResourceType = network(&["virtualNetworks", "subnets"]);
@@ -13,7 +13,12 @@ pub const fn network(levels: &'static [&'static str]) -> ResourceType {
 }
 
 pub fn name(check: Check) -> Field {
-    text("name", "The name.").required().from_id(|id| id.name().to_owned()).ignore_case().replaces().check(check)
+    string("name", "The name.")
+        .required()
+        .from_id(|id| id.name().to_owned())
+        .ignore_case()
+        .requires_replace()
+        .check(check)
 }
 
 pub fn resource_group_name() -> Field {
@@ -22,31 +27,31 @@ pub fn resource_group_name() -> Field {
             && !name.ends_with('.')
             && name.chars().all(|c| c.is_alphanumeric() || "-_.()".contains(c))
     };
-    text("resource_group_name", "The resource group.")
+    string("resource_group_name", "The resource group.")
         .required()
         .from_id(|id| id.group.clone())
         .ignore_case()
-        .replaces()
-        .check(check::text("1 to 90 letters, digits and `-_.()`, not ending in `.`", is_valid))
+        .requires_replace()
+        .check(check::string("1 to 90 letters, digits and `-_.()`, not ending in `.`", is_valid))
 }
 
 pub fn location() -> Field {
-    region("location", "The region.", "location").required().replaces()
+    region("location", "The region.", "location").required().requires_replace()
 }
 
 /// A region, by its name or its display name.
 pub fn region(name: &'static str, description: &str, path: &str) -> Field {
     let shorten =
         |region: Json| region.as_str().map_or(region.clone(), |name| json!(name.to_lowercase().replace(' ', "")));
-    text(name, description)
+    string(name, description)
         .at(Lens::from(path).convert(shorten, shorten))
         .equivalence(Equivalence::Words)
         .check(check::matches("a region such as `westeurope` or `West Europe`", r" *[A-Za-z][A-Za-z0-9 ()-]*"))
 }
 
 /// Every tag that Azure has, for a data source.
-pub fn reported_tags() -> Field {
-    map("tags", "The tags.").at("tags").reported()
+pub fn computed_tags() -> Field {
+    map("tags", "The tags.").at("tags").computed()
 }
 
 /// An object that a block stands for without a member of its own in Azure: the enclosing one, or the part.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::id::ResourceType;
-use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, text};
+use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 pub const USER_ASSIGNED: ResourceType =
@@ -18,16 +18,16 @@ pub fn field() -> Field {
     );
     let with_system_identity = ChangedBy::When(toggles_system_identity);
     let members = [
-        text("type", "Which identities the resource has.").required().at("type").one_of(&[
+        string("type", "Which identities the resource has.").required().at("type").one_of(&[
             "SystemAssigned",
             "UserAssigned",
             "SystemAssigned, UserAssigned",
         ]),
         set("identity_ids", "The user-assigned identities.").at(ids).id_of(USER_ASSIGNED),
-        text("principal_id", "The system-assigned identity's principal.")
+        string("principal_id", "The system-assigned identity's principal.")
             .at("principalId")
-            .computed(with_system_identity),
-        text("tenant_id", "The system-assigned identity's tenant.").at("tenantId").computed(with_system_identity),
+            .recomputed(with_system_identity),
+        string("tenant_id", "The system-assigned identity's tenant.").at("tenantId").recomputed(with_system_identity),
     ];
     let is_none = |identity: &Json| ["", "none"].contains(&lens::text(identity, "type").to_lowercase().as_str());
     block("identity", "Managed identities.", members)
@@ -54,15 +54,15 @@ fn toggles_system_identity(here: &Change, _: &Change) -> bool {
     includes(here.prior, "system") != includes(here.planned, "system")
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let identity = &config["identity"][0];
     let path = Path::from("identity").index(0).attribute("identity_ids");
     match includes(identity, "user") {
         Some(true) if identity["identity_ids"].is_empty() => {
-            found.refuse(path, "is needed when `type` includes UserAssigned. Name at least one identity.");
+            diagnostics.error(path, "is needed when `type` includes UserAssigned. Name at least one identity.");
         }
         Some(false) if identity["identity_ids"].is_set() => {
-            found.refuse(path, "needs a `type` that includes UserAssigned. Remove it, or change `type`.");
+            diagnostics.error(path, "needs a `type` that includes UserAssigned. Remove it, or change `type`.");
         }
         _ => {}
     }

@@ -9,16 +9,16 @@ use super::{
 use crate::id::{ResourceId, ResourceType};
 use crate::value::{Json, Value};
 
-pub fn text(name: &'static str, description: impl Into<String>) -> Field {
-    Field::new(name, description, Shape::Text, "".into())
+pub fn string(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::String, "".into())
 }
 
 pub fn number(name: &'static str, description: impl Into<String>) -> Field {
     Field::new(name, description, Shape::Number, Value::Int(0))
 }
 
-pub fn flag(name: &'static str, description: impl Into<String>) -> Field {
-    Field::new(name, description, Shape::Flag, Value::Null).default(false)
+pub fn bool(name: &'static str, description: impl Into<String>) -> Field {
+    Field::new(name, description, Shape::Bool, Value::Null).default(false)
 }
 
 pub fn list(name: &'static str, description: impl Into<String>) -> Field {
@@ -70,11 +70,11 @@ impl Field {
             requirement: None,
             replace: Replace::Never,
             lens: None,
-            part: None,
+            sub_resource: None,
             origin: Origin::Lens,
             cleared: Json::Null,
             sensitive: false,
-            twin: None,
+            alias: None,
             deprecated: false,
             needs_settled: false,
         }
@@ -97,25 +97,25 @@ impl Field {
     }
 
     /// Makes the field, and everything in it, something that only Azure sets.
-    pub fn computed(self, changed_by: ChangedBy) -> Self {
+    pub fn recomputed(self, changed_by: ChangedBy) -> Self {
         let field = Self { role: Role::Computed(changed_by), replace: Replace::Never, deprecated: false, ..self };
         field.with_nested(|nested| {
-            let members = std::mem::take(&mut nested.fields).into_iter().map(|member| member.computed(changed_by));
+            let members = std::mem::take(&mut nested.fields).into_iter().map(|member| member.recomputed(changed_by));
             *nested = Nested { is_attribute: true, strays: Strays::Drift, by_choice: None, ..nested.clone() };
             nested.fields = members.collect();
         })
     }
 
     /// A computed field that no update changes.
-    pub fn reported(self) -> Self {
-        self.computed(ChangedBy::Nothing)
+    pub fn computed(self) -> Self {
+        self.recomputed(ChangedBy::Nothing)
     }
 
-    pub fn replaces(self) -> Self {
+    pub fn requires_replace(self) -> Self {
         Self { replace: Replace::Always, ..self }
     }
 
-    pub fn replaces_when(self, condition: Condition) -> Self {
+    pub fn requires_replace_if(self, condition: Condition) -> Self {
         Self { replace: Replace::When(condition), ..self }
     }
 
@@ -155,8 +155,8 @@ impl Field {
     /// The field under its present name and under the one that azurerm 5 has dropped.
     pub fn formerly(self, name: &'static str) -> [Self; 2] {
         let description = format!("The name that `{}` had before azurerm 5.", self.name);
-        let former = Self { name, description, twin: Some(self.name), deprecated: true, ..self.clone() };
-        [Self { twin: Some(name), ..self }, former]
+        let former = Self { name, description, alias: Some(self.name), deprecated: true, ..self.clone() };
+        [Self { alias: Some(name), ..self }, former]
     }
 }
 
@@ -167,23 +167,23 @@ impl Field {
         Self { lens: Some(lens.into()), ..self }
     }
 
-    /// Like [`at`](Self::at), in the JSON of the named [`Part`](super::Part).
-    pub fn in_part(self, part: &'static str, lens: impl Into<Lens>) -> Self {
-        Self { part: Some(part), ..self.at(lens) }
+    /// Like [`at`](Self::at), in the JSON of the named [`SubResource`](super::SubResource).
+    pub fn in_sub_resource(self, sub_resource: &'static str, lens: impl Into<Lens>) -> Self {
+        Self { sub_resource: Some(sub_resource), ..self.at(lens) }
     }
 
     pub fn from_id(self, read: fn(&ResourceId) -> String) -> Self {
         Self { origin: Origin::Id(read), ..self }
     }
 
-    /// A secret that Azure takes and never returns. The computed sibling `witness` shows whether it is still there.
-    pub fn never_returned(self, witness: &'static str) -> Self {
-        Self { origin: Origin::Nowhere { witness }, ..self.sensitive() }
+    /// A secret that Azure takes and never returns. The computed sibling `fingerprint` shows whether it is still there.
+    pub fn never_returned(self, fingerprint: &'static str) -> Self {
+        Self { origin: Origin::Nowhere { fingerprint }, ..self.sensitive() }
     }
 
-    /// A secret that Azure returns only from another part.
-    pub fn returned_by(self, part: &'static str, lens: impl Into<Lens>) -> Self {
-        Self { origin: Origin::Part(part, lens.into()), ..self.sensitive() }
+    /// A secret that Azure returns only from another sub-resource.
+    pub fn returned_by(self, sub_resource: &'static str, lens: impl Into<Lens>) -> Self {
+        Self { origin: Origin::SubResource(sub_resource, lens.into()), ..self.sensitive() }
     }
 
     pub fn cleared_as(self, cleared: Json) -> Self {

@@ -25,7 +25,7 @@ pub struct Difference<'a> {
 impl<'a> Change<'a> {
     /// Whether the field's meaning changes, or may change because its value is unknown.
     pub fn alters(&self, field: &Field) -> bool {
-        !field.same(&self.prior[field.name], &self.planned[field.name])
+        !field.semantically_equal(&self.prior[field.name], &self.planned[field.name])
     }
 
     /// Whether the change [alters](Self::alters) any of the named fields.

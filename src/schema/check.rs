@@ -21,7 +21,7 @@ impl Check {
     }
 }
 
-pub fn text(expects: impl Into<String>, test: impl Fn(&str) -> bool + Send + Sync + 'static) -> Check {
+pub fn string(expects: impl Into<String>, test: impl Fn(&str) -> bool + Send + Sync + 'static) -> Check {
     Check { expects: expects.into(), test: Arc::new(move |value| value.as_str().is_some_and(&test)) }
 }
 
@@ -31,7 +31,7 @@ pub fn number(expects: impl Into<String>, test: impl Fn(i64) -> bool + Send + Sy
 
 /// The whole text must match `pattern`.
 pub fn matches(expects: &str, pattern: &'static str) -> Check {
-    text(expects, move |text| Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|regex| regex.is_match(text)))
+    string(expects, move |text| Regex::new(&format!("^(?:{pattern})$")).is_ok_and(|regex| regex.is_match(text)))
 }
 
 pub fn between(range: RangeInclusive<i64>) -> Check {
@@ -49,34 +49,36 @@ pub fn among(numbers: &'static [i64]) -> Check {
 
 pub fn length(range: RangeInclusive<usize>) -> Check {
     let expects = format!("{} to {} characters long", range.start(), range.end());
-    text(expects, move |text| range.contains(&text.chars().count()))
+    string(expects, move |text| range.contains(&text.chars().count()))
 }
 
 pub fn not_blank() -> Check {
-    text("more than white space", |text| !text.trim().is_empty())
+    string("more than white space", |text| !text.trim().is_empty())
 }
 
 /// A name that becomes part of an ID.
 pub fn segment() -> Check {
-    text("a name without `/`", id::is_segment)
+    string("a name without `/`", id::is_segment)
 }
 
 pub fn id_of(kind: ResourceType) -> Check {
-    text(format!("an ID of the form `{}`", kind.pattern()), move |text| kind.parse(text).is_some())
+    string(format!("an ID of the form `{}`", kind.pattern()), move |text| kind.parse(text).is_some())
 }
 
 pub fn any_id() -> Check {
-    text("an ID of the form `/subscriptions/.../providers/NAMESPACE/TYPE/NAME`", id::is_resource_id)
+    string("an ID of the form `/subscriptions/.../providers/NAMESPACE/TYPE/NAME`", id::is_resource_id)
 }
 
 pub fn ip_address() -> Check {
-    text("an IP address", |text| text.parse::<std::net::IpAddr>().is_ok())
+    string("an IP address", |text| text.parse::<std::net::IpAddr>().is_ok())
 }
 
 pub fn http_url() -> Check {
-    text("an http or https URL", |text| url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https")))
+    string("an http or https URL", |text| {
+        url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    })
 }
 
 pub fn guid() -> Check {
-    text("a GUID", |text| text.len() == 36 && uuid::Uuid::try_parse(text).is_ok())
+    string("a GUID", |text| text.len() == 36 && uuid::Uuid::try_parse(text).is_ok())
 }

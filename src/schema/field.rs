@@ -4,7 +4,7 @@ use super::{Check, Condition, Equivalence, Lens, Nested};
 use crate::id::ResourceId;
 use crate::value::{Json, Type, Value};
 
-/// An attribute or a block. Start with [`text`](super::text) or one of its siblings.
+/// An attribute or a block. Start with [`string`](super::string) or one of its siblings.
 #[derive(Clone)]
 pub struct Field {
     pub name: &'static str,
@@ -23,14 +23,14 @@ pub struct Field {
     pub replace: Replace,
     /// Where the value lies in the JSON of the enclosing object.
     pub lens: Option<Lens>,
-    /// The [`Part`](super::Part) whose JSON `lens` looks into instead.
-    pub part: Option<&'static str>,
+    /// The [`SubResource`](super::SubResource) whose JSON `lens` looks into instead.
+    pub sub_resource: Option<&'static str>,
     pub origin: Origin,
     /// What is sent to clear the value.
     pub cleared: Json,
     pub sensitive: bool,
     /// The other name of an argument that azurerm has renamed.
-    pub twin: Option<&'static str>,
+    pub alias: Option<&'static str>,
     pub deprecated: bool,
     /// Whether Azure's answer is stale while the resource is in transition.
     pub needs_settled: bool,
@@ -38,9 +38,9 @@ pub struct Field {
 
 #[derive(Clone)]
 pub enum Shape {
-    Text,
+    String,
     Number,
-    Flag,
+    Bool,
     /// Strings. Their order means nothing to Azure.
     List,
     Set,
@@ -99,13 +99,13 @@ pub enum Origin {
     /// The resource's own ID.
     Id(fn(&ResourceId) -> String),
     /// Nowhere: Azure never returns it. State keeps it, and every write of its object repeats it. When the
-    /// sibling `witness` changes, someone has put another in its place, and state lets go of it.
-    Nowhere { witness: &'static str },
-    /// Another part than the one it is written to. Every write of its object repeats it.
-    Part(&'static str, Lens),
+    /// sibling `fingerprint` changes, someone has put another in its place, and state lets go of it.
+    Nowhere { fingerprint: &'static str },
+    /// Another sub-resource than the one it is written to. Every write of its object repeats it.
+    SubResource(&'static str, Lens),
 }
 
-/// Something that must hold of the resource, such as its tier, for a field or a part to exist in Azure.
+/// Something that must hold of the resource, such as its tier, for a field or a sub-resource to exist in Azure.
 #[derive(Clone, Copy)]
 pub struct Requirement {
     /// Completes "needs ...".
@@ -148,7 +148,7 @@ impl Field {
 
     /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.
     pub fn is_resent(&self) -> bool {
-        matches!(self.origin, Origin::Nowhere { .. } | Origin::Part(..))
+        matches!(self.origin, Origin::Nowhere { .. } | Origin::SubResource(..))
     }
 
     /// Whether `value` says "not set".
@@ -157,17 +157,17 @@ impl Field {
     }
 
     pub fn ty(&self) -> Type {
-        let text = Box::new(Type::Text);
+        let text = Box::new(Type::String);
         match &self.shape {
-            Shape::Text => Type::Text,
+            Shape::String => Type::String,
             Shape::Number => Type::Number,
-            Shape::Flag => Type::Bool,
+            Shape::Bool => Type::Bool,
             Shape::List => Type::List(text),
             Shape::Set => Type::Set(text),
             Shape::Map | Shape::Entries => Type::Map(text),
             Shape::Objects(nested) if nested.is_set => Type::Set(Box::new(object_type(&nested.fields))),
             Shape::Objects(nested) => Type::List(Box::new(object_type(&nested.fields))),
-            Shape::Timeouts(keys) => Type::Object(keys.iter().map(|&key| (key, Type::Text)).collect()),
+            Shape::Timeouts(keys) => Type::Object(keys.iter().map(|&key| (key, Type::String)).collect()),
         }
     }
 }

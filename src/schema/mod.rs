@@ -6,22 +6,22 @@
 mod builder;
 mod change;
 pub mod check;
+mod equality;
 mod field;
 pub mod lens;
-mod meaning;
 mod nested;
 mod resource;
 pub mod tags;
 pub mod timeouts;
 
-pub use builder::{block, blocks, flag, list, map, number, set, text};
+pub use builder::{block, blocks, bool, list, map, number, set, string};
 pub use change::{Change, Condition, Difference};
 pub use check::Check;
+pub use equality::{Equivalence, blank, complete};
 pub use field::{ChangedBy, Field, Omitted, Origin, Replace, Requirement, Role, Shape, object_type};
 pub use lens::Lens;
-pub use meaning::{Equivalence, blank, complete};
 pub use nested::{ByChoice, Nested, Removal, Strays};
 pub use resource::{
-    Access, Address, Awaited, DataSource, Exclusive, Lookup, Part, Patch, Place, Resource, Samples, SoftDelete,
+    Access, Address, Awaited, DataSource, Exclusive, Lookup, Patch, Place, Resource, Samples, SoftDelete, SubResource,
     TagRoute, Update, Validator, ZoneDefault,
 };

@@ -86,7 +86,7 @@ impl Nested {
     fn identical(&self, a: &Value, b: &Value) -> Option<bool> {
         let mut keys = self.fields.iter().filter(|field| self.keys.contains(&field.name));
         let key = keys.find(|key| a[key.name].is_set() && b[key.name].is_set())?;
-        Some(key.same(&a[key.name], &b[key.name]))
+        Some(key.semantically_equal(&a[key.name], &b[key.name]))
     }
 
     pub fn is_built_in(&self, item: &Value) -> bool {
@@ -94,9 +94,11 @@ impl Nested {
     }
 
     /// Whether two items mean the same.
-    pub fn same_item(&self, a: &Value, b: &Value) -> bool {
+    pub fn items_are_equal(&self, a: &Value, b: &Value) -> bool {
         let same = |a: &Value, b: &Value| {
-            self.fields.iter().all(|field| field.is_computed() || field.same(&a[field.name], &b[field.name]))
+            self.fields
+                .iter()
+                .all(|field| field.is_computed() || field.semantically_equal(&a[field.name], &b[field.name]))
         };
         match self.canonical {
             Some(canonical) => same(&canonical(a.clone()), &canonical(b.clone())),

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::{Change, Check, Field, Requirement, object_type, text, timeouts};
+use super::{Change, Check, Field, Requirement, object_type, string, timeouts};
 use crate::id::{ResourceId, ResourceType};
 use crate::value::{Diagnostics, Json, Type, Value};
 
 /// A check across the fields of a configuration, any of which may be unknown.
-pub type Validator = fn(config: &Value, found: &mut Diagnostics);
+pub type Validator = fn(config: &Value, diagnostics: &mut Diagnostics);
 
 #[derive(Clone)]
 pub struct Resource {
@@ -25,7 +25,7 @@ pub struct Resource {
     /// The default time for a create, an update or a delete.
     pub timeout: Duration,
     pub fields: Vec<Field>,
-    pub parts: Vec<Part>,
+    pub sub_resources: Vec<SubResource>,
     /// What every create sends, whatever the configuration.
     pub fixed_body: Json,
     pub update: Update,
@@ -35,7 +35,7 @@ pub struct Resource {
     pub tag_names: Option<Check>,
     pub validators: Vec<Validator>,
     /// Warnings and refusals that depend on the prior state. The prior state of a new resource is null.
-    pub reviews: Vec<fn(&Change, &mut Diagnostics)>,
+    pub plan_checks: Vec<fn(&Change, &mut Diagnostics)>,
     /// Writers that give the same text here go one at a time.
     pub queue: Option<fn(&ResourceId, &Value) -> String>,
     /// The argument that holds the ID of a subnet which may be busy.
@@ -98,7 +98,7 @@ pub enum TagRoute {
 
 /// JSON that belongs to the resource and takes a request of its own: a child object, its keys, a linked resource.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct SubResource {
     /// What fields and messages call it.
     pub name: &'static str,
     pub place: Place,
@@ -107,7 +107,7 @@ pub struct Part {
     pub requirement: Option<Requirement>,
 }
 
-impl Part {
+impl SubResource {
     /// Whether it can be read without knowing anything of the resource but its ID.
     pub fn stands_alone(&self) -> bool {
         !self.is_linked() && self.requirement.is_none()
@@ -118,9 +118,9 @@ impl Part {
     }
 
     /// Why a block cannot be applied to a slot that holds someone else's child. It continues the block's name.
-    pub fn occupied(part: &str, occupant: &str) -> String {
+    pub fn occupied(sub_resource: &str, occupant: &str) -> String {
         format!(
-            "cannot be applied: the {part} {occupant:?} is already there, perhaps from Azure Policy, and Azure allows only \
+            "cannot be applied: the {sub_resource} {occupant:?} is already there, perhaps from Azure Policy, and Azure allows only \
              one. azfix leaves alone what it did not create. Remove the block, declare {occupant:?} exactly as it \
              is, or delete it in Azure."
         )
@@ -152,7 +152,7 @@ pub enum Access {
     /// A child that always exists.
     Setting(Update),
     /// A collection with room for one child, which the user names. Its JSON is the array of children.
-    Slot,
+    SingletonChild,
 }
 
 /// A number that no two children of one parent may share, so that two can swap only by way of a third value.
@@ -175,7 +175,7 @@ pub struct ZoneDefault {
 #[derive(Clone, Copy)]
 pub struct Awaited {
     pub argument: &'static str,
-    pub part: &'static str,
+    pub sub_resource: &'static str,
 }
 
 /// Where a deleted resource lingers and holds its name: `.../locations/REGION/{collection}/NAME`.
@@ -210,13 +210,13 @@ impl Resource {
             address: Address::InGroup,
             timeout: Duration::from_secs(30 * 60),
             fields: fields.into_iter().chain([id_field(), timeouts]).collect(),
-            parts: Vec::new(),
+            sub_resources: Vec::new(),
             fixed_body: serde_json::json!({}),
             update,
             tag_routes: &[],
             tag_names: None,
             validators: Vec::new(),
-            reviews: Vec::new(),
+            plan_checks: Vec::new(),
             queue: None,
             subnet: None,
             exclusive: None,
@@ -284,11 +284,11 @@ impl DataSource {
         let keys = resource.fields.iter().filter(|field| matches!(field.name, "name" | "resource_group_name"));
         let keys = keys.map(|key| Field { replace: super::Replace::Never, ..key.clone() });
         let shared = resource.fields.iter().filter(|field| field.name == "id" || shared.contains(&field.name));
-        let fields = keys.chain(shared.map(|field| field.clone().reported())).chain(own.into()).collect();
+        let fields = keys.chain(shared.map(|field| field.clone().computed())).chain(own.into()).collect();
         Self::new(resource.name, description, Lookup::Resource(Box::new(resource)), fields)
     }
 }
 
 fn id_field() -> Field {
-    text("id", "The resource's ID in Azure.").from_id(ResourceId::to_string).ignore_case().reported()
+    string("id", "The resource's ID in Azure.").from_id(ResourceId::to_string).ignore_case().computed()
 }

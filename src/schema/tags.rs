@@ -12,7 +12,7 @@ pub const LIMIT: usize = 50;
 pub fn fields() -> [Field; 2] {
     [
         map("tags", "Tags. Their names ignore case. A tag edit sends the tags and nothing else."),
-        map("tags_all", "`tags` over the provider's `default_tags`, less its `ignore_tags`.").reported(),
+        map("tags_all", "`tags` over the provider's `default_tags`, less its `ignore_tags`.").computed(),
     ]
 }
 
@@ -118,8 +118,8 @@ impl From<&Json> for Tags {
 }
 
 /// Refuses the tags that no Azure resource takes.
-pub fn validate(tags: &Value, path: &Path, found: &mut Diagnostics) {
-    let mut refuse = |problem: String| found.refuse(path.clone(), problem);
+pub fn validate(tags: &Value, path: &Path, diagnostics: &mut Diagnostics) {
+    let mut refuse = |problem: String| diagnostics.error(path.clone(), problem);
     let given: Vec<(&str, &Value)> = tags.entries().filter(|(_, value)| !value.is_null()).collect();
     if given.len() > LIMIT {
         refuse(format!("has {} tags, and Azure takes at most {LIMIT}. Remove some.", given.len()));

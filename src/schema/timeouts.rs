@@ -12,7 +12,7 @@ pub const READ: Duration = Duration::from_secs(5 * 60);
 pub fn field(operations: &'static [&'static str]) -> Field {
     let description = "How long each operation may take, retries and waits included.";
     Field::new("timeouts", description, Shape::Timeouts(operations), Value::Null)
-        .check(check::text("a duration such as `90s`, `45m` or `1h30m`", |text| parse(text).is_some()))
+        .check(check::string("a duration such as `90s`, `45m` or `1h30m`", |text| parse(text).is_some()))
 }
 
 /// The time that `resource` allows for an operation.

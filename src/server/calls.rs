@@ -10,7 +10,7 @@ use super::proto::tfplugin6::{
     upgrade_resource_state, validate_config, validate_provider_config,
 };
 use super::wire::{self, decode, encode};
-use crate::engine::{self, Engine, Memory, Outcome, identity};
+use crate::engine::{self, Engine, Outcome, PrivateState, identity};
 use crate::provider::{self, Configured};
 use crate::schema::{DataSource, Field, Resource, object_type};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
@@ -133,11 +133,11 @@ impl Calls {
     pub async fn read(&self, request: read_resource::Request) -> Answer<read_resource::Response> {
         let (configured, resource) = (self.configured()?, resource(&request.type_name)?);
         let prior = decode(request.current_state, &resource.ty())?;
-        let outcome = engine(&configured)?.read(resource, &prior, Memory::decode(&request.private)).await?;
+        let outcome = engine(&configured)?.read(resource, &prior, PrivateState::decode(&request.private)).await?;
         Ok(read_resource::Response {
             new_state: encode(&outcome.state, &resource.ty()),
             new_identity: wire::identity_of(resource, &outcome.state),
-            private: outcome.memory.encode(),
+            private: outcome.private.encode(),
             diagnostics: wire::diagnostics(outcome.diagnostics),
         })
     }
@@ -146,7 +146,7 @@ impl Calls {
         let (configured, resource) = (self.configured()?, resource(&request.type_name)?);
         let ty = resource.ty();
         let (prior, config) = (decode(request.prior_state, &ty)?, decode(request.config, &ty)?);
-        let applied = Memory::decode(&request.prior_private).applied;
+        let applied = PrivateState::decode(&request.prior_private).applied;
         let plan = plan::plan(resource, &prior, &config, &applied, &configured.tags);
         Ok(plan_resource_change::Response {
             planned_state: encode(&plan.planned, &ty),
@@ -161,19 +161,19 @@ impl Calls {
         let (configured, resource) = (self.configured()?, resource(&request.type_name)?);
         let (engine, ty) = (engine(&configured)?, resource.ty());
         let (prior, planned) = (decode(request.prior_state, &ty)?, decode(request.planned_state, &ty)?);
-        let memory = Memory::decode(&request.planned_private);
+        let private = PrivateState::decode(&request.planned_private);
         let outcome = match (prior.is_null(), planned.is_null()) {
             (true, _) => engine.create(resource, &request.type_name, &planned).await?,
-            (false, false) => engine.update(resource, &prior, &planned, memory).await?,
+            (false, false) => engine.update(resource, &prior, &planned, private).await?,
             (false, true) => match engine.delete(resource, &prior).await {
-                Ok(diagnostics) => Outcome { state: Value::Null, memory, diagnostics },
-                Err(diagnostics) => Outcome { state: prior, memory, diagnostics },
+                Ok(diagnostics) => Outcome { state: Value::Null, private, diagnostics },
+                Err(diagnostics) => Outcome { state: prior, private, diagnostics },
             },
         };
         Ok(apply_resource_change::Response {
             new_state: encode(&outcome.state, &ty),
             new_identity: wire::identity_of(resource, &outcome.state),
-            private: outcome.memory.encode(),
+            private: outcome.private.encode(),
             diagnostics: wire::diagnostics(outcome.diagnostics),
         })
     }

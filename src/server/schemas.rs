@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::proto::tfplugin6::schema::nested_block::NestingMode;
 use super::proto::tfplugin6::{self as pb, get_provider_schema, resource_identity_schema, schema};
 use crate::engine::{self, identity};
-use crate::schema::{Field, Resource, Role, Shape, text};
+use crate::schema::{Field, Resource, Role, Shape, string};
 use crate::value::Type;
 use crate::{provider, resources};
 
@@ -40,7 +40,7 @@ pub fn all() -> get_provider_schema::Response {
 pub fn identities() -> HashMap<String, pb::ResourceIdentitySchema> {
     let attribute = |name: &str| resource_identity_schema::IdentityAttribute {
         name: name.to_owned(),
-        r#type: type_bytes(&Type::Text),
+        r#type: type_bytes(&Type::String),
         required_for_import: true,
     };
     by_type_name(resources::all().iter().map(|resource| {
@@ -77,7 +77,7 @@ fn block(fields: &[Field], description: &str, optional: Optional) -> schema::Blo
 fn nested_block(field: &Field, optional: Optional) -> Option<schema::NestedBlock> {
     let (inner, nesting, max) = match (&field.shape, field.as_block()) {
         (Shape::Timeouts(keys), _) => {
-            let keys: Vec<Field> = keys.iter().map(|key| text(key, format!("How long a {key} may take."))).collect();
+            let keys: Vec<Field> = keys.iter().map(|key| string(key, format!("How long a {key} may take."))).collect();
             (block(&keys, &field.description, Optional::Plain), NestingMode::Single, None)
         }
         (_, Some(nested)) => {

@@ -41,13 +41,13 @@ impl Diagnostics {
     }
 
     /// Refuses an argument. `problem` continues a sentence that begins with the argument's name.
-    pub fn refuse(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
+    pub fn error(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
         let path = path.into();
         self.push(Diagnostic::error(format!("Invalid {path}"), format!("`{path}` {}", problem.as_ref())).at(path));
     }
 
-    /// Like [`refuse`](Self::refuse), where Azure is only reported to refuse it.
-    pub fn doubt(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
+    /// Like [`error`](Self::error), where Azure is only reported to refuse it.
+    pub fn warn(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
         let path = path.into();
         self.push(
             Diagnostic::warning(format!("Azure may refuse {path}"), format!("`{path}` {}", problem.as_ref())).at(path),

@@ -12,7 +12,7 @@ impl Value {
         match (json, ty) {
             (Json::Null, _) => Some(Self::Null),
             (Json::Bool(flag), Type::Bool) => Some(Self::Bool(*flag)),
-            (Json::String(text), Type::Text) => Some(text.as_str().into()),
+            (Json::String(text), Type::String) => Some(text.as_str().into()),
             (Json::Number(number), Type::Number) => Some(Self::number(&number.to_string())),
             (Json::Array(items), Type::List(item) | Type::Set(item)) => {
                 items.iter().map(|json| Self::from_json(json, item)).collect()
@@ -36,7 +36,7 @@ impl Value {
             Self::Bool(flag) => json!(flag),
             Self::Int(number) => json!(number),
             Self::Decimal(digits) => digits.parse().map_or_else(|_| json!(digits), Json::Number),
-            Self::Text(text) => json!(text),
+            Self::String(text) => json!(text),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
             Self::Map(_) => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
         }
@@ -52,7 +52,7 @@ impl Type {
     /// The type in the notation of Terraform's schemas.
     pub fn to_json(&self) -> Json {
         match self {
-            Self::Text => json!("string"),
+            Self::String => json!("string"),
             Self::Number => json!("number"),
             Self::Bool => json!("bool"),
             Self::List(item) => json!(["list", item.to_json()]),

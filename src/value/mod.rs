@@ -26,7 +26,7 @@ pub enum Value {
     Int(i64),
     /// A number that is not a 64-bit integer. No field takes one, so it is carried only to be refused by name.
     Decimal(String),
-    Text(String),
+    String(String),
     List(Vec<Value>),
     Map(BTreeMap<String, Value>),
 }
@@ -34,7 +34,7 @@ pub enum Value {
 /// A Terraform type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
-    Text,
+    String,
     Number,
     Bool,
     List(Box<Type>),
@@ -62,7 +62,7 @@ impl Value {
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Null => true,
-            Self::Text(text) => text.is_empty(),
+            Self::String(text) => text.is_empty(),
             Self::List(items) => items.is_empty(),
             Self::Map(entries) => entries.is_empty(),
             _ => false,
@@ -84,7 +84,7 @@ impl Value {
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::String(text) = self { Some(text) } else { None }
     }
 
     /// The text, or `""` for anything else.
@@ -170,13 +170,13 @@ impl fmt::Display for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
+        Self::String(text.to_owned())
     }
 }
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Self::Text(text)
+        Self::String(text)
     }
 }
 

@@ -26,7 +26,7 @@ fn from_wire(wire: &Wire, ty: &Type) -> Option<Value> {
         // Some extensions also say what the value will be like. Nothing here depends on that.
         (Wire::Ext(..), _) => Some(Value::Unknown),
         (Wire::Boolean(flag), Type::Bool) => Some(Value::Bool(*flag)),
-        (Wire::String(text), Type::Text) => text.as_str().map(Value::from),
+        (Wire::String(text), Type::String) => text.as_str().map(Value::from),
         (Wire::String(digits), Type::Number) => digits.as_str().map(Value::number),
         (Wire::Integer(_) | Wire::F32(_) | Wire::F64(_), Type::Number) => Some(Value::number(&wire.to_string())),
         (Wire::Array(items), Type::List(item) | Type::Set(item)) => items.iter().map(|w| from_wire(w, item)).collect(),
@@ -54,7 +54,7 @@ fn to_wire(value: &Value, ty: &Type) -> Wire {
         (Value::Unknown, _) => Wire::Ext(0, vec![0]),
         (Value::Bool(flag), _) => (*flag).into(),
         (Value::Int(number), _) => (*number).into(),
-        (Value::Decimal(text) | Value::Text(text), _) => text.as_str().into(),
+        (Value::Decimal(text) | Value::String(text), _) => text.as_str().into(),
         (Value::List(items), Type::List(item) | Type::Set(item)) => items.iter().map(|v| to_wire(v, item)).collect(),
         (Value::Map(_), Type::Map(item)) => {
             Wire::Map(value.entries().map(|(key, value)| (key.into(), to_wire(value, item))).collect())
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn an_object_is_sent_with_every_key() {
-        let ty = Type::Object([("a", Type::Text), ("b", Type::List(Box::new(Type::Number)))].into());
+        let ty = Type::Object([("a", Type::String), ("b", Type::List(Box::new(Type::Number)))].into());
         let list = Value::List(vec![Value::Int(-3), Value::Unknown]);
         let sent = encode(&Value::object([("b", list.clone())]), &ty);
         assert_eq!(decode(&sent, &ty), Some(Value::object([("a", Value::Null), ("b", list)])));
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_refined_unknown_is_unknown() {
-        assert_eq!(decode(&[0xc7, 3, 12, 0x81, 1, 0xc2], &Type::Text), Some(Value::Unknown));
+        assert_eq!(decode(&[0xc7, 3, 12, 0x81, 1, 0xc2], &Type::String), Some(Value::Unknown));
     }
 
     #[test]
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn malformed_bytes_are_refused() {
-        assert_eq!(decode(&[0xa5, b'a'], &Type::Text), None);
-        assert_eq!(decode(&[0xc3], &Type::Text), None);
+        assert_eq!(decode(&[0xa5, b'a'], &Type::String), None);
+        assert_eq!(decode(&[0xc3], &Type::String), None);
     }
 }

@@ -27,7 +27,7 @@ pub fn of(field: &Field) -> Vec<Value> {
     let patterns = field.checks.iter().filter_map(|check| check.expects.split('`').nth(1));
     let ids = patterns.filter(|form| form.ends_with("/NAME")).flat_map(|id| ["1", "2"].map(|end| format!("{id}{end}")));
     let mut candidates: Vec<Value> = match field.shape {
-        Shape::Flag => vec![true.into(), false.into()],
+        Shape::Bool => vec![true.into(), false.into()],
         Shape::Number => [2, 4, 6, 8, 10, 30].map(Value::Int).into(),
         _ if !field.choices.is_empty() => field.choices.iter().rev().map(|&choice| choice.into()).collect(),
         _ => TEXTS.map(Value::from).into_iter().chain(ids.map(Value::from)).collect(),

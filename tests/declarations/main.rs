@@ -46,9 +46,14 @@ fn each_name_in_a_declaration_refers_to_something() {
                         field.name
                     );
                 }
-                let read_from = if let Origin::Part(part, _) = field.origin { Some(part) } else { None };
-                for name in field.part.into_iter().chain(read_from) {
-                    assert!(resource.parts.iter().any(|part| part.name == name), "{} has no {name}", resource.name);
+                let read_from =
+                    if let Origin::SubResource(sub_resource, _) = field.origin { Some(sub_resource) } else { None };
+                for name in field.sub_resource.into_iter().chain(read_from) {
+                    assert!(
+                        resource.sub_resources.iter().any(|sub_resource| sub_resource.name == name),
+                        "{} has no {name}",
+                        resource.name
+                    );
                 }
             }
         }

@@ -106,9 +106,9 @@ fn table(fields: &[&Field]) -> String {
 
 fn kind(field: &Field) -> String {
     let shape = match &field.shape {
-        Shape::Text => "string".into(),
+        Shape::String => "string".into(),
         Shape::Number => "number".into(),
-        Shape::Flag => "bool".into(),
+        Shape::Bool => "bool".into(),
         Shape::List => "list of strings".into(),
         Shape::Set => "set of strings".into(),
         Shape::Map | Shape::Entries | Shape::Timeouts(_) => "map of strings".into(),

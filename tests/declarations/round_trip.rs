@@ -39,23 +39,26 @@ impl<'a> Stored<'a> {
 
     /// Writes the parts, and reads everything back.
     fn finish(&mut self, edit: &Edit, planned: &Value) {
-        for part in &self.resource.parts {
-            let mut json = match self.live.parts.get(part.name) {
+        for sub_resource in &self.resource.sub_resources {
+            let mut json = match self.live.sub_resources.get(sub_resource.name) {
                 Some(Reading::Found(json)) => json.clone(),
                 _ => json!({"properties": {}}),
             };
-            match (part.access, edit.changed(Some(part.name)).first()) {
+            match (sub_resource.access, edit.changed(Some(sub_resource.name)).first()) {
                 (Access::Setting(how), _) => {
-                    let write = mapping::update(edit, &self.live, Some(part.name), &json, how, &Policy::default());
+                    let write =
+                        mapping::update(edit, &self.live, Some(sub_resource.name), &json, how, &Policy::default());
                     write.into_iter().for_each(|write| store(&mut json, write));
                 }
-                (Access::Slot, Some(block)) if edit.wanted[block.name].is_empty() => json = json!([]),
-                (Access::Slot, Some(block)) => json = json!([mapping::slot_body(edit, &self.live, block, &json)]),
+                (Access::SingletonChild, Some(block)) if edit.planned[block.name].is_empty() => json = json!([]),
+                (Access::SingletonChild, Some(block)) => {
+                    json = json!([mapping::singleton_child_body(edit, &self.live, block, &json)])
+                }
                 _ => continue,
             }
-            self.live.parts.insert(part.name, Reading::Found(json));
+            self.live.sub_resources.insert(sub_resource.name, Reading::Found(json));
         }
-        let actual = self.read(&edit.wanted, Scope::Managed);
+        let actual = self.read(&edit.planned, Scope::Managed);
         assert_eq!(mapping::unstored(edit, &actual), [], "{}", self.resource.name);
         self.state = mapping::resolve(&self.resource.fields, planned, &actual);
     }

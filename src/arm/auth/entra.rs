@@ -19,7 +19,7 @@ use azure_identity::{
 
 use super::{Proof, Token};
 use crate::arm::request::parse_retry_after;
-use crate::arm::{Cause, Cloud, Lost, Pace, http, limits};
+use crate::arm::{Backoff, Cause, Cloud, TransportError, http, limits};
 
 /// Gets a token with a credential made for this one call, so that the crate's own cache never answers.
 pub async fn fetch(
@@ -73,12 +73,12 @@ struct Sender(reqwest::Client);
 #[async_trait::async_trait]
 impl HttpClient for Sender {
     async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
-        let mut pace = Pace::retrying();
+        let mut backoff = Backoff::retrying();
         loop {
             match self.send(request).await {
                 Ok(body) => return Ok(AsyncRawResponse::from_bytes(StatusCode::Ok, Headers::new(), body)),
-                Err(Refusal { passing: Some((what, asked)), .. }) if pace.waits() < 3 => {
-                    pace.wait(asked, &format!("Signing in met {what}.")).await;
+                Err(Refusal { passing: Some((what, asked)), .. }) if backoff.waits() < 3 => {
+                    backoff.wait(asked, &format!("Signing in met {what}.")).await;
                 }
                 Err(Refusal { reason, .. }) => return Err(azure_core::Error::with_message(ErrorKind::Other, reason)),
             }
@@ -92,8 +92,8 @@ struct Refusal {
     passing: Option<(String, Option<Duration>)>,
 }
 
-impl From<Lost> for Refusal {
-    fn from(Lost { cause, reason }: Lost) -> Self {
+impl From<TransportError> for Refusal {
+    fn from(TransportError { cause, reason }: TransportError) -> Self {
         Self { reason, passing: (cause == Cause::NoAnswer).then(|| ("a broken connection".into(), None)) }
     }
 }
@@ -104,7 +104,7 @@ impl Sender {
         let post = self.0.post(request.url().clone()).body(Bytes::from(request.body()));
         let post =
             request.headers().iter().fold(post, |post, (name, value)| post.header(name.as_str(), value.as_str()));
-        let response = post.send().await.map_err(Lost::from)?;
+        let response = post.send().await.map_err(TransportError::from)?;
         let status = response.status().as_u16();
         let asked = response.headers().get("retry-after").and_then(|value| parse_retry_after(value.to_str().ok()?));
         let body = limits::body(response).await?;

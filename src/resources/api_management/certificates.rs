@@ -1,7 +1,7 @@
 //! Certificate authorities that the gateway trusts, and what Azure reports of any certificate.
 
 use super::tier::DEDICATED;
-use crate::schema::{Change, ChangedBy, Field, Lens, blocks, lens, text};
+use crate::schema::{Change, ChangedBy, Field, Lens, blocks, lens, string};
 use crate::value::{Diagnostics, Json, Value};
 
 const BLOCK: &str = "certificate";
@@ -10,11 +10,11 @@ const CONTENT: &str = "encoded_certificate";
 pub fn field() -> Field {
     let own = [
         // Optional in the schema, so that the configuration generated for an import is valid without it.
-        text(CONTENT, "The certificate, in base64. Only a block for an imported certificate can do without it.")
+        string(CONTENT, "The certificate, in base64. Only a block for an imported certificate can do without it.")
             .at("encodedCertificate")
             .never_returned("thumbprint"),
         password(),
-        text("store_name", "The store to put it in.")
+        string("store_name", "The store to put it in.")
             .required()
             .at("storeName")
             .one_of(&["CertificateAuthority", "Root"]),
@@ -27,7 +27,7 @@ pub fn field() -> Field {
 }
 
 pub fn password() -> Field {
-    text("certificate_password", "The certificate's password.").at("certificatePassword").never_returned("thumbprint")
+    string("certificate_password", "The certificate's password.").at("certificatePassword").never_returned("thumbprint")
 }
 
 /// What Azure reads out of a certificate that comes from `sources`.
@@ -38,7 +38,7 @@ pub fn details(sources: &'static [&'static str]) -> [Field; 3] {
         ("thumbprint", "The certificate's thumbprint."),
     ]
     .map(|(name, description)| {
-        text(name, description).at(format!("certificate/{name}").as_str()).computed(ChangedBy::Fields(sources))
+        string(name, description).at(format!("certificate/{name}").as_str()).recomputed(ChangedBy::Fields(sources))
     })
 }
 
@@ -52,9 +52,9 @@ pub fn without_stale_details(mut item: Json) -> Json {
     item
 }
 
-pub fn review(service: &Change, found: &mut Diagnostics) {
+pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     let without_content = |side: &Value| side[BLOCK].items().iter().filter(|item| item[CONTENT].is_empty()).count();
     if without_content(service.planned) > without_content(service.prior) {
-        found.refuse(BLOCK, format!("has a block without `{CONTENT}`. Give it the certificate, in base64."));
+        diagnostics.error(BLOCK, format!("has a block without `{CONTENT}`. Give it the certificate, in base64."));
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::certificates;
 use super::tier::{CLASSIC, DEDICATED};
-use crate::schema::{ChangedBy, Field, Lens, Omitted, Removal, Strays, block, blocks, check, flag, lens, text};
+use crate::schema::{ChangedBy, Field, Lens, Omitted, Removal, Strays, block, blocks, bool, check, lens, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 const BLOCK: &str = "hostname_configuration";
@@ -15,7 +15,7 @@ const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
 
 pub fn field() -> Field {
     let default_binding =
-        flag(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
+        bool(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
             .at("defaultSslBinding")
             .when_omitted(Omitted::Rule(default_binding));
     let lists = [
@@ -32,33 +32,33 @@ pub fn field() -> Field {
 }
 
 /// The host names as the data source has them.
-pub fn reported() -> Field {
+pub fn computed() -> Field {
     let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", IS_DEFAULT];
     field()
         .with_nested(|nested| nested.fields.iter_mut().for_each(|list| *list = list.clone().narrowed_to(&members)))
-        .reported()
+        .computed()
 }
 
 fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {
     let own = [
-        text("host_name", "The host name.").required().at("hostName").ignore_case().check(check::not_blank()),
-        text("certificate", "Its certificate, as a PFX file in base64.")
+        string("host_name", "The host name.").required().at("hostName").ignore_case().check(check::not_blank()),
+        string("certificate", "Its certificate, as a PFX file in base64.")
             .at("encodedCertificate")
             .never_returned("thumbprint"),
         certificates::password(),
-        text("ssl_keyvault_identity_client_id", "The user-assigned identity that reads the vault.")
+        string("ssl_keyvault_identity_client_id", "The user-assigned identity that reads the vault.")
             .at("identityClientId")
             .ignore_case(),
-        flag("negotiate_client_certificate", "Whether clients are always asked for a certificate.")
+        bool("negotiate_client_certificate", "Whether clients are always asked for a certificate.")
             .at("negotiateClientCertificate"),
-        text("certificate_source", "Where the certificate comes from.")
+        string("certificate_source", "Where the certificate comes from.")
             .at("certificateSource")
-            .computed(ChangedBy::Fields(SOURCES)),
-        text("certificate_status", "How far Azure is with it.")
+            .recomputed(ChangedBy::Fields(SOURCES)),
+        string("certificate_status", "How far Azure is with it.")
             .at("certificateStatus")
-            .computed(ChangedBy::Fields(SOURCES)),
+            .recomputed(ChangedBy::Fields(SOURCES)),
     ];
-    let vault = text(VAULT, "The Key Vault secret that holds its certificate, instead of `certificate`.")
+    let vault = string(VAULT, "The Key Vault secret that holds its certificate, instead of `certificate`.")
         .at("keyVaultId")
         .ignore_case()
         .check(check::http_url())
@@ -111,19 +111,19 @@ fn is_built_in(hostname: &Value) -> bool {
     hostname["certificate_source"].text().eq_ignore_ascii_case("BuiltIn")
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0);
     let proxies = config[BLOCK][0]["proxy"].items().iter().enumerate();
     for (position, _) in proxies.filter(|(_, proxy)| proxy[IS_DEFAULT].is_true()).skip(1) {
         let problem = "is true for an earlier `proxy` too, and only one can be the default. Set it on one alone.";
-        found.refuse(path.attribute("proxy").index(position).attribute(IS_DEFAULT), problem);
+        diagnostics.error(path.attribute("proxy").index(position).attribute(IS_DEFAULT), problem);
     }
     for list in ["proxy", "developer_portal", "management", "portal", "scm"] {
         for (position, hostname) in config[BLOCK][0][list].items().iter().enumerate() {
             if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {
                 let problem =
                     format!("and `{VAULT}` are both set, and a host name has one certificate. Give one of them.");
-                found.refuse(path.attribute(list).index(position).attribute("certificate"), problem);
+                diagnostics.error(path.attribute(list).index(position).attribute("certificate"), problem);
             }
         }
     }

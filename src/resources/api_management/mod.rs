@@ -11,11 +11,11 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::common::{self, also_optional, reported_tags};
+use super::common::{self, also_optional, computed_tags};
 use super::identity;
 use crate::id::ResourceType;
 use crate::schema::{
-    DataSource, Field, Omitted, Patch, Resource, Samples, SoftDelete, TagRoute, Update, check, flag, lens, tags, text,
+    DataSource, Field, Omitted, Patch, Resource, Samples, SoftDelete, TagRoute, Update, bool, check, lens, string, tags,
 };
 use crate::value::Json;
 
@@ -42,7 +42,7 @@ pub fn resource() -> Resource {
         noun: "API Management service",
         description: "An API Management service. Its addresses are unknown in a plan exactly when they may move.",
         timeout: Duration::from_secs(3 * 60 * 60),
-        parts: portal::parts(),
+        sub_resources: portal::sub_resources(),
         tag_routes: &[TagRoute::Patch],
         validators: vec![
             identity::validate,
@@ -51,7 +51,7 @@ pub fn resource() -> Resource {
             switches::validate,
             portal::validate,
         ],
-        reviews: vec![network::review, network::review_access, certificates::review],
+        plan_checks: vec![network::check_plan, network::check_access, certificates::check_plan],
         soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION, restore }),
         samples: &[
             Samples { collection: "apis", api_version: CHILD_API_VERSION, cascade: "deleteRevisions" },
@@ -74,10 +74,10 @@ pub fn data_source() -> DataSource {
     let addresses = ["public_ip_address_id", "public_ip_addresses", "private_ip_addresses"];
     let shared = [&settings[..], &addresses, &URLS.map(|(name, ..)| name)].concat();
     let own = [
-        identity::field().narrowed_to(&["type", "identity_ids", "principal_id", "tenant_id"]).reported(),
-        network::reported_locations(),
-        hostnames::reported(),
-        also_optional(reported_tags()),
+        identity::field().narrowed_to(&["type", "identity_ids", "principal_id", "tenant_id"]).computed(),
+        network::computed_locations(),
+        hostnames::computed(),
+        also_optional(computed_tags()),
     ];
     DataSource::of(resource(), "An existing API Management service.", &shared, own)
 }
@@ -88,23 +88,23 @@ fn fields() -> Vec<Field> {
         common::resource_group_name(),
         common::location(),
         tier::sku_name(),
-        text("publisher_name", "The publisher's name.")
+        string("publisher_name", "The publisher's name.")
             .required()
             .at("properties/publisherName")
             .check(check::length(1..=100)),
-        text("publisher_email", "The publisher's email address.")
+        string("publisher_email", "The publisher's email address.")
             .required()
             .at("properties/publisherEmail")
             .check(check::matches("an email address of at most 100 characters", r"\S{1,100}")),
-        text("notification_sender_email", "The address that notifications come from.")
+        string("notification_sender_email", "The address that notifications come from.")
             .at("properties/notificationSenderEmail")
             .when_omitted(Omitted::Assigned),
-        flag("client_certificate_enabled", "Whether the gateway asks every client for a certificate.")
+        bool("client_certificate_enabled", "Whether the gateway asks every client for a certificate.")
             .at("properties/enableClientCertificate")
             .needs(tier::CONSUMPTION),
-        text("min_api_version", "The oldest version of the control-plane API that the service answers.")
+        string("min_api_version", "The oldest version of the control-plane API that the service answers.")
             .at("properties/apiVersionConstraint/minApiVersion"),
-        flag("public_network_access_enabled", "Whether the gateway can be reached from the internet.")
+        bool("public_network_access_enabled", "Whether the gateway can be reached from the internet.")
             .default(true)
             .at(lens::enabled("properties/publicNetworkAccess")),
         identity::field(),
@@ -112,7 +112,7 @@ fn fields() -> Vec<Field> {
         hostnames::field(),
     ];
     let url = |(name, member, of)| {
-        text(name, format!("The URL of the {of}.")).at(format!("properties/{member}").as_str()).reported()
+        string(name, format!("The URL of the {of}.")).at(format!("properties/{member}").as_str()).computed()
     };
     (own.into_iter().chain(network::fields()).chain(switches::fields()).chain(portal::fields()))
         .chain(URLS.map(url))

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::tier::{self, PREMIUM, Tier};
 use crate::resources::common::{SUBNET, network, region};
 use crate::schema::{
-    Change, ChangedBy, Field, Lens, Omitted, Requirement, block, blocks, check, flag, lens, list, number, set, text,
+    Change, ChangedBy, Field, Lens, Omitted, Requirement, block, blocks, bool, check, lens, list, number, set, string,
 };
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
@@ -27,11 +27,11 @@ const OWN_ADDRESS: Requirement = Requirement {
 };
 
 pub fn fields() -> Vec<Field> {
-    let mode = text(MODE, "How the service joins a virtual network. A change is made in place, except to or from `Internal` on PremiumV2.")
+    let mode = string(MODE, "How the service joins a virtual network. A change is made in place, except to or from `Internal` on PremiumV2.")
         .default("None")
         .at("properties/virtualNetworkType")
         .one_of(&["None", "External", "Internal"])
-        .replaces_when(changes_injection);
+        .requires_replace_if(changes_injection);
     let [subnet, public_ip, zones, gateway_disabled, public, private] = placement("properties/");
     vec![
         mode,
@@ -48,7 +48,7 @@ pub fn fields() -> Vec<Field> {
 /// What the primary region and each additional one have alike. `prefix` leads to their members, zones aside.
 fn placement(prefix: &str) -> [Field; 6] {
     let at = |member: &str| Lens::from(format!("{prefix}{member}").as_str());
-    let subnet_id = text("subnet_id", "The subnet. A move to another is made in place.")
+    let subnet_id = string("subnet_id", "The subnet. A move to another is made in place.")
         .required()
         .at("subnetResourceId")
         .id_of(SUBNET);
@@ -60,16 +60,16 @@ fn placement(prefix: &str) -> [Field; 6] {
         list(name, format!("The {kind} addresses. They are unknown in a plan that changes the network mode, the subnet, the zones, the public IP or the tier."))
             .at(at(member))
             .once_settled()
-            .computed(ChangedBy::When(may_move))
+            .recomputed(ChangedBy::When(may_move))
     };
     [
         block(NETWORK, format!("The subnet to join. Needed exactly when `{MODE}` is not `None`."), [subnet_id])
             .at(at("virtualNetworkConfiguration").convert(if_joined, subnet_only)),
-        text(PUBLIC_IP, "A public IP address of your own.")
+        string(PUBLIC_IP, "A public IP address of your own.")
             .at(at("publicIpAddressId"))
             .id_of(network(&["publicIPAddresses"])),
         set("zones", "The availability zones.").at("zones").check(check::not_blank()),
-        flag("gateway_disabled", "Whether the gateway in this region is off.").at(at("disableGateway")),
+        bool("gateway_disabled", "Whether the gateway in this region is off.").at(at("disableGateway")),
         addresses("public_ip_addresses", "public", "publicIPAddresses"),
         addresses("private_ip_addresses", "private", "privateIPAddresses"),
     ]
@@ -85,7 +85,7 @@ fn locations() -> Field {
             .at("sku/capacity")
             .when_omitted(Omitted::Rule(capacity))
             .check(check::between(0..=50)),
-        text("gateway_regional_url", "The URL of its gateway.").at("gatewayRegionalUrl").reported(),
+        string("gateway_regional_url", "The URL of its gateway.").at("gatewayRegionalUrl").computed(),
     ];
     let as_premium = |mut location: Json| {
         lens::put(&mut location, "sku/name", json!("Premium"));
@@ -98,7 +98,7 @@ fn locations() -> Field {
 }
 
 /// The additional locations as the data source has them.
-pub fn reported_locations() -> Field {
+pub fn computed_locations() -> Field {
     let members = [
         "location",
         "capacity",
@@ -108,7 +108,7 @@ pub fn reported_locations() -> Field {
         "public_ip_addresses",
         "private_ip_addresses",
     ];
-    locations().narrowed_to(&members).reported()
+    locations().narrowed_to(&members).computed()
 }
 
 /// A new public IP moves the private address too. Azure does not list the tier, which counts here to be safe.
@@ -124,7 +124,7 @@ fn changes_injection(service: &Change, _: &Change) -> bool {
         && is_internal(service.prior) != is_internal(service.planned)
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let mode = if config[MODE].is_empty() { "None" } else { config[MODE].text() };
     let (tiers, names): (&[Tier], _) = match mode.to_lowercase().as_str() {
         "internal" => (&[Tier::Developer, Tier::Premium, Tier::PremiumV2], "Developer, Premium or PremiumV2"),
@@ -137,19 +137,19 @@ pub fn validate(config: &Value, found: &mut Diagnostics) {
     };
     let is_joined = !tiers.is_empty();
     if is_joined && tier::is_in(config, tiers) == Some(false) {
-        found.refuse(MODE, format!("is {mode:?}, which needs the {names} tier. Change it or `sku_name`."));
+        diagnostics.error(MODE, format!("is {mode:?}, which needs the {names} tier. Change it or `sku_name`."));
     }
 
     let additional = config[LOCATIONS].items().iter().enumerate();
     let regions = additional.map(|(position, region)| (Path::from(LOCATIONS).index(position), region));
     for (path, region) in regions.chain([(Path::default(), config)]) {
         if is_joined && region[NETWORK].is_empty() {
-            found.refuse(
+            diagnostics.error(
                 path.attribute(NETWORK),
                 format!("is needed when `{MODE}` is {mode:?}. Add the block with its `subnet_id`."),
             );
         } else if !is_joined && region[NETWORK].is_set() {
-            found.refuse(path.attribute(NETWORK), format!("is ignored by Azure while `{MODE}` is \"None\". Set that to \"External\" or \"Internal\", or remove the block."));
+            diagnostics.error(path.attribute(NETWORK), format!("is ignored by Azure while `{MODE}` is \"None\". Set that to \"External\" or \"Internal\", or remove the block."));
         }
     }
 
@@ -157,12 +157,13 @@ pub fn validate(config: &Value, found: &mut Diagnostics) {
         .filter_map(|region| Some(region["location"].as_str()?.to_lowercase().replace(' ', "")))
         .collect();
     if let Some(name) = names.iter().find(|name| names.iter().filter(|other| other == name).count() > 1) {
-        found.refuse(LOCATIONS, format!("repeats the region {name}. Name each region once, and not the primary one."));
+        diagnostics
+            .error(LOCATIONS, format!("repeats the region {name}. Name each region once, and not the primary one."));
     }
 }
 
 /// Warns of what Azure does not allow around a move out of a subnet.
-pub fn review(service: &Change, found: &mut Diagnostics) {
+pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     let mut regions = vec![*service];
     for nested in service.fields.iter().filter(|field| field.name == LOCATIONS).filter_map(Field::nested) {
         let pairs = nested.paired(&service.prior[LOCATIONS], &service.planned[LOCATIONS]);
@@ -176,7 +177,7 @@ pub fn review(service: &Change, found: &mut Diagnostics) {
                  replace or delete that subnet in this apply. Add a new subnet, move the service to it, and delete \
                  the old subnet in a later apply."
             );
-            found.push(Diagnostic::warning("API Management keeps its old subnet in use for a while", detail));
+            diagnostics.push(Diagnostic::warning("API Management keeps its old subnet in use for a while", detail));
         }
         let keeps_own_address = region.planned[PUBLIC_IP].is_set() && !region.touches(&[PUBLIC_IP]);
         if keeps_own_address && (region.touches(&[NETWORK, "zones"]) || service.touches(&[MODE])) {
@@ -184,16 +185,16 @@ pub fn review(service: &Change, found: &mut Diagnostics) {
                 "Azure's documentation asks for a different public IP resource when the subnet, the network mode or \
                  the zones change. If Azure refuses this update, change `{PUBLIC_IP}` in the same apply."
             );
-            found.push(Diagnostic::warning("This change may need another public IP address", detail));
+            diagnostics.push(Diagnostic::warning("This change may need another public IP address", detail));
         }
     }
 }
 
-pub fn review_access(service: &Change, found: &mut Diagnostics) {
+pub fn check_access(service: &Change, diagnostics: &mut Diagnostics) {
     const ACCESS: &str = "public_network_access_enabled";
     if service.prior.is_null() && service.planned[ACCESS].as_bool() == Some(false) {
         let problem = "is false on a new service. If Azure refuses that, create the service with public access, add a \
                        private endpoint, and turn public access off in a later apply.";
-        found.doubt(ACCESS, problem);
+        diagnostics.warn(ACCESS, problem);
     }
 }

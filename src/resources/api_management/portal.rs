@@ -5,7 +5,7 @@ use serde_json::json;
 use super::CHILD_API_VERSION;
 use super::tier::CLASSIC;
 use crate::schema::{
-    Access, Field, Lens, Omitted, Part, Patch, Place, Removal, Update, block, check, flag, lens, text,
+    Access, Field, Lens, Omitted, Patch, Place, Removal, SubResource, Update, block, bool, check, lens, string,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -20,16 +20,16 @@ const TENANT_KEYS: &str = "tenant access keys";
 const PLACEHOLDERS: [(&str, &str); 2] =
     [("url", "https://www.placeholder.com"), ("validationKey", "cGxhY2Vob2xkZXIxCg==")];
 
-pub fn parts() -> Vec<Part> {
+pub fn sub_resources() -> Vec<SubResource> {
     let put = Access::Setting(Update::Put { without: &[] });
-    let part = |(name, path, access)| Part {
+    let sub_resource = |(name, path, access)| SubResource {
         name,
         place: Place::Below(path),
         api_version: CHILD_API_VERSION,
         access,
         requirement: Some(CLASSIC),
     };
-    let parts = [
+    let sub_resources = [
         (SIGN_IN, "portalsettings/signin", put),
         (SIGN_UP, "portalsettings/signup", put),
         (DELEGATION, "portalsettings/delegation", put),
@@ -37,7 +37,7 @@ pub fn parts() -> Vec<Part> {
         (TENANT_ACCESS, "tenant/access", Access::Setting(Update::Patch(Patch::default()))),
         (TENANT_KEYS, "tenant/access/listSecrets", Access::Secrets),
     ];
-    parts.map(part).into()
+    sub_resources.map(sub_resource).into()
 }
 
 pub fn fields() -> [Field; 4] {
@@ -47,7 +47,7 @@ pub fn fields() -> [Field; 4] {
         [enabled("Whether anonymous visitors are sent to sign in.")],
     );
     [
-        sign_in.in_part(SIGN_IN, "properties").by_choice(off()).reset_at_create(),
+        sign_in.in_sub_resource(SIGN_IN, "properties").by_choice(off()).reset_at_create(),
         sign_up(),
         delegation(),
         tenant_access(),
@@ -56,7 +56,7 @@ pub fn fields() -> [Field; 4] {
 }
 
 fn enabled(description: &str) -> Field {
-    flag("enabled", description).required().at("enabled")
+    bool("enabled", description).required().at("enabled")
 }
 
 fn off() -> Removal {
@@ -66,8 +66,8 @@ fn off() -> Removal {
 fn sign_up() -> Field {
     let terms = [
         enabled("Whether the terms are shown."),
-        flag("consent_required", "Whether users must accept them.").required().at("consentRequired"),
-        text("text", "The terms.").at("text").cleared_as(json!("")),
+        bool("consent_required", "Whether users must accept them.").required().at("consentRequired"),
+        string("text", "The terms.").at("text").cleared_as(json!("")),
     ];
     let members = [
         enabled("Whether users can sign up."),
@@ -75,7 +75,7 @@ fn sign_up() -> Field {
     ];
     let no_terms = Value::object([("enabled", false.into()), ("consent_required", false.into())]);
     block("sign_up", "Signing up on the developer portal. A new service has it off.", members)
-        .in_part(SIGN_UP, "properties")
+        .in_sub_resource(SIGN_UP, "properties")
         .by_choice(Removal::Resets(Value::object([
             ("enabled", false.into()),
             ("terms_of_service", Value::List(vec![no_terms])),
@@ -91,17 +91,17 @@ fn delegation() -> Field {
     };
     let [url, key] = PLACEHOLDERS.map(unless_placeholder);
     let members = [
-        flag("subscriptions_enabled", "Whether product subscriptions are delegated.").at("subscriptions/enabled"),
-        flag("user_registration_enabled", "Whether sign-in and sign-up are delegated.").at("userRegistration/enabled"),
-        text("url", "The site to delegate to.").at(url).check(check::http_url()),
-        text("validation_key", "The key that signs each request to that site.")
+        bool("subscriptions_enabled", "Whether product subscriptions are delegated.").at("subscriptions/enabled"),
+        bool("user_registration_enabled", "Whether sign-in and sign-up are delegated.").at("userRegistration/enabled"),
+        string("url", "The site to delegate to.").at(url).check(check::http_url()),
+        string("validation_key", "The key that signs each request to that site.")
             .at("validationKey")
             .returned_by(DELEGATION_KEY, key)
             .when_omitted(Omitted::Assigned)
             .check(check::matches("base64", "[A-Za-z0-9+/]+={0,2}")),
     ];
     block("delegation", "Handing the developer portal's sign-in and subscriptions to another site.", members)
-        .in_part(DELEGATION, Lens::from("properties").convert(|settings| settings, with_placeholders))
+        .in_sub_resource(DELEGATION, Lens::from("properties").convert(|settings| settings, with_placeholders))
         .by_choice(Removal::Resets(Value::object::<&str>([])))
         .default_when(|delegation| is_idle(delegation, &["subscriptions_enabled", "user_registration_enabled", "url"]))
 }
@@ -122,24 +122,25 @@ fn is_idle(settings: &Value, members: &[&str]) -> bool {
 }
 
 fn tenant_access() -> Field {
-    let key =
-        |name, description, member: &str| text(name, description).in_part(TENANT_KEYS, member).sensitive().reported();
+    let key = |name, description, member: &str| {
+        string(name, description).in_sub_resource(TENANT_KEYS, member).sensitive().computed()
+    };
     let members = [
         enabled("Whether the direct management API is on."),
-        text("tenant_id", "The identifier to sign its tokens with.").at("id").reported(),
+        string("tenant_id", "The identifier to sign its tokens with.").at("id").computed(),
         key("primary_key", "The primary key.", "primaryKey"),
         key("secondary_key", "The secondary key.", "secondaryKey"),
     ];
     block("tenant_access", "The direct management API. Declare the block to read its keys.", members)
-        .in_part(TENANT_ACCESS, "properties")
+        .in_sub_resource(TENANT_ACCESS, "properties")
         .by_choice(off())
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let delegation = &config["delegation"][0];
     let is_on = delegation["subscriptions_enabled"].is_true() || delegation["user_registration_enabled"].is_true();
     if is_on && delegation["url"].is_empty() {
         let path = Path::from("delegation").index(0).attribute("url");
-        found.refuse(path, "is needed while anything is delegated. Give it the site to delegate to.");
+        diagnostics.error(path, "is needed while anything is delegated. Give it the site to delegate to.");
     }
 }

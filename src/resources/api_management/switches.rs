@@ -1,7 +1,7 @@
 //! Protocols and ciphers. Azure keeps them all in one map, and resets every key that a write leaves out.
 
 use super::tier::DEDICATED;
-use crate::schema::{Field, Lens, Removal, block, flag, lens, map};
+use crate::schema::{Field, Lens, Removal, block, bool, lens, map};
 use crate::value::{Diagnostics, Json, Value};
 
 pub const MAP: &str = "properties/customProperties";
@@ -70,7 +70,7 @@ pub fn fields() -> [Field; 3] {
 }
 
 fn switch(name: &'static str, key: &str) -> Field {
-    flag(name, format!("Turns on `{key}`.")).at(lens::words(&format!("{PREFIX}{key}"), "True", "False"))
+    bool(name, format!("Turns on `{key}`.")).at(lens::words(&format!("{PREFIX}{key}"), "True", "False"))
 }
 
 fn cipher_key(cipher: &str) -> String {
@@ -78,13 +78,13 @@ fn cipher_key(cipher: &str) -> String {
 }
 
 /// Refuses a second way to set a switch, which could contradict the first.
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let protocols = PROTOCOLS.into_iter().chain([HTTP2, FRONTEND_SSL]).map(|(name, _, key)| (name, key.to_owned()));
     for (name, key) in protocols.chain(CIPHERS.map(|(name, cipher)| (name, cipher_key(cipher)))) {
         let key = format!("{PREFIX}{key}");
         if config["custom_properties"].entries().any(|(given, _)| given.eq_ignore_ascii_case(&key)) {
             let block = if name == HTTP2.0 { "protocols" } else { "security" };
-            found.refuse(
+            diagnostics.error(
                 "custom_properties",
                 format!("has the key {key:?}, which has an argument. Set `{name}` in the `{block}` block instead."),
             );

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde_json::json;
 
 use self::Tier::{Basic, BasicV2, Consumption, Developer, Premium, PremiumV2, Standard, StandardV2};
-use crate::schema::{Change, Field, Lens, Requirement, check, lens, text};
+use crate::schema::{Change, Field, Lens, Requirement, check, lens, string};
 use crate::value::{Json, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,12 +88,12 @@ pub fn sku_name() -> Field {
     let split = |sku: Json| {
         sku.as_str().and_then(parse).map_or(Json::Null, |(_, name, units)| json!({"name": name, "capacity": units}))
     };
-    text("sku_name", "The tier and the capacity. A move between Consumption, the classic tiers and the v2 tiers needs a new service.")
+    string("sku_name", "The tier and the capacity. A move between Consumption, the classic tiers and the v2 tiers needs a new service.")
         .required()
         .at(Lens::from("sku").convert(join, split))
         .ignore_case()
-        .check(check::text(expects, |sku| parse(sku).is_some()))
-        .replaces_when(|service, _| Tier::of(service.prior).zip(Tier::of(service.planned)).is_some_and(|(a, b)| a.family() != b.family()))
+        .check(check::string(expects, |sku| parse(sku).is_some()))
+        .requires_replace_if(|service, _| Tier::of(service.prior).zip(Tier::of(service.planned)).is_some_and(|(a, b)| a.family() != b.family()))
 }
 
 fn parse(sku_name: &str) -> Option<(Tier, &'static str, i64)> {

@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::{KEY_NAMES, ZONE_REDUNDANT, firewall, is_tier, key, local_authentication, name_check, namespace};
 use crate::id::ResourceType;
-use crate::resources::common::reported_tags;
+use crate::resources::common::computed_tags;
 use crate::schema::{
-    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, check, flag, number,
-    text,
+    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, bool, check, number,
+    string,
 };
 use crate::value::{Diagnostics, Value};
 
@@ -41,16 +41,16 @@ pub fn resource() -> Resource {
         ..namespace(PROVIDER, name_check(), update, fields(), Some(ABOVE_BASIC))
     };
     resource.validators.push(validate);
-    resource.reviews.push(review);
+    resource.plan_checks.push(check_plan);
     resource
 }
 
 pub fn data_source() -> DataSource {
     let settings =
         ["location", "sku", "capacity", "auto_inflate_enabled", "maximum_throughput_units", "dedicated_cluster_id"];
-    let kafka = flag("kafka_enabled", "Whether it speaks the Kafka protocol.").at("properties/kafkaEnabled").reported();
+    let kafka = bool("kafka_enabled", "Whether it speaks the Kafka protocol.").at("properties/kafkaEnabled").computed();
     let shared = [&settings[..], &KEY_NAMES, &ALIAS_NAMES].concat();
-    DataSource::of(resource(), "An existing Event Hubs namespace.", &shared, [kafka, reported_tags()])
+    DataSource::of(resource(), "An existing Event Hubs namespace.", &shared, [kafka, computed_tags()])
 }
 
 fn fields() -> Vec<Field> {
@@ -60,7 +60,7 @@ fn fields() -> Vec<Field> {
             .at("sku/capacity")
             .when_omitted(Omitted::Rule(capacity))
             .check(check::at_least(0)),
-        flag("auto_inflate_enabled", "Whether Azure adds throughput units under load.")
+        bool("auto_inflate_enabled", "Whether Azure adds throughput units under load.")
             .at(AUTO_INFLATE)
             .needs(STANDARD),
         number(MAXIMUM, "How far auto-inflate may go.")
@@ -68,10 +68,10 @@ fn fields() -> Vec<Field> {
             .cleared_as(json!(0))
             .check(check::between(0..=40))
             .needs(ABOVE_BASIC),
-        text("dedicated_cluster_id", "The dedicated cluster that hosts the namespace.")
+        string("dedicated_cluster_id", "The dedicated cluster that hosts the namespace.")
             .at("properties/clusterArmId")
             .id_of(ResourceType { namespace: PROVIDER, levels: &["clusters"] })
-            .replaces(),
+            .requires_replace(),
         local_authentication("local_authentication_enabled"),
         rule_set(),
         key(ALIAS_NAMES[0], "aliasPrimaryConnectionString"),
@@ -91,8 +91,8 @@ fn capacity(config: &Value, prior: &Value) -> Value {
 /// An attribute, as in azurerm, so that it can be written as blocks, as `dynamic` blocks or as `= [{...}]`.
 fn rule_set() -> Field {
     let ip_rule = [
-        firewall::address_range(text("ip_mask", "The address or range.").required().at("ipMask")),
-        text("action", "What the rule does.").default("Allow").at("action").one_of(&["Allow"]),
+        firewall::address_range(string("ip_mask", "The address or range.").required().at("ipMask")),
+        string("action", "What the rule does.").default("Allow").at("action").one_of(&["Allow"]),
     ];
     let members = [
         firewall::default_action().required(),
@@ -105,31 +105,29 @@ fn rule_set() -> Field {
 }
 
 /// An omitted `capacity` stays where auto-inflate has put it, which only a plan knows.
-fn review(Change { planned, .. }: &Change, found: &mut Diagnostics) {
+fn check_plan(Change { planned, .. }: &Change, diagnostics: &mut Diagnostics) {
     if let (Some(capacity), Some(maximum)) = (planned["capacity"].as_int(), planned[MAXIMUM].as_int())
         && planned["auto_inflate_enabled"].is_true()
         && maximum < capacity
     {
         let problem =
             format!("is below the {capacity} units that auto-inflate has reached. Set `capacity` to lower those too.");
-        found.refuse(MAXIMUM, problem);
+        diagnostics.error(MAXIMUM, problem);
     }
 }
 
-fn validate(config: &Value, found: &mut Diagnostics) {
+fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let Some(maximum) = config[MAXIMUM].or(&Value::Int(0)).as_int() else { return };
     let capacity = config["capacity"].as_int().unwrap_or(1);
     match config["auto_inflate_enabled"] {
         Value::Bool(true) if maximum < capacity => {
             let problem =
                 format!("must be at least the `capacity` of {capacity} when `auto_inflate_enabled` is true. Set it.");
-            found.refuse(MAXIMUM, problem);
+            diagnostics.error(MAXIMUM, problem);
         }
         Value::Bool(false) | Value::Null if maximum > 0 => {
-            found.doubt(
-                MAXIMUM,
-                "has no use without `auto_inflate_enabled = true`. Remove it, or turn auto-inflate on.",
-            );
+            diagnostics
+                .warn(MAXIMUM, "has no use without `auto_inflate_enabled = true`. Remove it, or turn auto-inflate on.");
         }
         _ => {}
     }

@@ -1,10 +1,10 @@
 //! A namespace's network rule set, and its public access, which the rule set repeats.
 
 use crate::resources::common::SUBNET;
-use crate::schema::{Equivalence, Field, Omitted, Removal, block, blocks, check, flag, lens, text};
+use crate::schema::{Equivalence, Field, Omitted, Removal, block, blocks, bool, check, lens, string};
 use crate::value::{Diagnostics, Path, Value};
 
-pub const PART: &str = "network rule set";
+pub const SUB_RESOURCE: &str = "network rule set";
 pub const EVENT_HUBS_NAME: &str = "network_rulesets";
 pub const SERVICE_BUS_NAME: &str = "network_rule_set";
 
@@ -14,7 +14,7 @@ static OPEN: Value = Value::Bool(true);
 
 /// The namespace's own argument.
 pub fn public_access() -> Field {
-    flag(
+    bool(
         ACCESS,
         "Whether the namespace can be reached from the internet. If omitted, what the rule set says, or else `true`.",
     )
@@ -24,13 +24,13 @@ pub fn public_access() -> Field {
 }
 
 pub fn default_action() -> Field {
-    text(ACTION, "What happens to traffic that no rule allows. `Deny` needs a rule, unless public access is off.")
+    string(ACTION, "What happens to traffic that no rule allows. `Deny` needs a rule, unless public access is off.")
         .at("defaultAction")
         .one_of(&["Allow", "Deny"])
 }
 
 pub fn trusted_services(name: &'static str) -> Field {
-    flag(name, "Whether trusted Microsoft services pass the firewall.").at("trustedServiceAccessEnabled")
+    bool(name, "Whether trusted Microsoft services pass the firewall.").at("trustedServiceAccessEnabled")
 }
 
 /// An address or a range. One address means the same with and without `/32`.
@@ -45,13 +45,13 @@ pub fn address_range(field: Field) -> Field {
     };
     field
         .equivalence(Equivalence::By(canonical))
-        .check(check::text("an IP address or a range such as `203.0.113.0/24`", is_range))
+        .check(check::string("an IP address or a range such as `203.0.113.0/24`", is_range))
 }
 
 pub fn subnet_rules(name: &'static str, ignore_missing: &'static str) -> Field {
     let members = [
-        text("subnet_id", "The subnet.").required().at("subnet/id").id_of(SUBNET),
-        flag(ignore_missing, "Whether the subnet may lack the service endpoint.")
+        string("subnet_id", "The subnet.").required().at("subnet/id").id_of(SUBNET),
+        bool(ignore_missing, "Whether the subnet may lack the service endpoint.")
             .at("ignoreMissingVnetServiceEndpoint"),
     ];
     blocks(name, "Subnets that are allowed.", members).at("virtualNetworkRules").keyed_by(&["subnet_id"]).into_set()
@@ -59,7 +59,7 @@ pub fn subnet_rules(name: &'static str, ignore_missing: &'static str) -> Field {
 
 /// The rule set, with `members` and its copy of the public access.
 pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
-    let access = flag(ACCESS, "The same setting as the namespace's own argument, which it follows if omitted.")
+    let access = bool(ACCESS, "The same setting as the namespace's own argument, which it follows if omitted.")
         .default(true)
         .at(lens::enabled("publicNetworkAccess"))
         .when_omitted(Omitted::Rule(|config, _| config[ACCESS].or(&OPEN).clone()));
@@ -68,7 +68,7 @@ pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
         "The firewall. Once declared, a rule that is added elsewhere is planned away.",
         [&members[..], &[access]].concat(),
     )
-    .in_part(PART, "properties")
+    .in_sub_resource(SUB_RESOURCE, "properties")
     .by_choice(Removal::Resets(Value::object([(ACTION, "Allow".into())])))
     .canonical(without_idle_deny)
 }
@@ -95,7 +95,7 @@ fn effective_access(config: &Value) -> &Value {
     config[ACCESS].or(&rule_set_of(config).1[ACCESS]).or(&OPEN)
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let (name, rules) = rule_set_of(config);
     let path = Path::from(name).index(0);
     if let (Some(own), Some(repeated)) = (config[ACCESS].as_bool(), rules[ACCESS].as_bool())
@@ -104,13 +104,13 @@ pub fn validate(config: &Value, found: &mut Diagnostics) {
         let problem = format!(
             "is {repeated} and the namespace's `{ACCESS}` is {own}, but they are one setting in Azure. Remove either."
         );
-        found.refuse(path.attribute(ACCESS), problem);
+        diagnostics.error(path.attribute(ACCESS), problem);
     }
     if rules[ACTION].text().eq_ignore_ascii_case("Deny") && has_no_rules(rules) && effective_access(config).is_true() {
         let problem = format!(
             "is \"Deny\" with no rule, which Azure would silently drop, leaving the namespace open. Add a rule, or set \
              `{ACCESS} = false`."
         );
-        found.refuse(path.attribute(ACTION), problem);
+        diagnostics.error(path.attribute(ACTION), problem);
     }
 }

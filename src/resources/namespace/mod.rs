@@ -7,8 +7,8 @@ pub mod service_bus;
 use super::{common, identity};
 use crate::id::ResourceType;
 use crate::schema::{
-    Access, Change, Check, Field, Lens, Omitted, Part, Place, Requirement, Resource, TagRoute, Update, check, flag,
-    lens, tags, text,
+    Access, Change, Check, Field, Lens, Omitted, Place, Requirement, Resource, SubResource, TagRoute, Update, bool,
+    check, lens, string, tags,
 };
 use crate::value::Value;
 
@@ -43,7 +43,7 @@ fn namespace(
         .chain(settings())
         .chain(keys.map(|(name, member)| key(name, member)))
         .chain(tags::fields());
-    let part = |name, path, access, requirement| Part {
+    let sub_resource = |name, path, access, requirement| SubResource {
         name,
         place: Place::Below(path),
         api_version: API_VERSION,
@@ -51,9 +51,14 @@ fn namespace(
         requirement,
     };
     Resource {
-        parts: vec![
-            part(firewall::PART, "networkRuleSets/default", Access::Setting(Update::Put { without: &[] }), firewall),
-            part(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
+        sub_resources: vec![
+            sub_resource(
+                firewall::SUB_RESOURCE,
+                "networkRuleSets/default",
+                Access::Setting(Update::Put { without: &[] }),
+                firewall,
+            ),
+            sub_resource(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
         ],
         tag_routes: &[TagRoute::Patch],
         validators: vec![identity::validate, firewall::validate],
@@ -78,11 +83,11 @@ fn sku() -> Field {
             ["sku/name", "sku/tier"].into_iter().for_each(|path| lens::put(namespace, path, tier.clone()))
         },
     );
-    text("sku", "The tier. A move to or from Premium needs a new namespace.")
+    string("sku", "The tier. A move to or from Premium needs a new namespace.")
         .required()
         .at(name_and_tier)
         .one_of(&["Basic", "Standard", "Premium"])
-        .replaces_when(crosses_premium)
+        .requires_replace_if(crosses_premium)
 }
 
 /// Whether the namespace is of this tier, unless that is unknown.
@@ -101,7 +106,7 @@ fn settings() -> [Field; 5] {
     [
         identity::field(),
         firewall::public_access(),
-        text(
+        string(
             "minimum_tls_version",
             "The oldest TLS version that clients may use. If omitted, 1.2, or any newer one that the namespace has.",
         )
@@ -109,29 +114,29 @@ fn settings() -> [Field; 5] {
         .at("properties/minimumTlsVersion")
         .one_of(&["1.0", "1.1", "1.2", "1.3"])
         .when_omitted(Omitted::Rule(at_least_1_2)),
-        flag(
+        bool(
             "zone_redundant",
             "Asks for zone redundancy. If omitted, the namespace is zone redundant wherever the region allows.",
         )
         .at(ZONE_REDUNDANT)
         .create_only(),
-        flag(
+        bool(
             "zone_redundant_reported",
             "Azure's own flag. It is unreliable: a zone-redundant namespace may report `false`.",
         )
         .at(ZONE_REDUNDANT)
-        .reported(),
+        .computed(),
     ]
 }
 
 fn local_authentication(name: &'static str) -> Field {
-    flag(name, "Whether access keys are accepted.").default(true).at(lens::inverted("properties/disableLocalAuth"))
+    bool(name, "Whether access keys are accepted.").default(true).at(lens::inverted("properties/disableLocalAuth"))
 }
 
 fn key(name: &'static str, member: &str) -> Field {
     let what = name.trim_start_matches("default_").replace('_', " ");
-    text(name, format!("The {what} of the rule RootManageSharedAccessKey."))
-        .in_part(KEYS, member)
+    string(name, format!("The {what} of the rule RootManageSharedAccessKey."))
+        .in_sub_resource(KEYS, member)
         .sensitive()
-        .reported()
+        .computed()
 }

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::{KEY_NAMES, firewall, is_tier, local_authentication, name_check, namespace};
-use crate::resources::common::reported_tags;
+use crate::resources::common::computed_tags;
 use crate::resources::identity::USER_ASSIGNED;
 use crate::schema::{
-    DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, check, flag, lens,
-    number, set, text,
+    DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, bool, check, lens,
+    number, set, string,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -33,7 +33,7 @@ pub fn resource() -> Resource {
 pub fn data_source() -> DataSource {
     let shared =
         [&["location", "sku", "capacity", "premium_messaging_partitions", "endpoint"][..], &KEY_NAMES].concat();
-    DataSource::of(resource(), "An existing Service Bus namespace.", &shared, [reported_tags()])
+    DataSource::of(resource(), "An existing Service Bus namespace.", &shared, [computed_tags()])
 }
 
 fn fields() -> Vec<Field> {
@@ -50,12 +50,12 @@ fn fields() -> Vec<Field> {
             .when_omitted(Omitted::Assigned)
             .check(check::among(&[1, 2, 4]))
             .needs(PREMIUM)
-            .replaces()
+            .requires_replace()
             .equivalence(Equivalence::By(at_least_one)),
         local_authentication("local_auth_enabled"),
         customer_managed_key(),
         rule_set(),
-        text("endpoint", "The namespace's URL.").at("properties/serviceBusEndpoint").reported(),
+        string("endpoint", "The namespace's URL.").at("properties/serviceBusEndpoint").computed(),
     ]
 }
 
@@ -85,22 +85,22 @@ fn rule_set() -> Field {
 }
 
 fn customer_managed_key() -> Field {
-    let key_id = check::text("a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`", |id| {
+    let key_id = check::string("a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`", |id| {
         split_key_id(id).is_some()
     });
     let members = [
-        text("key_vault_key_id", "The key.")
+        string("key_vault_key_id", "The key.")
             .required()
             .at(of_first_key(Lens::new(read_key_id, write_key_id)))
             .equivalence(Equivalence::By(|id| id.text().trim_end_matches('/').to_lowercase().into()))
             .check(key_id),
-        text("identity_id", "The identity that reads the key. It must be in `identity.identity_ids`.")
+        string("identity_id", "The identity that reads the key. It must be in `identity.identity_ids`.")
             .required()
             .at(of_first_key("identity/userAssignedIdentity".into()))
             .id_of(USER_ASSIGNED),
-        flag("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
+        bool("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
             .at("requireInfrastructureEncryption")
-            .replaces(),
+            .requires_replace(),
     ];
     let encryption = Lens::from("properties/encryption").convert(
         |encryption| if lens::items(&encryption[VAULT_KEYS]).is_empty() { Json::Null } else { encryption },
@@ -146,21 +146,21 @@ fn read_key_id(key: &Json) -> Json {
 }
 
 fn write_key_id(key: &mut Json, id: Json) {
-    let parts = id.as_str().and_then(split_key_id).unwrap_or_default();
-    KEY_MEMBERS.into_iter().zip(parts).for_each(|(member, text)| lens::put(key, member, json!(text)));
+    let sub_resources = id.as_str().and_then(split_key_id).unwrap_or_default();
+    KEY_MEMBERS.into_iter().zip(sub_resources).for_each(|(member, text)| lens::put(key, member, json!(text)));
 }
 
-fn validate(config: &Value, found: &mut Diagnostics) {
+fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     if let Some(suffix) =
         ["-sb", "-mgmt"].into_iter().find(|suffix| config["name"].text().to_lowercase().ends_with(suffix))
     {
-        found.refuse("name", format!("must not end in `{suffix}`, which Azure reserves."));
+        diagnostics.error("name", format!("must not end in `{suffix}`, which Azure reserves."));
     }
     if let (Some(units @ 1..), Some(partitions)) =
         (config["capacity"].as_int(), config["premium_messaging_partitions"].as_int())
         && units < partitions
     {
-        found.doubt(
+        diagnostics.warn(
             "capacity",
             format!("is {units}, and each of the {partitions} `premium_messaging_partitions` needs a unit. Raise it."),
         );
@@ -171,6 +171,6 @@ fn validate(config: &Value, found: &mut Diagnostics) {
         && !assigned.items().iter().any(|id| id.text().eq_ignore_ascii_case(reader.text()))
     {
         let path = Path::from(KEY_BLOCK).index(0).attribute("identity_id");
-        found.refuse(path, "must be an identity that the namespace has. Add it to `identity.identity_ids`.");
+        diagnostics.error(path, "must be an identity that the namespace has. Add it to `identity.identity_ids`.");
     }
 }

@@ -1,7 +1,7 @@
 //! Static addresses. Azure lets an endpoint pin the addresses that it has, and never change them.
 
 use super::link_name;
-use crate::schema::{Change, Field, Lens, Omitted, blocks, check, lens, text};
+use crate::schema::{Change, Field, Lens, Omitted, blocks, check, lens, string};
 use crate::value::{Json, Value};
 
 const BLOCK: &str = "ip_configuration";
@@ -9,16 +9,16 @@ const ADDRESS: &str = "private_ip_address";
 
 pub fn field() -> Field {
     let members = [
-        text("name", "The configuration's name.").required().at("name").ignore_case().check(link_name()),
-        text(ADDRESS, "The address.")
+        string("name", "The configuration's name.").required().at("name").ignore_case().check(link_name()),
+        string(ADDRESS, "The address.")
             .required()
             .at("properties/privateIPAddress")
             .ignore_case()
             .check(check::ip_address()),
-        text("subresource_name", "The part of the target that the address is for.")
+        string("subresource_name", "The part of the target that the address is for.")
             .at("properties/groupId")
             .ignore_case(),
-        text("member_name", "The member of that part. A new block that omits it sends `subresource_name`.")
+        string("member_name", "The member of that part. A new block that omits it sends `subresource_name`.")
             .at("properties/memberName")
             .ignore_case()
             .when_omitted(Omitted::Assigned),
@@ -28,7 +28,7 @@ pub fn field() -> Field {
     blocks(BLOCK, description, members)
         .at(Lens::from("properties/ipConfigurations").finish_each(with_member))
         .keyed_by(&[ADDRESS])
-        .replaces_when(needs_other_addresses)
+        .requires_replace_if(needs_other_addresses)
 }
 
 fn with_member(mut configuration: Json) -> Json {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{INTERFACE, addresses, link_name};
-use crate::schema::{Change, ChangedBy, Field, Lens, block, check, flag, lens, list, text};
+use crate::schema::{Change, ChangedBy, Field, Lens, block, bool, check, lens, list, string};
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
 const BLOCK: &str = "private_service_connection";
@@ -22,52 +22,57 @@ pub fn field() -> Field {
         },
         |connection, message| lens::put(connection, "properties/requestMessage", message),
     );
-    let alias = check::text("an alias that ends in `.azure.privatelinkservice`", |alias| {
+    let alias = check::string("an alias that ends in `.azure.privatelinkservice`", |alias| {
         alias.to_lowercase().ends_with(".azure.privatelinkservice")
     });
     // Azure can change nothing of a connection but its message.
     let members = [
-        text("name", "The connection's name.").required().at("name").ignore_case().check(link_name()).replaces(),
-        flag("is_manual_connection", "Whether the target's owner has to approve the connection.")
+        string("name", "The connection's name.")
+            .required()
+            .at("name")
+            .ignore_case()
+            .check(link_name())
+            .requires_replace(),
+        bool("is_manual_connection", "Whether the target's owner has to approve the connection.")
             .required()
             .at(IS_MANUAL)
-            .replaces(),
-        text(BY_ID, "The target. Give this or the alias.")
+            .requires_replace(),
+        string(BY_ID, "The target. Give this or the alias.")
             .at(target_lens(true))
             .ignore_case()
             .check(check::any_id())
-            .replaces(),
-        text(BY_ALIAS, "The alias of a private link service.")
+            .requires_replace(),
+        string(BY_ALIAS, "The alias of a private link service.")
             .at(target_lens(false))
             .ignore_case()
             .check(alias)
-            .replaces(),
+            .requires_replace(),
         list("subresource_names", "The parts of the target to connect to, such as `blob`.")
             .at("properties/groupIds")
             .ignore_case()
             .check(check::not_blank())
-            .replaces(),
-        text("request_message", "A message to the target's owner, for a manual connection.")
+            .requires_replace(),
+        string("request_message", "A message to the target's owner, for a manual connection.")
             .at(message)
             .check(check::length(1..=140)),
-        text("private_ip_address", "The endpoint's first address.")
-            .in_part(INTERFACE, "properties/ipConfigurations/0/properties/privateIPAddress")
-            .computed(ChangedBy::When(addresses::are_released)),
-        text("status", "`Approved`, `Pending`, `Rejected` or `Disconnected`.")
+        string("private_ip_address", "The endpoint's first address.")
+            .in_sub_resource(INTERFACE, "properties/ipConfigurations/0/properties/privateIPAddress")
+            .recomputed(ChangedBy::When(addresses::are_released)),
+        string("status", "`Approved`, `Pending`, `Rejected` or `Disconnected`.")
             .at("properties/privateLinkServiceConnectionState/status")
-            .reported(),
+            .computed(),
     ];
     block(BLOCK, "The connection to the target.", members).required().at(Lens::new(from_lists, into_lists))
 }
 
 /// The connection as the data source has it.
-pub fn reported() -> Field {
-    let response = text("request_response", "What the target's owner answered.")
+pub fn computed() -> Field {
+    let response = string("request_response", "What the target's owner answered.")
         .at("properties/privateLinkServiceConnectionState/description");
     field()
         .narrowed_to(&["name", "private_ip_address", "status"])
         .with_nested(|nested| nested.fields.push(response))
-        .reported()
+        .computed()
 }
 
 fn from_lists(endpoint: &Json) -> Json {
@@ -102,25 +107,26 @@ pub fn target(endpoint: &Value) -> &str {
     if connection[BY_ID].is_set() { connection[BY_ID].text() } else { connection[BY_ALIAS].text() }
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0);
     for connection in config[BLOCK].items() {
         let (id, alias) = (&connection[BY_ID], &connection[BY_ALIAS]);
         if id.is_set() && alias.is_set() {
-            found.refuse(path.attribute(BY_ALIAS), format!("and `{BY_ID}` are both set. Give exactly one of them."));
+            diagnostics
+                .error(path.attribute(BY_ALIAS), format!("and `{BY_ID}` are both set. Give exactly one of them."));
         } else if id.is_empty() && alias.is_empty() {
-            found.refuse(path.clone(), format!("has no target. Give exactly one of `{BY_ID}` and `{BY_ALIAS}`."));
+            diagnostics.error(path.clone(), format!("has no target. Give exactly one of `{BY_ID}` and `{BY_ALIAS}`."));
         }
         if connection["request_message"].is_set() && connection["is_manual_connection"].as_bool() == Some(false) {
             let problem =
                 "is shown to no one on an automatic connection. Remove it, or set `is_manual_connection = true`.";
-            found.refuse(path.attribute("request_message"), problem);
+            diagnostics.error(path.attribute("request_message"), problem);
         }
     }
 }
 
 /// Warns of a connection that carries no traffic and will not recover by itself.
-pub fn review(change: &Change, found: &mut Diagnostics) {
+pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
     let status = change.prior[BLOCK][0]["status"].text();
     let (cause, first) = match status.to_lowercase().as_str() {
         "rejected" => ("The target's owner has rejected it", "Ask them to accept a new request"),
@@ -135,5 +141,5 @@ pub fn review(change: &Change, found: &mut Diagnostics) {
         change.prior["name"],
         target(change.prior)
     );
-    found.push(Diagnostic::warning(format!("The private endpoint's connection is {status}"), detail).at(BLOCK));
+    diagnostics.push(Diagnostic::warning(format!("The private endpoint's connection is {status}"), detail).at(BLOCK));
 }

@@ -11,8 +11,8 @@ use serde_json::json;
 use super::common::{self, SUBNET, network};
 use crate::id;
 use crate::schema::{
-    Access, Awaited, ChangedBy, Check, DataSource, Field, Lens, Omitted, Part, Place, Resource, TagRoute, Update,
-    blocks, check, lens, list, tags, text,
+    Access, Awaited, ChangedBy, Check, DataSource, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute,
+    Update, blocks, check, lens, list, string, tags,
 };
 use crate::value::Json;
 
@@ -21,30 +21,31 @@ const INTERFACE: &str = "network interface";
 
 pub fn resource() -> Resource {
     let update = Update::Put { without: &["properties/customDnsConfigs"] };
-    let part = |name, place, access| Part { name, place, access, api_version: API_VERSION, requirement: None };
+    let sub_resource =
+        |name, place, access| SubResource { name, place, access, api_version: API_VERSION, requirement: None };
     Resource {
         name: "private_endpoint",
         noun: "private endpoint",
         description: "A private endpoint. A tag edit sends tags alone, and a busy subnet or target is waited for.",
         timeout: Duration::from_secs(60 * 60),
-        parts: vec![
-            part(INTERFACE, Place::LinkedAt("properties/networkInterfaces/0/id"), Access::Read),
-            part(zone_group::PART, Place::Below("privateDnsZoneGroups"), Access::Slot),
+        sub_resources: vec![
+            sub_resource(INTERFACE, Place::LinkedAt("properties/networkInterfaces/0/id"), Access::Read),
+            sub_resource(zone_group::SUB_RESOURCE, Place::Below("privateDnsZoneGroups"), Access::SingletonChild),
         ],
         // Azure checks a PUT with the endpoint's target, which may refuse it even if only the tags differ.
         tag_routes: &[TagRoute::TagsApi, TagRoute::Patch, TagRoute::Put],
         validators: vec![connection::validate, zone_group::validate],
-        reviews: vec![connection::review, zone_group::review],
+        plan_checks: vec![connection::check_plan, zone_group::check_plan],
         queue: Some(|_, endpoint| connection::target(endpoint).to_owned()),
         subnet: Some("subnet_id"),
-        awaited: Some(Awaited { argument: zone_group::WAIT, part: zone_group::PART }),
+        awaited: Some(Awaited { argument: zone_group::WAIT, sub_resource: zone_group::SUB_RESOURCE }),
         ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
     }
 }
 
 pub fn data_source() -> DataSource {
     let description = "The connection and the address of an existing private endpoint.";
-    let source = DataSource::of(resource(), description, &["location", "network_interface"], [connection::reported()]);
+    let source = DataSource::of(resource(), description, &["location", "network_interface"], [connection::computed()]);
     DataSource { name: "private_endpoint_connection", ..source }
 }
 
@@ -52,33 +53,37 @@ fn fields() -> Vec<Field> {
     let edge_zone = Lens::from("extendedLocation")
         .convert(|zone| zone["name"].clone(), |name| json!({"name": name, "type": "EdgeZone"}));
     let interface_name = Lens::reading(|interface: &Json| json!(id::last_segment(lens::text(interface, "id"))));
-    let interface = [text("id", "Its ID.").at("id").ignore_case(), text("name", "Its name.").at(interface_name)];
-    let dns_config = [text("fqdn", "The name.").at("fqdn"), list("ip_addresses", "Its addresses.").at("ipAddresses")];
+    let interface = [string("id", "Its ID.").at("id").ignore_case(), string("name", "Its name.").at(interface_name)];
+    let dns_config = [string("fqdn", "The name.").at("fqdn"), list("ip_addresses", "Its addresses.").at("ipAddresses")];
 
     let mut fields = vec![
         common::name(link_name()),
         common::resource_group_name(),
         common::location(),
-        text("subnet_id", "The subnet that the endpoint takes its addresses from.")
+        string("subnet_id", "The subnet that the endpoint takes its addresses from.")
             .required()
             .at("properties/subnet/id")
             .id_of(SUBNET)
-            .replaces(),
+            .requires_replace(),
         // Omitting these two asks for no particular value, so it is no reason to replace an endpoint that has one.
-        text("edge_zone", "The edge zone.").at(edge_zone).ignore_case().when_omitted(Omitted::Kept).replaces(),
-        text("custom_network_interface_name", "The name of the endpoint's network interface.")
+        string("edge_zone", "The edge zone.")
+            .at(edge_zone)
+            .ignore_case()
+            .when_omitted(Omitted::Kept)
+            .requires_replace(),
+        string("custom_network_interface_name", "The name of the endpoint's network interface.")
             .at("properties/customNetworkInterfaceName")
             .ignore_case()
             .when_omitted(Omitted::Kept)
-            .replaces(),
+            .requires_replace(),
         connection::field(),
         addresses::field(),
         blocks("network_interface", "The endpoint's network interface.", interface)
             .at("properties/networkInterfaces")
-            .reported(),
+            .computed(),
         blocks("custom_dns_configs", "The DNS records that the endpoint needs.", dns_config)
             .at("properties/customDnsConfigs")
-            .computed(ChangedBy::When(zone_group::changes_records)),
+            .recomputed(ChangedBy::When(zone_group::changes_records)),
     ];
     fields.extend(zone_group::fields());
     fields.extend(tags::fields());

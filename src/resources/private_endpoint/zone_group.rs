@@ -5,10 +5,12 @@ use serde_json::json;
 use super::{addresses, link_name};
 use crate::id;
 use crate::resources::common::{network, whole};
-use crate::schema::{Change, ChangedBy, Field, Lens, Part, Removal, Strays, blocks, flag, lens, list, number, text};
+use crate::schema::{
+    Change, ChangedBy, Field, Lens, Removal, Strays, SubResource, blocks, bool, lens, list, number, string,
+};
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
-pub const PART: &str = "DNS zone group";
+pub const SUB_RESOURCE: &str = "DNS zone group";
 pub const WAIT: &str = "wait_for_private_dns_zone_group";
 
 const BLOCK: &str = "private_dns_zone_group";
@@ -18,7 +20,7 @@ const ZONE_ID: &str = "properties/privateDnsZoneId";
 
 pub fn fields() -> [Field; 3] {
     let group = [
-        text("name", "The group's name. Azure renames a group by deleting it and making another.")
+        string("name", "The group's name. Azure renames a group by deleting it and making another.")
             .required()
             .at("name")
             .ignore_case()
@@ -27,35 +29,38 @@ pub fn fields() -> [Field; 3] {
             .required()
             .at(Lens::new(zone_ids, set_zones))
             .id_of(network(&["privateDnsZones"])),
-        text("id", "The group's ID.").at("id").ignore_case().reported(),
+        string("id", "The group's ID.").at("id").ignore_case().computed(),
     ];
     let record = [
-        text("name", "The record's name.").at("recordSetName"),
-        text("type", "Its type.").at("recordType"),
-        text("fqdn", "Its full name.").at("fqdn"),
+        string("name", "The record's name.").at("recordSetName"),
+        string("type", "Its type.").at("recordType"),
+        string("fqdn", "Its full name.").at("fqdn"),
         number("ttl", "Its time to live, in seconds.").at("ttl"),
         list("ip_addresses", "Its addresses.").at("ipAddresses"),
     ];
     let config = [
-        text("name", "The configuration's name.").at("name"),
-        text("id", "Its ID.").at("id").ignore_case(),
-        text("private_dns_zone_id", "The zone.").at(ZONE_ID).ignore_case(),
+        string("name", "The configuration's name.").at("name"),
+        string("id", "Its ID.").at("id").ignore_case(),
+        string("private_dns_zone_id", "The zone.").at(ZONE_ID).ignore_case(),
         blocks("record_sets", "The records in the zone.", record).at("properties/recordSets"),
     ];
     [
         blocks(BLOCK, "The DNS zone group. Writing it never writes the endpoint.", group)
             .at_most(1)
-            .in_part(PART, whole())
+            .in_sub_resource(SUB_RESOURCE, whole())
             .keyed_by(&["name"])
             .strays(Strays::Foreign)
             .by_choice(Removal::Deletes),
-        flag(
+        bool(
             WAIT,
             "Makes create wait, within its timeout, until something else such as Azure Policy has attached a DNS zone group.",
         ),
         blocks("private_dns_zone_configs", "The zones of the endpoint's DNS zone group, whoever attached it.", config)
-            .in_part(PART, Lens::reading(|groups| lens::items(groups).iter().flat_map(configs).cloned().collect()))
-            .computed(ChangedBy::When(changes_records)),
+            .in_sub_resource(
+                SUB_RESOURCE,
+                Lens::reading(|groups| lens::items(groups).iter().flat_map(configs).cloned().collect()),
+            )
+            .recomputed(ChangedBy::When(changes_records)),
     ]
 }
 
@@ -92,24 +97,25 @@ pub fn changes_records(here: &Change, endpoint: &Change) -> bool {
     endpoint.touches(&[BLOCK]) || addresses::are_released(here, endpoint)
 }
 
-pub fn validate(config: &Value, found: &mut Diagnostics) {
+pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0).attribute(ZONES);
     let zones = config[BLOCK][0][ZONES].items();
     if config[BLOCK][0][ZONES] == Value::List(Vec::new()) {
-        found.doubt(
+        diagnostics.warn(
             path.clone(),
             "is empty, so the group would keep no records. Give it at least one zone, or remove the block.",
         );
     } else if zones.len() > 5 {
-        found.refuse(path.clone(), format!("has {} zones, and Azure takes at most 5. Remove the rest.", zones.len()));
+        diagnostics
+            .error(path.clone(), format!("has {} zones, and Azure takes at most 5. Remove the rest.", zones.len()));
     }
     let names: Vec<String> =
         zones.iter().filter_map(Value::as_str).map(|zone| id::last_segment(zone).to_lowercase()).collect();
     if let Some(name) = names.iter().find(|name| names.iter().filter(|other| other == name).count() > 1) {
-        found.refuse(path, format!("has the zone {name:?} twice, and Azure takes one zone of a name. Keep one."));
+        diagnostics.error(path, format!("has the zone {name:?} twice, and Azure takes one zone of a name. Keep one."));
     }
     if config[WAIT].is_true() && config[BLOCK].is_set() {
-        found.refuse(
+        diagnostics.error(
             WAIT,
             format!(
                 "waits for someone else's group, and `{BLOCK}` declares one. Azure allows one only, so remove either."
@@ -118,7 +124,7 @@ pub fn validate(config: &Value, found: &mut Diagnostics) {
     }
 }
 
-pub fn review(change: &Change, found: &mut Diagnostics) {
+pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
     let Some(wanted) = change.planned[BLOCK][0]["name"].as_str() else { return };
     let is_other = |name: &&str| !name.eq_ignore_ascii_case(wanted);
     if let Some(had) = change.prior[BLOCK][0]["name"].as_str() {
@@ -127,10 +133,10 @@ pub fn review(change: &Change, found: &mut Diagnostics) {
                 "Azure cannot rename a DNS zone group, so {had:?} is deleted before {wanted:?} is created. In between, \
                  the endpoint has no DNS records. If the new group fails, azfix puts the old one back."
             );
-            found.push(Diagnostic::warning("Renaming the DNS zone group leaves a gap in DNS", detail).at(BLOCK));
+            diagnostics.push(Diagnostic::warning("Renaming the DNS zone group leaves a gap in DNS", detail).at(BLOCK));
         }
     } else if let Some(occupant) = attached_group(change.prior).filter(is_other) {
-        found.refuse(BLOCK, Part::occupied(PART, occupant));
+        diagnostics.error(BLOCK, SubResource::occupied(SUB_RESOURCE, occupant));
     }
 }
 

@@ -6,7 +6,7 @@ use super::{API_VERSION, PROFILE, custom_headers, profile_of};
 use crate::id::ResourceType;
 use crate::resources::common::{self, network, region};
 use crate::schema::{
-    Address, Exclusive, Field, Lens, Omitted, Resource, Update, blocks, check, flag, lens, list, number, text,
+    Address, Exclusive, Field, Lens, Omitted, Resource, Update, blocks, bool, check, lens, list, number, string,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -23,7 +23,7 @@ pub fn azure() -> Resource {
 }
 
 pub fn external() -> Resource {
-    let target = text("target", "The DNS name or IP address to send traffic to.")
+    let target = string("target", "The DNS name or IP address to send traffic to.")
         .required()
         .at("properties/target")
         .ignore_case()
@@ -59,13 +59,13 @@ pub fn nested() -> Resource {
 
 fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field>) -> Resource {
     let priority = Exclusive { argument: "priority", path: "properties/priority", range: 1..=1000 };
-    let profile = text("profile_id", "The profile.")
+    let profile = string("profile_id", "The profile.")
         .required()
         .from_id(|id| id.outermost().to_string())
         .id_of(PROFILE)
-        .replaces();
+        .requires_replace();
     let shared = [
-        flag("enabled", "Whether the endpoint is checked and gets traffic.")
+        bool("enabled", "Whether the endpoint is checked and gets traffic.")
             .default(true)
             .at(lens::enabled("properties/endpointStatus")),
         number("weight", "Its share under `Weighted` routing.")
@@ -103,11 +103,11 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
 }
 
 fn target_resource(description: &str) -> Field {
-    text("target_resource_id", description).required().at("properties/targetResourceId").ignore_case()
+    string("target_resource_id", description).required().at("properties/targetResourceId").ignore_case()
 }
 
 fn always_serve() -> Field {
-    flag("always_serve_enabled", "Whether it gets traffic without health checks.")
+    bool("always_serve_enabled", "Whether it gets traffic without health checks.")
         .at(lens::enabled("properties/alwaysServe"))
 }
 
@@ -118,8 +118,8 @@ fn location() -> Field {
 
 fn subnets() -> Field {
     let members = [
-        text("first", "The first address.").required().at("first").ignore_case().check(check::ip_address()),
-        text("last", "The last address.").at("last").ignore_case().check(check::ip_address()),
+        string("first", "The first address.").required().at("first").ignore_case().check(check::ip_address()),
+        string("last", "The last address.").at("last").ignore_case().check(check::ip_address()),
         number("scope", "The prefix length, instead of `last`.").at("scope").check(check::between(0..=128)),
     ];
     blocks("subnet", "The clients that it serves under `Subnet` routing.", members)
@@ -137,14 +137,14 @@ fn with_catch_all_scope(mut subnet: Json) -> Json {
     subnet
 }
 
-fn validate(config: &Value, found: &mut Diagnostics) {
+fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     for (position, subnet) in config["subnet"].items().iter().enumerate() {
         let (path, scope) =
             (Path::from("subnet").index(position).attribute("scope"), subnet["scope"].as_int().unwrap_or(0));
         if scope > 0 && subnet["last"].is_set() {
-            found.refuse(path, "and `last` both say where the range ends. Give one of them.");
+            diagnostics.error(path, "and `last` both say where the range ends. Give one of them.");
         } else if scope > 32 && subnet["first"].text().contains('.') {
-            found.refuse(path, format!("must be from 0 to 32 for an IPv4 address. It is {scope}."));
+            diagnostics.error(path, format!("must be from 0 to 32 for an IPv4 address. It is {scope}."));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The data source `azfix_traffic_manager_geographical_location`.
 
 use super::API_VERSION;
-use crate::schema::{DataSource, Lookup, check, lens, text};
+use crate::schema::{DataSource, Lookup, check, lens, string};
 use crate::value::Json;
 
 pub fn data_source() -> DataSource {
@@ -13,8 +13,8 @@ pub fn data_source() -> DataSource {
                  \"Europe\" or \"Germany\".",
     };
     let fields = vec![
-        text("name", "The region's name, such as `Europe`, in any letter case.").required().check(check::not_blank()),
-        text("id", "Its code, such as `GEO-EU`.").reported(),
+        string("name", "The region's name, such as `Europe`, in any letter case.").required().check(check::not_blank()),
+        string("id", "Its code, such as `GEO-EU`.").computed(),
     ];
     DataSource::new(
         "traffic_manager_geographical_location",

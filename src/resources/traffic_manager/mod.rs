@@ -6,7 +6,7 @@ pub mod profile;
 
 use super::common::network;
 use crate::id::{ResourceId, ResourceType};
-use crate::schema::{Field, blocks, check, text};
+use crate::schema::{Field, blocks, check, string};
 use crate::value::Value;
 
 const API_VERSION: &str = "2022-04-01";
@@ -18,8 +18,8 @@ fn profile_of(id: &ResourceId, _: &Value) -> String {
 
 fn custom_headers(path: &str) -> Field {
     let members = [
-        text("name", "The header's name.").required().at("name").check(check::not_blank()),
-        text("value", "Its value.").required().at("value").cleared_as("".into()),
+        string("name", "The header's name.").required().at("name").check(check::not_blank()),
+        string("value", "Its value.").required().at("value").cleared_as("".into()),
     ];
     blocks("custom_header", "Headers to send with health checks.", members).at(path).keyed_by(&["name"])
 }

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{API_VERSION, PROFILE, custom_headers, profile_of};
-use crate::resources::common::{self, also_optional, reported_tags};
+use crate::resources::common::{self, also_optional, computed_tags};
 use crate::schema::{
-    DataSource, Equivalence, Field, Lens, Patch, Resource, TagRoute, Update, block, check, flag, lens, list, number,
-    tags, text,
+    DataSource, Equivalence, Field, Lens, Patch, Resource, TagRoute, Update, block, bool, check, lens, list, number,
+    string, tags,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -18,7 +18,7 @@ const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which
 pub fn resource() -> Resource {
     // A PUT replaces the list of endpoints. A PATCH cannot even carry it.
     let update = Update::Patch(Patch { put_fallback: Some(PUT_ADVICE), ..Patch::default() });
-    let tag_names = check::text("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
+    let tag_names = check::string("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
         !name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_graphic() && !"#:".contains(c))
     });
@@ -41,18 +41,18 @@ pub fn data_source() -> DataSource {
         resource(),
         "An existing Traffic Manager profile.",
         &shared,
-        [reported_tags(), traffic_view()].map(also_optional),
+        [computed_tags(), traffic_view()].map(also_optional),
     )
 }
 
 fn fields() -> Vec<Field> {
     let dns = [
-        text("relative_name", "The profile's name under `trafficmanager.net`.")
+        string("relative_name", "The profile's name under `trafficmanager.net`.")
             .required()
             .at("relativeName")
             .ignore_case()
             .check(check::not_blank())
-            .replaces(),
+            .requires_replace(),
         number("ttl", "How long resolvers may cache an answer, in seconds.")
             .required()
             .at("ttl")
@@ -61,11 +61,11 @@ fn fields() -> Vec<Field> {
     let mut fields = vec![
         common::name(check::segment()),
         common::resource_group_name(),
-        text("traffic_routing_method", "How an endpoint is chosen.")
+        string("traffic_routing_method", "How an endpoint is chosen.")
             .required()
             .at("properties/trafficRoutingMethod")
             .one_of(&["Geographic", "MultiValue", "Performance", "Priority", "Subnet", "Weighted"]),
-        text("profile_status", "Whether the profile answers.")
+        string("profile_status", "Whether the profile answers.")
             .default("Enabled")
             .at("properties/profileStatus")
             .one_of(&["Enabled", "Disabled"]),
@@ -75,14 +75,14 @@ fn fields() -> Vec<Field> {
         traffic_view(),
         block("dns_config", "The profile's DNS name.", dns).required().at("properties/dnsConfig"),
         block("monitor_config", "The health checks.", monitor()).required().at("properties/monitorConfig"),
-        text("fqdn", "The profile's full DNS name.").at("properties/dnsConfig/fqdn").reported(),
+        string("fqdn", "The profile's full DNS name.").at("properties/dnsConfig/fqdn").computed(),
     ];
     fields.extend(tags::fields());
     fields
 }
 
 fn traffic_view() -> Field {
-    flag("traffic_view_enabled", "Whether Traffic View collects data.")
+    bool("traffic_view_enabled", "Whether Traffic View collects data.")
         .at(lens::enabled("properties/trafficViewEnrollmentStatus"))
 }
 
@@ -94,9 +94,9 @@ fn monitor() -> [Field; 8] {
     let canonical =
         |range: &Value| status_range(range.text()).map_or(range.clone(), |(min, max)| format!("{min}-{max}").into());
     [
-        text("protocol", "The protocol to check with.").required().at("protocol").one_of(&["HTTP", "HTTPS", "TCP"]),
+        string("protocol", "The protocol to check with.").required().at("protocol").one_of(&["HTTP", "HTTPS", "TCP"]),
         number("port", "The port to check.").required().at("port").check(check::between(1..=65535)),
-        text("path", "The path to check, for HTTP and HTTPS.").at("path").cleared_as(json!("")),
+        string("path", "The path to check, for HTTP and HTTPS.").at("path").cleared_as(json!("")),
         number("interval_in_seconds", "The time between checks.")
             .default(30)
             .at("intervalInSeconds")
@@ -112,7 +112,9 @@ fn monitor() -> [Field; 8] {
         list("expected_status_code_ranges", "The statuses that count as healthy.")
             .at(Lens::from("expectedStatusCodeRanges").convert_each(to_text, to_bounds))
             .equivalence(Equivalence::By(canonical))
-            .check(check::text("a range within 100 to 999, such as `200-299`", |range| status_range(range).is_some())),
+            .check(check::string("a range within 100 to 999, such as `200-299`", |range| {
+                status_range(range).is_some()
+            })),
         custom_headers("customHeaders"),
     ]
 }
@@ -123,16 +125,16 @@ fn status_range(text: &str) -> Option<(u16, u16)> {
     (100 <= min && min <= max && max <= 999).then_some((min, max))
 }
 
-fn validate(config: &Value, found: &mut Diagnostics) {
+fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let is_multi_value = config["traffic_routing_method"].text().eq_ignore_ascii_case("MultiValue");
     if is_multi_value && matches!(config["max_return"], Value::Null | Value::Int(0)) {
-        found.refuse("max_return", "is needed with `MultiValue` routing. Set it to a number from 1 to 8.");
+        diagnostics.error("max_return", "is needed with `MultiValue` routing. Set it to a number from 1 to 8.");
     }
     let monitor = &config["monitor_config"][0];
     if monitor["interval_in_seconds"] == Value::Int(10)
         && matches!(monitor["timeout_in_seconds"], Value::Null | Value::Int(10))
     {
         let path = Path::from("monitor_config").index(0).attribute("timeout_in_seconds");
-        found.refuse(path, "must be from 5 to 9 when `interval_in_seconds` is 10. Its default is 10, so set it.");
+        diagnostics.error(path, "must be from 5 to 9 when `interval_in_seconds` is 10. Its default is 10, so set it.");
     }
 }

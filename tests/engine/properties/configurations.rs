@@ -63,7 +63,7 @@ fn blurred(fields: &[Field], object: &Value, dice: &mut impl Iterator<Item = u8>
 
 fn in_lower_case(value: &Value) -> Value {
     match value {
-        Value::Text(text) => text.to_lowercase().into(),
+        Value::String(text) => text.to_lowercase().into(),
         Value::List(items) => items.iter().map(in_lower_case).collect(),
         Value::Map(_) => Value::object(value.entries().map(|(key, value)| (key, in_lower_case(value)))),
         other => other.clone(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use azfix::arm::limits;
-use azfix::engine::{Memory, identity};
+use azfix::engine::{PrivateState, identity};
 use azfix::mapping::stored;
 use azfix::plan::{plan, validate_resource};
 use azfix::schema::{Resource, object_type, tags::Policy};
@@ -36,7 +36,7 @@ fn any_bytes() {
         });
         for_all(300, prop_oneof![vec(any::<u8>(), 0..40), damaged], |bytes| {
             msgpack::decode(&bytes, &ty).iter().for_each(|value| assert_plannable(resource, &Value::Null, value));
-            assert!(Memory::decode(&bytes).encode().starts_with(b"{"));
+            assert!(PrivateState::decode(&bytes).encode().starts_with(b"{"));
             drop(limits::parse(&String::from_utf8_lossy(&bytes)));
         });
     }
@@ -63,7 +63,7 @@ fn any_state() {
             grafts.iter().for_each(|(place, shoot)| generate::graft(&mut json, *place, shoot));
             if let Some(state) = stored::open(case.resource, &json) {
                 assert_plannable(case.resource, &state, &config);
-                let read = paused(sound.provider.engine.read(case.resource, &state, Memory::default()));
+                let read = paused(sound.provider.engine.read(case.resource, &state, PrivateState::default()));
                 assert!(!format!("{:?}", read.err()).contains("panicked"));
             }
         });

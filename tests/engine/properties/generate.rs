@@ -16,7 +16,7 @@ fn object(members: impl IntoIterator<Item = (&'static str, BoxedStrategy<Value>)
 /// Any value of the type, with null or `hole` anywhere in it.
 pub fn value(ty: &Type, hole: &Value) -> BoxedStrategy<Value> {
     let present = match ty {
-        Type::Text => prop_oneof![".{0,12}", "[/:_.a0-]{0,12}"].prop_map(Value::Text).boxed(),
+        Type::String => prop_oneof![".{0,12}", "[/:_.a0-]{0,12}"].prop_map(Value::String).boxed(),
         Type::Number => {
             let whole = prop_oneof![any::<i64>(), -2..40_i64].prop_map(Value::Int);
             prop_oneof![5 => whole, 1 => "-?[1-9]\\.[0-9][1-9]".prop_map(Value::Decimal)].boxed()
@@ -50,7 +50,7 @@ fn argument(field: &Field) -> BoxedStrategy<Value> {
     match field.role {
         Role::Required => given,
         // A `""` beside an unknown twin is the limit that docs/architecture.md states.
-        _ if field.twin.is_some() => prop_oneof![omitted, given].boxed(),
+        _ if field.alias.is_some() => prop_oneof![omitted, given].boxed(),
         _ => prop_oneof![4 => omitted, 1 => Just(field.default.clone()), 4 => given].boxed(),
     }
 }

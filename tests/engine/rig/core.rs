@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use azfix::engine::{Memory, Outcome};
+use azfix::engine::{Outcome, PrivateState};
 use azfix::mapping::stored;
 use azfix::plan::{Plan, plan, validate_resource};
 use azfix::schema::{Field, Resource, tags::Policy};
@@ -47,7 +47,7 @@ impl Core {
     pub async fn refresh(&mut self) -> Said {
         let mut said = Said::default();
         if !self.state.is_null() {
-            match self.provider.engine.read(self.resource, &self.state, Memory::decode(&self.private)).await {
+            match self.provider.engine.read(self.resource, &self.state, PrivateState::decode(&self.private)).await {
                 Ok(outcome) => self.store(outcome, &mut said),
                 Err(diagnostics) => said.add(diagnostics),
             }
@@ -57,7 +57,8 @@ impl Core {
 
     /// Plans from `prior`, and holds the plan to Terraform's rules.
     pub fn plan_from(&self, prior: &Value, config: &Value) -> Plan {
-        let mut plan = plan(self.resource, prior, config, &Memory::decode(&self.private).applied, &Policy::default());
+        let mut plan =
+            plan(self.resource, prior, config, &PrivateState::decode(&self.private).applied, &Policy::default());
         plan.planned = rules::on_the_wire(self.resource, &plan.planned);
         rules::assert_valid(&self.resource.fields, prior, &rules::on_the_wire(self.resource, config), &plan.planned);
         plan
@@ -115,7 +116,7 @@ impl Core {
         let planned = self.plan_from(&self.state, config).planned;
         let outcome = match is_new {
             true => engine.create(self.resource, "azfix_type", &planned).await,
-            false => engine.update(self.resource, &self.state, &planned, Memory::decode(&self.private)).await,
+            false => engine.update(self.resource, &self.state, &planned, PrivateState::decode(&self.private)).await,
         };
         let outcome = outcome.unwrap();
         if !outcome.diagnostics.has_errors() {
@@ -126,12 +127,12 @@ impl Core {
     }
 
     /// Passes the state through the wire and the state file, as between two runs.
-    fn store(&mut self, Outcome { state, memory, diagnostics }: Outcome, said: &mut Said) {
+    fn store(&mut self, Outcome { state, private, diagnostics }: Outcome, said: &mut Said) {
         assert!(!state.has_unknown(), "state may hold no unknown value: {state:?}");
         let file = rules::on_the_wire(self.resource, &state).to_json();
         self.state = if state.is_null() { state } else { stored::open(self.resource, &file).expect("state must open") };
         self.state = rules::on_the_wire(self.resource, &self.state);
-        self.private = memory.encode();
+        self.private = private.encode();
         self.is_tainted &= !self.state.is_null();
         said.add(diagnostics);
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use acceptance_tests::Simulator;
 use acceptance_tests::simulator::{SUBSCRIPTION_ID, TENANT_ID};
 use azfix::arm::auth::{Issuer, Token, Tokens};
-use azfix::arm::{Cause, Client, Lost, Options, Registration, Transport};
+use azfix::arm::{Cause, Client, Options, Registration, Transport, TransportError};
 use azfix::engine::{Engine, Settings};
 use azfix::schema::tags::Policy;
 use http::{Request, Response};
@@ -106,7 +106,7 @@ impl Link {
 
 #[async_trait::async_trait]
 impl Transport for Link {
-    async fn carry(&self, request: reqwest::Request) -> Result<reqwest::Response, Lost> {
+    async fn carry(&self, request: reqwest::Request) -> Result<reqwest::Response, TransportError> {
         let Conditions { latency, is_dead, .. } = *self.conditions();
         let (method, url, at) = (request.method().to_string(), request.url().clone(), Instant::now());
         let request = Request::<reqwest::Body>::try_from(request)?;
@@ -128,7 +128,7 @@ impl Transport for Link {
         } else if !latency.is_zero() {
             tokio::time::sleep(latency).await;
         }
-        response.map(Into::into).ok_or(Lost { cause: Cause::NoAnswer, reason: "connection closed".into() })
+        response.map(Into::into).ok_or(TransportError { cause: Cause::NoAnswer, reason: "connection closed".into() })
     }
 }
 

@@ -160,7 +160,7 @@ impl Trial {
         for field in core.resource.fields.iter().filter(|field| !field.is_computed()) {
             let [held, had, has] = [&core.state, prior, &azure.state].map(|state| &state[field.name]);
             assert!(
-                field.same(held, had) || field.same(held, has),
+                field.semantically_equal(held, had) || field.semantically_equal(held, has),
                 "`{}` is {held} in state and {has} in Azure",
                 field.name
             );

@@ -1,30 +1,30 @@
-//! Long operations, in their three kinds: `Azure-AsyncOperation`, `Location`, and the resource's own state.
+//! Long-running operations, in their three kinds: `Azure-AsyncOperation`, `Location`, and the resource's own state.
 
 use serde_json::Value as Json;
 use url::Url;
 
-use super::{Cause, Class, Client, Error, Pace, Request, Response};
+use super::{Backoff, Cause, Class, Client, Error, Request, Response};
 
 /// How many failed polls in a row show that an operation cannot be followed. The first few may be ARM catching up.
 const LOST_AFTER: u32 = 4;
 
 /// What is known when a write has been followed as far as its headers lead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum Completion {
     Succeeded,
     /// There was nothing to follow, or it could not be followed. Only a GET of the resource can tell.
-    Untold,
+    Unknown,
 }
 
 /// The state that a resource's JSON shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Provisioning {
+pub enum ProvisioningState {
     Settled,
     Failed,
-    Underway(String),
+    InProgress(String),
 }
 
-impl Provisioning {
+impl ProvisioningState {
     pub fn of(body: &Json) -> Self {
         let member = |name: &str| body["properties"][name].as_str().unwrap_or_default();
         let is = |state: &str, names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(state));
@@ -32,61 +32,61 @@ impl Provisioning {
         // `Succeeded` before its status is `Active`.
         match (member("provisioningState"), member("targetProvisioningState"), member("status")) {
             (state, ..) if is(state, &["Failed", "Canceled", "TerminationFailed"]) => Self::Failed,
-            (state, ..) if !is(state, &["", "Succeeded", "Stopped"]) => Self::Underway(state.to_owned()),
-            (_, target, _) if !is(target, &["", "Succeeded"]) => Self::Underway(target.to_owned()),
+            (state, ..) if !is(state, &["", "Succeeded", "Stopped"]) => Self::InProgress(state.to_owned()),
+            (_, target, _) if !is(target, &["", "Succeeded"]) => Self::InProgress(target.to_owned()),
             (.., status) if is(status, &["Activating", "Creating", "Created", "Updating"]) => {
-                Self::Underway(status.to_owned())
+                Self::InProgress(status.to_owned())
             }
             _ => Self::Settled,
         }
     }
 
-    pub fn is_underway(&self) -> bool {
-        matches!(self, Self::Underway(_))
+    pub fn is_in_progress(&self) -> bool {
+        matches!(self, Self::InProgress(_))
     }
 }
 
 impl Client {
     /// Sends a write once and follows its operation.
-    pub async fn write(&self, request: &Request) -> Result<Ending, Error> {
+    pub async fn write(&self, request: &Request) -> Result<Completion, Error> {
         let response = self.send(request).await?;
         self.follow(request, &response).await
     }
 
     /// Follows the operation that `request` began. A poll that fails is repeated; the write never is.
-    pub async fn follow(&self, request: &Request, accepted: &Response) -> Result<Ending, Error> {
+    pub async fn follow(&self, request: &Request, accepted: &Response) -> Result<Completion, Error> {
         self.accepted.notify_waiters();
         let link = |header| accepted.header(header).and_then(|link| Url::parse(link).ok()).map(Request::follow);
         let is_pending = matches!(accepted.status, 201 | 202);
         let working = format!("Azure is still working on {request}");
-        let (mut pace, asked) = (Pace::polling(), accepted.retry_after());
+        let (mut backoff, asked) = (Backoff::polling(), accepted.retry_after());
         let (poll, has_status) = match (link("azure-asyncoperation"), link("location")) {
             (Some(poll), _) => (poll, true),
             (None, Some(poll)) if is_pending => (poll, false),
             _ => {
                 if is_pending && asked.is_some() {
-                    self.pause(&mut pace, asked, working).await;
+                    self.pause(&mut backoff, asked, working).await;
                 }
-                return Ok(Ending::Untold);
+                return Ok(Completion::Unknown);
             }
         };
 
-        self.pause(&mut pace, asked, &working).await;
-        let (mut retries, mut failures) = (Pace::retrying(), 0);
+        self.pause(&mut backoff, asked, &working).await;
+        let (mut retries, mut failures) = (Backoff::retrying(), 0);
         loop {
             let error = match self.send(&poll).await {
                 Ok(answer) => match verdict(&answer, has_status) {
-                    Verdict::Ended(ending) => return Ok(ending),
+                    Verdict::Ended(completion) => return Ok(completion),
                     Verdict::Failed => {
                         return Err(Error::reported(request, Cause::Operation, &answer, &self.secrets_of(&poll)));
                     }
                     Verdict::Running => {
                         failures = 0;
-                        self.pause(&mut pace, answer.retry_after(), &working).await;
+                        self.pause(&mut backoff, answer.retry_after(), &working).await;
                         continue;
                     }
                 },
-                Err(error) if !has_status && is_result(&error, failures > 0) => return Err(error.ending(request)),
+                Err(error) if !has_status && is_result(&error, failures > 0) => return Err(error.completion(request)),
                 Err(error) => error,
             };
             // Throttling and a network outage say nothing about the operation, so they are sat out.
@@ -95,7 +95,7 @@ impl Client {
                 matches!(error.cause, Cause::Elsewhere | Cause::Excessive) || error.has_code("InvalidResourceType");
             if failures >= LOST_AFTER || is_hopeless {
                 log::warn!("The operation of {request} cannot be followed. {error}");
-                return Ok(Ending::Untold);
+                return Ok(Completion::Unknown);
             }
             self.pause(&mut retries, error.retry_after, &error).await;
         }
@@ -103,14 +103,16 @@ impl Client {
 
     /// GETs a resource until no operation on it is under way. `None` if it does not exist.
     pub async fn settled(&self, get: &Request) -> Result<Option<Json>, Error> {
-        let mut pace = Pace::polling();
+        let mut backoff = Backoff::polling();
         loop {
             let answer = match self.fetch(get).await {
                 Err(error) if error.has_status(404) => return Ok(None),
                 answer => answer?,
             };
-            let Provisioning::Underway(state) = Provisioning::of(&answer.body) else { return Ok(Some(answer.body)) };
-            self.pause(&mut pace, answer.retry_after(), format!("{} is {state}.", get.path())).await;
+            let ProvisioningState::InProgress(state) = ProvisioningState::of(&answer.body) else {
+                return Ok(Some(answer.body));
+            };
+            self.pause(&mut backoff, answer.retry_after(), format!("{} is {state}.", get.path())).await;
         }
     }
 }
@@ -119,19 +121,19 @@ impl Client {
 enum Verdict {
     Running,
     Failed,
-    Ended(Ending),
+    Ended(Completion),
 }
 
 fn verdict(answer: &Response, has_status: bool) -> Verdict {
     match answer.body["status"].as_str().unwrap_or_default().to_lowercase().as_str() {
         "failed" | "canceled" | "cancelled" => Verdict::Failed,
-        "succeeded" => Verdict::Ended(Ending::Succeeded),
+        "succeeded" => Verdict::Ended(Completion::Succeeded),
         _ if answer.status == 202 => Verdict::Running,
         // API Management ends some operations with an empty body, and others with the resource.
-        "" => Verdict::Ended(Ending::Untold),
+        "" => Verdict::Ended(Completion::Unknown),
         "inprogress" | "running" => Verdict::Running,
         _ if has_status => Verdict::Running,
-        _ => Verdict::Ended(Ending::Untold),
+        _ => Verdict::Ended(Completion::Unknown),
     }
 }
 

@@ -17,8 +17,8 @@ pub enum Equivalence {
 impl Equivalence {
     pub fn canonical(self, value: &Value) -> Value {
         match (self, value) {
-            (Self::IgnoreCase, Value::Text(text)) => text.to_lowercase().into(),
-            (Self::Words, Value::Text(text)) => text.to_lowercase().replace(' ', "").into(),
+            (Self::IgnoreCase, Value::String(text)) => text.to_lowercase().into(),
+            (Self::Words, Value::String(text)) => text.to_lowercase().replace(' ', "").into(),
             (Self::By(canonical), _) => canonical(value),
             _ => value.clone(),
         }
@@ -32,14 +32,14 @@ impl Equivalence {
 impl Field {
     /// Whether two values of this field mean the same to Azure. An unknown value is the same as nothing, and the
     /// computed members of a block do not count.
-    pub fn same(&self, a: &Value, b: &Value) -> bool {
+    pub fn semantically_equal(&self, a: &Value, b: &Value) -> bool {
         let (a, b) = (self.or_default(a), self.or_default(b));
         if a.is_unknown() || b.is_unknown() {
             return false;
         }
         let alike = |a: &Value, b: &Value| self.equivalence.same(a, b);
         match &self.shape {
-            Shape::Objects(nested) => in_any_order(a.items(), b.items(), |a, b| nested.same_item(a, b)),
+            Shape::Objects(nested) => in_any_order(a.items(), b.items(), |a, b| nested.items_are_equal(a, b)),
             Shape::List | Shape::Set => covers(a.items(), b.items(), alike) && covers(b.items(), a.items(), alike),
             Shape::Map | Shape::Entries => {
                 a.entries().count() == b.entries().count() && a.entries().all(|(key, value)| alike(value, &b[key]))
@@ -104,8 +104,8 @@ impl Field {
     /// This field of `object`, under either of its names.
     pub fn given<'a>(&self, object: &'a Value) -> &'a Value {
         let own = &object[self.name];
-        match self.twin {
-            Some(twin) if own.is_empty() && !object[twin].is_null() => &object[twin],
+        match self.alias {
+            Some(alias) if own.is_empty() && !object[alias].is_null() => &object[alias],
             _ => own,
         }
     }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use backoff::backoff::Backoff;
-use backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
+use ::backoff::backoff::Backoff as _;
+use ::backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
 use log::Level;
 
 use super::Class;
 
 /// Growing waits with jitter. They have no end: the resource's `timeouts` bound the whole operation.
-pub struct Pace {
+pub struct Backoff {
     backoff: ExponentialBackoff,
     /// What the log says of a wait, and at which level.
     logged: (&'static str, Level),
@@ -17,7 +17,7 @@ pub struct Pace {
     doubtful_errors: u32,
 }
 
-impl Pace {
+impl Backoff {
     /// Between tries of a request that failed: from 0.4 s up to 30 s.
     pub fn retrying() -> Self {
         Self::new(Duration::from_millis(400), Duration::from_secs(30), ("Retrying", Level::Info))
@@ -44,7 +44,7 @@ impl Pace {
     pub fn may_retry(&mut self, class: Class) -> bool {
         let allowed = match class {
             Class::NetworkBusy | Class::Busy => return true,
-            Class::Flaky | Class::Stale => 8,
+            Class::Transient | Class::Stale => 8,
             Class::Unreachable => 3,
             Class::Unregistered | Class::Denied | Class::Final => 0,
         };
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn waits_grow_to_a_ceiling_and_vary() {
-        let waits = || (0..20).scan(Pace::retrying(), |pace, _| Some(pace.next(None))).collect::<Vec<_>>();
+        let waits = || (0..20).scan(Backoff::retrying(), |backoff, _| Some(backoff.next(None))).collect::<Vec<_>>();
         let first = waits();
         assert!(first[0] < Duration::from_secs(1));
         assert!((Duration::from_secs(20)..Duration::from_secs(40)).contains(&first[19]));
@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn retry_after_wins_unless_it_is_zero() {
-        assert_eq!(Pace::retrying().next(Some(Duration::from_secs(12))), Duration::from_secs(12));
-        assert!(!Pace::retrying().next(Some(Duration::ZERO)).is_zero());
+        assert_eq!(Backoff::retrying().next(Some(Duration::from_secs(12))), Duration::from_secs(12));
+        assert!(!Backoff::retrying().next(Some(Duration::ZERO)).is_zero());
     }
 }

@@ -6,16 +6,16 @@ use futures::future::join_all;
 
 use super::failure::Fallible;
 use super::job::{Job, within};
-use crate::arm::{Provisioning, Request};
+use crate::arm::{ProvisioningState, Request};
 use crate::id;
 use crate::mapping::{self, Live, Reading, Scope};
-use crate::schema::{Access, Field, Part, Place, Requirement, lens};
+use crate::schema::{Access, Field, Place, Requirement, SubResource, lens};
 use crate::value::{Diagnostics, Json, Value};
 
 /// How long a part may take before the job goes on without it. It is long enough to sit out throttling.
 const PATIENCE: Duration = Duration::from_secs(150);
 
-pub type Readings<'a> = Vec<(&'a Part, Fallible<Reading>)>;
+pub type Readings<'a> = Vec<(&'a SubResource, Fallible<Reading>)>;
 
 impl<'a> Job<'a> {
     /// Adds to `body` the parts that `fields` look into, with a warning for each that cannot be read.
@@ -34,9 +34,9 @@ impl<'a> Job<'a> {
         fields: impl IntoIterator<Item = &'f Field>,
         prior: &Value,
         scope: Scope,
-    ) -> Vec<&'a Part> {
-        let needed = mapping::parts_needed(fields, prior, scope);
-        self.resource.parts.iter().filter(|part| needed.contains(part.name)).collect()
+    ) -> Vec<&'a SubResource> {
+        let needed = mapping::sub_resources_needed(fields, prior, scope);
+        self.resource.sub_resources.iter().filter(|sub_resource| needed.contains(sub_resource.name)).collect()
     }
 
     /// Adds to `body` the parts that have been read already, and the `remaining` ones.
@@ -44,22 +44,23 @@ impl<'a> Job<'a> {
         &self,
         body: Json,
         mut readings: Readings<'a>,
-        remaining: Vec<&'a Part>,
+        remaining: Vec<&'a SubResource>,
         prior: &Value,
         scope: Scope,
     ) -> (Live, Diagnostics) {
-        let mut live = Live { is_settled: !Provisioning::of(&body).is_underway(), ..Live::new(self.id.clone(), body) };
+        let mut live =
+            Live { is_settled: !ProvisioningState::of(&body).is_in_progress(), ..Live::new(self.id.clone(), body) };
         if !remaining.is_empty() {
             let so_far = mapping::read(&self.resource.fields, &live, prior, scope);
             readings.extend(self.read_together(remaining, &live.body, &so_far).await);
         }
 
         let mut warnings = Diagnostics::default();
-        for (part, reading) in readings {
+        for (sub_resource, reading) in readings {
             match reading {
-                Ok(reading) => drop(live.parts.insert(part.name, reading)),
+                Ok(reading) => drop(live.sub_resources.insert(sub_resource.name, reading)),
                 Err(failure) => {
-                    let hint = match part.access {
+                    let hint = match sub_resource.access {
                         Access::Secrets => {
                             " To plan without reading keys, set `store_access_keys = false` in the provider block."
                         }
@@ -67,7 +68,7 @@ impl<'a> Job<'a> {
                     };
                     let detail =
                         format!("{failure}\n\nState keeps what it had, so a change there would not show.{hint}");
-                    warnings.push(self.warning(format!("Could not read the {}", part.name), detail));
+                    warnings.push(self.warning(format!("Could not read the {}", sub_resource.name), detail));
                 }
             }
         }
@@ -75,13 +76,18 @@ impl<'a> Job<'a> {
     }
 
     /// `body` and `resource` are the resource's JSON and value, which a part that stands alone has no need of.
-    pub async fn read_together(&self, parts: Vec<&'a Part>, body: &Json, resource: &Value) -> Readings<'a> {
+    pub async fn read_together(
+        &self,
+        sub_resources: Vec<&'a SubResource>,
+        body: &Json,
+        resource: &Value,
+    ) -> Readings<'a> {
         let mut reads = Vec::new();
-        for part in &parts {
-            reads.push(self.on_the_side(self.read_part(part, body, resource)));
+        for sub_resource in &sub_resources {
+            reads.push(self.on_the_side(self.read_part(sub_resource, body, resource)));
         }
         let readings = join_all(reads).await;
-        parts.into_iter().zip(readings).collect()
+        sub_resources.into_iter().zip(readings).collect()
     }
 
     /// Bounds a read that the job can do without. A refresh has two rounds of them, and both must fit in its timeout.
@@ -89,36 +95,36 @@ impl<'a> Job<'a> {
         within(&self.arm, PATIENCE.min(self.timeout / 3), read)
     }
 
-    async fn read_part(&self, part: &Part, body: &Json, resource: &Value) -> Fallible<Reading> {
-        if Requirement::fails(part.requirement, resource) {
+    async fn read_part(&self, sub_resource: &SubResource, body: &Json, resource: &Value) -> Fallible<Reading> {
+        if Requirement::fails(sub_resource.requirement, resource) {
             return Ok(Reading::Found(Json::Null));
         }
-        let path = match part.place {
-            Place::Below(_) => self.path_of(part),
+        let path = match sub_resource.place {
+            Place::Below(_) => self.path_of(sub_resource),
             Place::LinkedAt(link) => match lens::text(body, link) {
                 linked if id::is_resource_id(linked) => linked.to_owned(),
                 _ => return Ok(Reading::Found(Json::Null)),
             },
         };
-        Ok(Reading::Found(match part.access {
+        Ok(Reading::Found(match sub_resource.access {
             Access::Secrets if !self.engine.settings.store_access_keys => return Ok(Reading::Withheld),
-            Access::Secrets => self.read_keys(part).await?,
-            Access::Read | Access::Setting(_) => self.arm.read(&Request::get(path, part.api_version)).await?,
-            Access::Slot => self.children(part).await?.into(),
+            Access::Secrets => self.read_keys(sub_resource).await?,
+            Access::Read | Access::Setting(_) => self.arm.read(&Request::get(path, sub_resource.api_version)).await?,
+            Access::SingletonChild => self.children(sub_resource).await?.into(),
         }))
     }
 
     /// A write may have to repeat a key that no configuration holds, and its error must not show that one either.
-    pub async fn read_keys(&self, part: &Part) -> Fallible<Json> {
-        let listed = self.arm.read(&Request::post(self.path_of(part), part.api_version)).await?;
+    pub async fn read_keys(&self, sub_resource: &SubResource) -> Fallible<Json> {
+        let listed = self.arm.read(&Request::post(self.path_of(sub_resource), sub_resource.api_version)).await?;
         let keys = listed.as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("Key"));
         self.arm.secrets().extend(keys.filter_map(|(_, key)| key.as_str()));
         Ok(listed)
     }
 
     /// The children in a slot. Azure may answer 404 for a slot that has never been filled.
-    pub async fn children(&self, part: &Part) -> Fallible<Vec<Json>> {
-        match self.arm.list(&Request::get(self.path_of(part), part.api_version)).await {
+    pub async fn children(&self, sub_resource: &SubResource) -> Fallible<Vec<Json>> {
+        match self.arm.list(&Request::get(self.path_of(sub_resource), sub_resource.api_version)).await {
             Err(error) if error.has_status(404) => Ok(Vec::new()),
             listed => Ok(listed?),
         }

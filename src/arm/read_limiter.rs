@@ -16,7 +16,7 @@ const RESERVE: f64 = 5.0;
 const REMAINING: &str = "x-ms-ratelimit-remaining-subscription-reads";
 
 #[derive(Default)]
-pub struct Allowance {
+pub struct ReadRateLimiter {
     /// Held while waiting, so that reads go in the order in which they came.
     line: tokio::sync::Mutex<()>,
     ledger: Mutex<Ledger>,
@@ -34,7 +34,7 @@ struct Ledger {
 /// A read's place in the order of sending.
 pub struct Ticket(u32);
 
-impl Allowance {
+impl ReadRateLimiter {
     /// Waits until a read can be expected to pass.
     pub async fn admit(&self) -> Ticket {
         let _turn = self.line.lock().await;

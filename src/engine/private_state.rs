@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, json};
 
-use crate::arm::Provisioning;
+use crate::arm::ProvisioningState;
 use crate::schema::lens;
 use crate::value::{Json, Value};
 
@@ -12,7 +12,7 @@ const KEY: &str = "azfix";
 
 /// Stored as a JSON object with ours under one key. Other keys are kept, since azurerm reads them on the way back.
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct PrivateState {
     /// The blocks managed by choice that azfix has applied, as opposed to found.
     pub applied: BTreeSet<String>,
     /// The arguments of an update whose operation failed. Azure shows their new values while the resource is `Failed`.
@@ -26,7 +26,7 @@ pub struct Memory {
     others: Map<String, Json>,
 }
 
-impl Memory {
+impl PrivateState {
     pub fn decode(bytes: &[u8]) -> Self {
         let mut others: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
         let ours = others.remove(KEY).unwrap_or_default();
@@ -45,7 +45,7 @@ impl Memory {
 
     /// Keeps a refused change out of `state` while the resource is `Failed`, so that the next apply sends it again.
     pub(super) fn withhold_refused(&mut self, body: &Json, prior: &Value, state: &mut Value) {
-        if Provisioning::of(body) != Provisioning::Failed {
+        if ProvisioningState::of(body) != ProvisioningState::Failed {
             self.refused.clear();
         }
         self.refused.iter().for_each(|name| state.set(name, prior[name.as_str()].clone()));
@@ -73,18 +73,18 @@ mod tests {
 
     #[test]
     fn azurerms_keys_are_kept() {
-        let mut memory = Memory::decode(br#"{"schema_version":"1"}"#);
-        assert!(!memory.is_ours);
-        memory.is_ours = true;
-        memory.applied.insert("sign_in".into());
-        assert_eq!(memory.encode(), br#"{"azfix":{"applied":["sign_in"],"refused":[]},"schema_version":"1"}"#);
-        assert_eq!(Memory::decode(&memory.encode()).applied, memory.applied);
+        let mut private = PrivateState::decode(br#"{"schema_version":"1"}"#);
+        assert!(!private.is_ours);
+        private.is_ours = true;
+        private.applied.insert("sign_in".into());
+        assert_eq!(private.encode(), br#"{"azfix":{"applied":["sign_in"],"refused":[]},"schema_version":"1"}"#);
+        assert_eq!(PrivateState::decode(&private.encode()).applied, private.applied);
     }
 
     #[test]
     fn anything_else_is_empty() {
         for bytes in [b"".as_slice(), b"null", b"\xff"] {
-            assert_eq!(Memory::decode(bytes).encode(), b"{}");
+            assert_eq!(PrivateState::decode(bytes).encode(), b"{}");
         }
     }
 }
