@@ -43,7 +43,7 @@ impl Engine {
             let body = if must_settle { job.arm.settled(&get).await } else { job.arm.find(&get).await }?;
             let missing = "It does not exist. Check `name`, `resource_group_name` and the provider's subscription.";
             let body = body.ok_or_else(|| Failure::Message(missing.into()))?;
-            let (live, warnings) = job.read_parts(body, fields, config, Scope::Everything).await;
+            let (live, warnings) = job.read_parts(body, fields, &Value::Null, Scope::Everything).await;
             Ok((mapping::read(fields, &live, config, Scope::Everything), warnings))
         });
         read.await.map_err(|failure| job.error(&failure))

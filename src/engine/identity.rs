@@ -3,7 +3,7 @@
 use super::Engine;
 use super::job::Job;
 use crate::id::ResourceId;
-use crate::schema::{Address, Resource, lens};
+use crate::schema::{Address, Field, Resource, lens};
 use crate::value::{Diagnostic, Type, Value};
 
 /// The attributes of the identity, outermost first. They equal azurerm's wherever it has an identity.
@@ -42,8 +42,10 @@ pub fn parse_id(resource: &Resource, text: &str) -> Result<ResourceId, Diagnosti
 
 /// State that holds only an ID, for a read to fill in.
 pub(super) fn stub(resource: &Resource, id: &ResourceId) -> Value {
-    let blocks = resource.fields.iter().filter(|field| field.as_block().is_some());
-    Value::object(blocks.map(|block| (block.name, block.default.clone())).chain([("id", id.to_string().into())]))
+    let empty = |field: &Field| if field.as_block().is_some() { field.default.clone() } else { Value::Null };
+    let mut state = Value::object(resource.fields.iter().map(|field| (field.name, empty(field))));
+    state.set("id", id.to_string());
+    state
 }
 
 impl Engine {

@@ -82,7 +82,7 @@ impl<'a> Overlay<'a> {
             }
             Shape::Entries => {
                 let mut entries = current.as_object().cloned().unwrap_or_default();
-                entries.retain(|key, _| pair.prior[key.as_str()].is_null());
+                entries.retain(|key, _| pair.prior.get(key).is_null());
                 entries.extend(pair.planned.entries().map(|(key, value)| (key.to_owned(), value.to_json())));
                 entries.into()
             }

@@ -36,7 +36,7 @@ pub fn sub_resources_needed<'a>(
     scope: Scope,
 ) -> BTreeSet<&'static str> {
     let mut sub_resources = BTreeSet::new();
-    for field in fields.into_iter().filter(|field| !is_left_alone(field, &prior[field.name], scope)) {
+    for field in fields.into_iter().filter(|field| !is_left_alone(field, prior.get(field.name), scope)) {
         sub_resources.extend(field.sub_resource);
         if let Origin::SubResource(sub_resource, _) = field.origin {
             sub_resources.insert(sub_resource);
@@ -92,10 +92,10 @@ pub(super) struct Reader<'a> {
 impl Reader<'_> {
     pub fn object(&self, fields: &[Field], json: &Json, prior: &Value) -> Value {
         let mut fresh =
-            Value::object(fields.iter().map(|field| (field.name, self.field(field, json, &prior[field.name]))));
+            Value::object(fields.iter().map(|field| (field.name, self.field(field, json, prior.get(field.name)))));
         for field in fields {
             if let Origin::Nowhere { fingerprint } = field.origin
-                && prior[fingerprint].is_set()
+                && prior.get(fingerprint).is_set()
                 && fresh[fingerprint].is_set()
                 && prior[fingerprint] != fresh[fingerprint]
             {
@@ -130,7 +130,7 @@ impl Reader<'_> {
             (Shape::Objects(nested), _) => return self.objects(field, nested, json, prior),
             (_, None) => return kept(field, prior),
             (Shape::Entries, Some(all)) => {
-                Value::object(all.entries().filter(|&(key, _)| !prior[key].is_null()).map(|(k, v)| (k, v.clone())))
+                Value::object(all.entries().filter(|&(key, _)| !prior.get(key).is_null()).map(|(k, v)| (k, v.clone())))
             }
             (_, Some(value)) => field.choice(&value).map_or_else(|| field.or_default(&value).clone(), Value::from),
         };

@@ -14,6 +14,10 @@ pub struct TagEdit {
 
 impl TagEdit {
     pub fn new(edit: &Edit, policy: &Policy) -> Self {
+        if !edit.resource.has_tags() {
+            let set = if edit.prior["id"].is_null() { Tags::from(&policy.defaults) } else { Tags::default() };
+            return Self { set, removed: Tags::default() };
+        }
         let before = Tags::from(&edit.prior["tags"]).with(&Tags::from(&edit.prior["tags_all"]));
         let own = Tags::from(&edit.planned["tags"]).filter(|name, _| policy.ignores(name));
         // Ignored defaults are given to a new resource, and from then on are no longer ours.

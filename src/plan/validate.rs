@@ -13,7 +13,9 @@ pub fn validate(fields: &[Field], config: &Value) -> Diagnostics {
 /// Checks each field, the tags, and the rules across fields.
 pub fn validate_resource(resource: &Resource, config: &Value) -> Diagnostics {
     let mut diagnostics = validate(&resource.fields, config);
-    tags::validate(&config["tags"], &"tags".into(), &mut diagnostics);
+    if resource.has_tags() {
+        tags::validate(&config["tags"], &"tags".into(), &mut diagnostics);
+    }
     resource.validators.iter().for_each(|validator| validator(config, &mut diagnostics));
     diagnostics
 }

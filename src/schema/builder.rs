@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::field::debug_assert_declared;
 use super::{
     ByChoice, ChangedBy, Check, Condition, Equivalence, Field, Lens, Nested, Omitted, Origin, Removal, Replace,
     Requirement, Role, Shape, Strays, check,
@@ -217,6 +218,7 @@ impl Field {
     /// Keeps only the named members, as lists rather than sets, which is how azurerm's data sources have them.
     pub fn narrowed_to(self, names: &[&str]) -> Self {
         self.with_nested(|nested| {
+            debug_assert_declared(&nested.fields, names);
             nested.fields.retain(|member| names.contains(&member.name));
             let sets = nested.fields.iter_mut().filter(|member| matches!(member.shape, Shape::Set));
             sets.for_each(|member| member.shape = Shape::List);

@@ -1,6 +1,7 @@
 //! An object before and after a change.
 
 use super::Field;
+use super::field::debug_assert_declared;
 use crate::value::{Path, Value};
 
 /// A test of a change. `here` is the object that the field belongs to, and `resource` the resource as a whole.
@@ -30,6 +31,7 @@ impl<'a> Change<'a> {
 
     /// Whether the change [alters](Self::alters) any of the named fields.
     pub fn touches(&self, names: &[&str]) -> bool {
+        debug_assert_declared(self.fields, names);
         self.fields.iter().any(|field| names.contains(&field.name) && self.alters(field))
     }
 

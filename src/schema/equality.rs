@@ -42,7 +42,7 @@ impl Field {
             Shape::Objects(nested) => in_any_order(a.items(), b.items(), |a, b| nested.items_are_equal(a, b)),
             Shape::List | Shape::Set => covers(a.items(), b.items(), alike) && covers(b.items(), a.items(), alike),
             Shape::Map | Shape::Entries => {
-                a.entries().count() == b.entries().count() && a.entries().all(|(key, value)| alike(value, &b[key]))
+                a.entries().count() == b.entries().count() && a.entries().all(|(key, value)| alike(value, b.get(key)))
             }
             _ => alike(a, b),
         }
@@ -74,8 +74,7 @@ fn in_any_order(items: &[Value], others: &[Value], same: impl Fn(&Value, &Value)
 
 /// An object with every optional argument at its default, no blocks, and null for the rest.
 pub fn blank(fields: &[Field]) -> Value {
-    let empty = Value::object::<&str>([]);
-    complete(fields, &empty, &empty)
+    complete(fields, &Value::Null, &Value::Null)
 }
 
 /// `object` with what its null arguments stand for spelled out, at every depth. `resource` is the whole resource
@@ -103,9 +102,9 @@ impl Field {
 
     /// This field of `object`, under either of its names.
     pub fn given<'a>(&self, object: &'a Value) -> &'a Value {
-        let own = &object[self.name];
+        let own = object.get(self.name);
         match self.alias {
-            Some(alias) if own.is_empty() && !object[alias].is_null() => &object[alias],
+            Some(alias) if own.is_empty() && !object.get(alias).is_null() => object.get(alias),
             _ => own,
         }
     }

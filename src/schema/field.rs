@@ -141,7 +141,7 @@ impl Field {
 
     /// The secrets that this field of `object` holds, at any depth.
     pub fn secrets<'a>(&self, object: &'a Value) -> Vec<&'a str> {
-        let (value, members) = (&object[self.name], self.nested().map_or(&[][..], |nested| &nested.fields));
+        let (value, members) = (object.get(self.name), self.nested().map_or(&[][..], |nested| &nested.fields));
         let within = value.items().iter().flat_map(|item| members.iter().flat_map(|member| member.secrets(item)));
         value.as_str().filter(|_| self.sensitive).into_iter().chain(within).collect()
     }
@@ -175,4 +175,12 @@ impl Field {
 /// The type of an object with these fields.
 pub fn object_type(fields: &[Field]) -> Type {
     Type::Object(fields.iter().map(|field| (field.name, field.ty())).collect())
+}
+
+/// Fails a debug build, and so the tests, on a misspelt name.
+#[track_caller]
+pub(super) fn debug_assert_declared(fields: &[Field], names: &[&str]) {
+    for name in names {
+        debug_assert!(fields.iter().any(|field| field.name == *name), "there is no field `{name}`");
+    }
 }

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use super::field::debug_assert_declared;
 use super::{Change, Check, Field, Requirement, object_type, string, timeouts};
 use crate::id::{ResourceId, ResourceType};
 use crate::value::{Diagnostics, Json, Type, Value};
@@ -281,6 +282,7 @@ impl DataSource {
 
     /// Looks up a resource by its name and group, and reports the `shared` fields of the resource and `own` ones.
     pub fn of(resource: Resource, description: &'static str, shared: &[&str], own: impl Into<Vec<Field>>) -> Self {
+        debug_assert_declared(&resource.fields, shared);
         let keys = resource.fields.iter().filter(|field| matches!(field.name, "name" | "resource_group_name"));
         let keys = keys.map(|key| Field { replace: super::Replace::Never, ..key.clone() });
         let shared = resource.fields.iter().filter(|field| field.name == "id" || shared.contains(&field.name));

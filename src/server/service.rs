@@ -5,18 +5,18 @@ use futures::stream::{self, Iter};
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Result};
 
-use super::calls::{self, Calls};
 use super::proto::tfplugin6::provider_server::Provider;
 use super::proto::tfplugin6::*;
-use super::{schemas, wire};
+use super::{calls, schemas, wire};
 use crate::engine::catch_panic;
+use crate::provider;
 use crate::value::{self, Diagnostics};
 
-pub struct Service(Calls);
+pub struct Service(provider::Provider);
 
 impl Service {
     pub fn new(stop: CancellationToken) -> Self {
-        Self(Calls::new(stop))
+        Self(provider::Provider::new(stop))
     }
 }
 
@@ -116,49 +116,49 @@ impl Provider for Service {
         &self,
         request: Request<configure_provider::Request>,
     ) -> Result<Response<configure_provider::Response>> {
-        answer(self.0.configure(request.into_inner()), |r| &mut r.diagnostics).await
+        answer(calls::configure(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
     }
 
     async fn read_resource(
         &self,
         request: Request<read_resource::Request>,
     ) -> Result<Response<read_resource::Response>> {
-        answer(self.0.read(request.into_inner()), |r| &mut r.diagnostics).await
+        answer(calls::read(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
     }
 
     async fn plan_resource_change(
         &self,
         request: Request<plan_resource_change::Request>,
     ) -> Result<Response<plan_resource_change::Response>> {
-        answer(async { self.0.plan(request.into_inner()) }, |r| &mut r.diagnostics).await
+        answer(async { calls::plan(&self.0, request.into_inner()) }, |r| &mut r.diagnostics).await
     }
 
     async fn apply_resource_change(
         &self,
         request: Request<apply_resource_change::Request>,
     ) -> Result<Response<apply_resource_change::Response>> {
-        answer(Box::pin(self.0.apply(request.into_inner())), |r| &mut r.diagnostics).await
+        answer(Box::pin(calls::apply(&self.0, request.into_inner())), |r| &mut r.diagnostics).await
     }
 
     async fn import_resource_state(
         &self,
         request: Request<import_resource_state::Request>,
     ) -> Result<Response<import_resource_state::Response>> {
-        answer(self.0.import(request.into_inner()), |r| &mut r.diagnostics).await
+        answer(calls::import(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
     }
 
     async fn read_data_source(
         &self,
         request: Request<read_data_source::Request>,
     ) -> Result<Response<read_data_source::Response>> {
-        answer(self.0.read_data(request.into_inner()), |r| &mut r.diagnostics).await
+        answer(calls::read_data(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
     }
 
     async fn list_resource(
         &self,
         request: Request<list_resource::Request>,
     ) -> Result<Response<Self::ListResourceStream>> {
-        let call = Box::pin(self.0.list(request.into_inner()));
+        let call = Box::pin(calls::list(&self.0, request.into_inner()));
         let events = answer(call, |events| &mut events.push_mut(Default::default()).diagnostic).await?;
         Ok(events.map(|events| stream::iter(events.into_iter().map(Ok).collect::<Vec<_>>())))
     }

@@ -15,7 +15,9 @@ pub use path::{Path, Step};
 
 /// A Terraform value. Sets are lists and objects are maps; the [`Type`] beside a value tells them apart.
 ///
-/// Indexing never fails: what is missing is null, and every part of an unknown value is unknown.
+/// Every part of null is null, and every part of an unknown value is unknown. Indexing is for an object's attributes,
+/// which are always there, so a debug build takes a missing one for a misspelt name. For any other key there is
+/// [`get`](Self::get).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Value {
     #[default]
@@ -115,6 +117,15 @@ impl Value {
         entries.into_iter().flatten().map(|(key, value)| (key.as_str(), value))
     }
 
+    /// The entry of a map, or null if it has none.
+    pub fn get(&self, key: &str) -> &Value {
+        match self {
+            Self::Map(entries) => entries.get(key).unwrap_or(&NULL),
+            Self::Unknown => self,
+            _ => &NULL,
+        }
+    }
+
     /// Sets an entry of a map. Any other value stays as it is.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         if let Self::Map(entries) = self {
@@ -141,12 +152,12 @@ impl Value {
 impl Index<&str> for Value {
     type Output = Value;
 
-    fn index(&self, key: &str) -> &Value {
-        match self {
-            Self::Map(entries) => entries.get(key).unwrap_or(&NULL),
-            Self::Unknown => self,
-            _ => &NULL,
+    #[track_caller]
+    fn index(&self, name: &str) -> &Value {
+        if let Self::Map(attributes) = self {
+            debug_assert!(attributes.contains_key(name), "there is no attribute `{name}`");
         }
+        self.get(name)
     }
 }
 
@@ -195,5 +206,17 @@ impl From<i64> for Value {
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
         Self::List(items.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic(expected = "there is no attribute `skew`")]
+    fn a_misspelt_attribute_fails_a_test() {
+        let _ = Value::object([("sku", "Basic".into())])["skew"];
     }
 }

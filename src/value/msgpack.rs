@@ -1,5 +1,7 @@
 //! Values as msgpack, the form they take on the wire.
 
+use std::collections::BTreeMap;
+
 use rmpv::Value as Wire;
 
 use super::{Type, Value};
@@ -35,7 +37,13 @@ fn from_wire(wire: &Wire, ty: &Type) -> Option<Value> {
                 let key = key.as_str()?;
                 Some((key.to_owned(), from_wire(wire, member_type(ty, key)?)?))
             });
-            entries.collect::<Option<_>>().map(Value::Map)
+            let mut entries: BTreeMap<String, Value> = entries.collect::<Option<_>>()?;
+            if let Type::Object(attributes) = ty {
+                for &name in attributes.keys() {
+                    entries.entry(name.to_owned()).or_default();
+                }
+            }
+            Some(Value::Map(entries))
         }
         _ => None,
     }
@@ -60,7 +68,7 @@ fn to_wire(value: &Value, ty: &Type) -> Wire {
             Wire::Map(value.entries().map(|(key, value)| (key.into(), to_wire(value, item))).collect())
         }
         (Value::Map(_), Type::Object(attributes)) => {
-            Wire::Map(attributes.iter().map(|(&key, ty)| (key.into(), to_wire(&value[key], ty))).collect())
+            Wire::Map(attributes.iter().map(|(&key, ty)| (key.into(), to_wire(value.get(key), ty))).collect())
         }
         _ => Wire::Nil,
     }

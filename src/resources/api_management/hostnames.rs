@@ -34,9 +34,10 @@ pub fn field() -> Field {
 /// The host names as the data source has them.
 pub fn computed() -> Field {
     let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", IS_DEFAULT];
-    field()
-        .with_nested(|nested| nested.fields.iter_mut().for_each(|list| *list = list.clone().narrowed_to(&members)))
-        .computed()
+    let narrow = |list: &mut Field| {
+        *list = list.clone().with_nested(|hostname| hostname.fields.retain(|member| members.contains(&member.name)));
+    };
+    field().with_nested(|lists| lists.fields.iter_mut().for_each(narrow)).computed()
 }
 
 fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {

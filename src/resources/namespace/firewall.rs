@@ -82,13 +82,13 @@ fn without_idle_deny(mut rules: Value) -> Value {
 }
 
 fn has_no_rules(rules: &Value) -> bool {
-    ["ip_rule", "ip_rules", "virtual_network_rule", "network_rules"].into_iter().all(|name| rules[name].is_empty())
+    ["ip_rule", "ip_rules", "virtual_network_rule", "network_rules"].into_iter().all(|name| rules.get(name).is_empty())
 }
 
 /// The name and the value of the rule set that a namespace of either kind has.
 fn rule_set_of(config: &Value) -> (&'static str, &Value) {
-    let name = if config[SERVICE_BUS_NAME].is_null() { EVENT_HUBS_NAME } else { SERVICE_BUS_NAME };
-    (name, &config[name][0])
+    let name = if config.get(SERVICE_BUS_NAME).is_null() { EVENT_HUBS_NAME } else { SERVICE_BUS_NAME };
+    (name, &config.get(name)[0])
 }
 
 fn effective_access(config: &Value) -> &Value {

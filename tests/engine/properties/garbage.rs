@@ -63,7 +63,7 @@ fn any_state() {
             grafts.iter().for_each(|(place, shoot)| generate::graft(&mut json, *place, shoot));
             if let Some(state) = stored::open(case.resource, &json) {
                 assert_plannable(case.resource, &state, &config);
-                let read = paused(sound.provider.engine.read(case.resource, &state, PrivateState::default()));
+                let read = paused(sound.provider.calls.read(case.resource, &state, PrivateState::default()));
                 assert!(!format!("{:?}", read.err()).contains("panicked"));
             }
         });

@@ -20,7 +20,7 @@ pub fn provider() -> Arc<Provider> {
         let found = answer(&mut objects.lock().unwrap(), request.method().as_str(), request.uri().path(), body);
         Response::builder().status(if found.is_some() { 200 } else { 404 }).body(json!(found).to_string()).ok()
     };
-    Provider::new("mirror.test", server, || "token".into())
+    Provider::new("mirror.test", &json!({}), server, || "token".into())
 }
 
 fn answer(objects: &mut BTreeMap<String, Json>, method: &str, path: &str, mut body: Json) -> Option<Json> {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use azfix::engine::{Outcome, PrivateState};
 use azfix::mapping::stored;
-use azfix::plan::{Plan, plan, validate_resource};
-use azfix::schema::{Field, Resource, tags::Policy};
+use azfix::plan::validate_resource;
+use azfix::provider::PlannedChange;
+use azfix::schema::{Field, Resource};
 use azfix::value::{Json, Value};
 
 use super::{Provider, Said, rules};
@@ -47,7 +48,7 @@ impl Core {
     pub async fn refresh(&mut self) -> Said {
         let mut said = Said::default();
         if !self.state.is_null() {
-            match self.provider.engine.read(self.resource, &self.state, PrivateState::decode(&self.private)).await {
+            match self.provider.calls.read(self.resource, &self.state, PrivateState::decode(&self.private)).await {
                 Ok(outcome) => self.store(outcome, &mut said),
                 Err(diagnostics) => said.add(diagnostics),
             }
@@ -56,9 +57,9 @@ impl Core {
     }
 
     /// Plans from `prior`, and holds the plan to Terraform's rules.
-    pub fn plan_from(&self, prior: &Value, config: &Value) -> Plan {
-        let mut plan =
-            plan(self.resource, prior, config, &PrivateState::decode(&self.private).applied, &Policy::default());
+    pub fn plan_from(&self, prior: &Value, config: &Value) -> PlannedChange {
+        let private = PrivateState::decode(&self.private);
+        let mut plan = self.provider.calls.plan(self.resource, prior, config, private).unwrap();
         plan.planned = rules::on_the_wire(self.resource, &plan.planned);
         rules::assert_valid(&self.resource.fields, prior, &rules::on_the_wire(self.resource, config), &plan.planned);
         plan
@@ -97,13 +98,9 @@ impl Core {
             said.warnings.clear();
         }
         if !said.failed() && is_doomed && !self.state.is_null() {
-            match self.provider.engine.delete(self.resource, &self.state).await {
-                Ok(warnings) => {
-                    *self = Self::new(&self.provider, self.resource);
-                    said.add(warnings);
-                }
-                Err(errors) => said.add(errors),
-            }
+            let private = PrivateState::decode(&self.private);
+            let outcome = self.provider.calls.apply(self.resource, "azfix_type", &self.state, &Value::Null, private);
+            self.store(outcome.await.unwrap(), &mut said);
         }
         if !said.failed() && self.has_changes(config) {
             Box::pin(self.write(config, &mut said)).await;
@@ -112,13 +109,10 @@ impl Core {
     }
 
     async fn write(&mut self, config: &Value, said: &mut Said) {
-        let (engine, is_new) = (&self.provider.engine, self.state.is_null());
-        let planned = self.plan_from(&self.state, config).planned;
-        let outcome = match is_new {
-            true => engine.create(self.resource, "azfix_type", &planned).await,
-            false => engine.update(self.resource, &self.state, &planned, PrivateState::decode(&self.private)).await,
-        };
-        let outcome = outcome.unwrap();
+        let is_new = self.state.is_null();
+        let PlannedChange { planned, private, .. } = self.plan_from(&self.state, config);
+        let outcome = self.provider.calls.apply(self.resource, "azfix_type", &self.state, &planned, private);
+        let outcome = outcome.await.unwrap();
         if !outcome.diagnostics.has_errors() {
             rules::assert_compatible(&self.resource.ty(), &planned, &outcome.state, "");
         }
@@ -132,7 +126,7 @@ impl Core {
         let file = rules::on_the_wire(self.resource, &state).to_json();
         self.state = if state.is_null() { state } else { stored::open(self.resource, &file).expect("state must open") };
         self.state = rules::on_the_wire(self.resource, &self.state);
-        self.private = private.encode();
+        self.private = if self.state.is_null() { Vec::new() } else { private.encode() };
         self.is_tainted &= !self.state.is_null();
         said.add(diagnostics);
     }

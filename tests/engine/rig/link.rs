@@ -6,10 +6,12 @@ use std::time::{Duration, SystemTime};
 use acceptance_tests::Simulator;
 use acceptance_tests::simulator::{SUBSCRIPTION_ID, TENANT_ID};
 use azfix::arm::auth::{Issuer, Token, Tokens};
-use azfix::arm::{Cause, Client, Options, Registration, Transport, TransportError};
-use azfix::engine::{Engine, Settings};
-use azfix::schema::tags::Policy;
+use azfix::arm::{Cause, Options, Registration, Transport, TransportError};
+use azfix::provider::{self, Connection};
+use azfix::schema::object_type;
+use azfix::value::{Json, Value};
 use http::{Request, Response};
+use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::bytes::Bytes;
 use tokio_util::sync::CancellationToken;
@@ -21,7 +23,7 @@ impl<F: Fn(Request<Bytes>) -> Option<Response<String>> + Send + Sync + 'static> 
 
 /// One provider process.
 pub struct Provider {
-    pub engine: Engine,
+    pub calls: provider::Provider,
     pub link: Link,
     /// What Ctrl-C and SIGTERM cancel.
     pub stop: CancellationToken,
@@ -52,35 +54,42 @@ pub struct Sent {
 
 impl Provider {
     pub fn of(azure: &Simulator) -> Arc<Self> {
-        let server = azure.clone();
-        Self::through(azure, move |request| server.answer(request))
+        Self::configured(azure, &json!({}))
+    }
+
+    /// With this provider block, as in a `.tf.json` file.
+    pub fn configured(azure: &Simulator, block: &Json) -> Arc<Self> {
+        let (server, issuer) = (azure.clone(), azure.clone());
+        Self::new(azure.host(), block, move |request| server.answer(request), move || issuer.issue_token(TENANT_ID))
     }
 
     /// Signed in to `azure`, with `server` in the way of each request.
     pub fn through(azure: &Simulator, server: impl Server) -> Arc<Self> {
         let issuer = azure.clone();
-        Self::new(azure.host(), server, move || issuer.issue_token(TENANT_ID))
+        Self::new(azure.host(), &json!({}), server, move || issuer.issue_token(TENANT_ID))
     }
 
-    pub fn new(host: &str, server: impl Server, token: impl Fn() -> String + Send + Sync + 'static) -> Arc<Self> {
+    pub fn new(
+        host: &str,
+        block: &Json,
+        server: impl Server,
+        token: impl Fn() -> String + Send + Sync + 'static,
+    ) -> Arc<Self> {
         let link = Link(Arc::new((Box::new(server), Mutex::default())));
-        let client = Client::new(Options {
+        let options = Options {
             transport: Box::new(link.clone()),
             arm: format!("https://{host}").parse().unwrap(),
             tokens: Tokens::new(Mint(token), Vec::new()),
             correlation_id: None,
             registration: Registration::Any,
             busy_codes: Vec::new(),
-        });
-        let settings = Settings {
-            tags: Policy::default(),
-            store_access_keys: true,
-            allow_put: false,
-            recover_soft_deleted: true,
-            purge_on_destroy: true,
         };
+        let block = Value::from_json(block, &object_type(&provider::fields())).expect("not a provider block");
+        let subscription = block["subscription_id"].as_str().unwrap_or(SUBSCRIPTION_ID).to_owned();
         let stop = CancellationToken::new();
-        Arc::new(Self { engine: Engine::new(client, SUBSCRIPTION_ID.into(), settings, stop.clone()), link, stop })
+        let calls = provider::Provider::new(stop.clone());
+        calls.configure_with(&block, Some(Connection { options, subscription }));
+        Arc::new(Self { calls, link, stop })
     }
 }
 

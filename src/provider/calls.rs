@@ -1,0 +1,153 @@
+//! The calls that Terraform makes of a configured provider, in domain values. Each transport translates into these.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use tokio_util::sync::CancellationToken;
+
+use super::connection::{self, Connection};
+use super::{settings, validate};
+use crate::arm::Client;
+use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings, identity};
+use crate::plan;
+use crate::schema::{DataSource, Resource};
+use crate::value::{Diagnostic, Diagnostics, Path, Value};
+
+/// An error here means that nothing happened. A call that got further has its errors in its [`Outcome`].
+pub type Answer<T> = Result<T, Diagnostics>;
+
+/// One provider instance, as Terraform has one for each provider block.
+pub struct Provider {
+    configured: RwLock<Option<Arc<Configured>>>,
+    stop: CancellationToken,
+}
+
+struct Configured {
+    settings: Settings,
+    /// `None` during a plan in which the sign-in settings are not known yet.
+    engine: Option<Engine>,
+}
+
+pub struct PlannedChange {
+    /// Null for a destroy.
+    pub planned: Value,
+    /// The arguments whose change needs a new resource.
+    pub replace: Vec<Path>,
+    /// Terraform hands this to the apply, and to the second plan of a replacement.
+    pub private: PrivateState,
+    pub diagnostics: Diagnostics,
+}
+
+/// How an `import` names the resource.
+pub enum Import<'a> {
+    Id(&'a str),
+    Identity(&'a Value),
+}
+
+impl Provider {
+    pub fn new(stop: CancellationToken) -> Self {
+        Self { configured: RwLock::default(), stop }
+    }
+
+    /// Makes running calls return at once, with the state of whatever exists.
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+
+    /// Signs in, so that a failure is reported once and at the start.
+    pub async fn configure(&self, config: &Value, cli_version: &str) -> Answer<()> {
+        validate(config).into_result()?;
+        let interrupted = || Diagnostic::error("Interrupted", "Terraform was interrupted while azfix was signing in.");
+        let connecting = self.stop.run_until_cancelled(connection::connect(config, cli_version));
+        let connection = connecting.await.ok_or_else(interrupted)??;
+        self.configure_with(config, connection);
+        Ok(())
+    }
+
+    /// Takes the provider block's settings, and reaches Azure through `connection` whatever the block says of that.
+    pub fn configure_with(&self, config: &Value, connection: Option<Connection>) {
+        let settings = settings::of(config);
+        let engine = connection.map(|Connection { options, subscription }| {
+            Engine::new(Client::new(options), subscription, settings.clone(), self.stop.clone())
+        });
+        let configured = Arc::new(Configured { settings, engine });
+        *self.configured.write().unwrap_or_else(PoisonError::into_inner) = Some(configured);
+    }
+
+    fn configured(&self) -> Result<Arc<Configured>, Diagnostic> {
+        let configured = self.configured.read().unwrap_or_else(PoisonError::into_inner).clone();
+        configured.ok_or_else(|| {
+            Diagnostic::error("Provider not configured", "Terraform made this call before configuring azfix.")
+        })
+    }
+
+    pub async fn read(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
+        self.configured()?.engine()?.read(resource, prior, private).await
+    }
+
+    /// Plans a create (`prior` is null), an update or a destroy (`config` is null).
+    pub fn plan(
+        &self,
+        resource: &Resource,
+        prior: &Value,
+        config: &Value,
+        private: PrivateState,
+    ) -> Answer<PlannedChange> {
+        let configured = self.configured()?;
+        if config.is_null() {
+            let diagnostics = Diagnostics::default();
+            return Ok(PlannedChange { planned: Value::Null, replace: Vec::new(), private, diagnostics });
+        }
+        let plan::Plan { planned, replace, diagnostics } =
+            plan::plan(resource, prior, config, &private.applied, &configured.settings.tags);
+        Ok(PlannedChange { planned, replace, private, diagnostics })
+    }
+
+    /// `type_name` is the name under which the configuration declares the resource.
+    pub async fn apply(
+        &self,
+        resource: &Resource,
+        type_name: &str,
+        prior: &Value,
+        planned: &Value,
+        private: PrivateState,
+    ) -> Answer<Outcome> {
+        let configured = self.configured()?;
+        let engine = configured.engine()?;
+        match (prior.is_null(), planned.is_null()) {
+            (true, _) => Box::pin(engine.create(resource, type_name, planned)).await,
+            (false, false) => Box::pin(engine.update(resource, prior, planned, private)).await,
+            (false, true) => Ok(match Box::pin(engine.delete(resource, prior)).await {
+                Ok(diagnostics) => Outcome { state: Value::Null, private, diagnostics },
+                Err(diagnostics) => Outcome { state: prior.clone(), private, diagnostics },
+            }),
+        }
+    }
+
+    /// The state that an import starts from. Terraform reads it next.
+    pub async fn import(&self, resource: &Resource, named: Import<'_>) -> Answer<Value> {
+        let id = match named {
+            Import::Id(text) => identity::parse_id(resource, text.trim())?,
+            Import::Identity(given) => identity::to_id(resource, given)?,
+        };
+        Ok(self.configured()?.engine()?.import(resource, id).await?)
+    }
+
+    /// The data source's value, and any warnings.
+    pub async fn read_data(&self, source: &DataSource, config: &Value) -> Answer<(Value, Diagnostics)> {
+        Ok(self.configured()?.engine()?.read_data(source, config).await?)
+    }
+
+    pub async fn list(&self, resource: &Resource, config: &Value, in_full: bool, limit: usize) -> Answer<Vec<Listed>> {
+        Ok(self.configured()?.engine()?.list(resource, config, in_full, limit).await?)
+    }
+}
+
+impl Configured {
+    fn engine(&self) -> Result<&Engine, Diagnostic> {
+        self.engine.as_ref().ok_or_else(|| {
+            let detail = "This needs Azure, and the provider block has sign-in arguments that are not known until \
+                          apply. First apply what they depend on with -target, or give them known values.";
+            Diagnostic::error("The provider's configuration is not known yet", detail)
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! What the provider block says about how resources behave.
+
+use super::strings;
+use crate::engine::Settings;
+use crate::schema::tags::Policy;
+use crate::value::Value;
+
+pub(super) fn of(config: &Value) -> Settings {
+    let ignored = &config["ignore_tags"][0];
+    let api_management = &config["features"][0]["api_management"][0];
+    let unless_off = |flag: &Value| flag.as_bool().unwrap_or(true);
+    Settings {
+        tags: Policy {
+            defaults: config["default_tags"][0]["tags"].clone(),
+            ignored_keys: strings(&ignored["keys"]),
+            ignored_prefixes: strings(&ignored["key_prefixes"]),
+            ignored_unknown: ignored.has_unknown(),
+        },
+        // Keys are not read on a guess.
+        store_access_keys: unless_off(&config["store_access_keys"]) && !config["store_access_keys"].is_unknown(),
+        allow_put: config["allow_traffic_manager_put"].is_true(),
+        recover_soft_deleted: unless_off(&api_management["recover_soft_deleted"]),
+        purge_on_destroy: unless_off(&api_management["purge_soft_delete_on_destroy"]),
+    }
+}

@@ -1,0 +1,28 @@
+//! Opening stored state. Terraform has not configured the provider at these calls, so Azure is left to the read that
+//! follows.
+
+use crate::schema::Resource;
+use crate::value::{Diagnostic, Json, Value};
+use crate::{mapping, resources};
+
+/// State as azfix or azurerm stored it under this schema version, in today's shape.
+pub fn upgrade(resource: &Resource, version: i64, stored: &Json) -> Result<Value, Diagnostic> {
+    mapping::stored::open(resource, stored).filter(|_| version <= resource.schema_version).ok_or_else(|| {
+        let detail = format!(
+            "The stored state (schema version {version}) is not that of a {} from azfix or from azurerm 3, 4 or 5. It \
+             is unchanged. Refresh it with azurerm 4 first, or remove it from state and import the resource.",
+            resource.noun
+        );
+        Diagnostic::error("Unreadable state", detail)
+    })
+}
+
+/// Refuses a `moved` block unless its two ends are names of one type.
+pub fn check_move(target: &Resource, target_name: &str, source_name: &str) -> Result<(), Diagnostic> {
+    if resources::find(source_name).is_some_and(|source| source.name == target.name) {
+        return Ok(());
+    }
+    let sources = resources::PREFIXES.map(|prefix| format!("{prefix}{}", target.name)).join(" or ");
+    let detail = format!("{target_name} takes a move only from {sources}, not from {source_name}.");
+    Err(Diagnostic::error("Cannot move between these types", detail))
+}
