@@ -10,7 +10,7 @@ impl Client {
     pub(super) async fn send_signed_in(&self, request: &Request) -> Result<Response, Error> {
         let tokens = &self.options().tokens;
         let sign_in = async |rejected| {
-            tokens.headers(rejected).await.map_err(|problem| Error::plain(request, Cause::SignIn, problem))
+            tokens.headers(rejected).await.map_err(|problem| Error::plain(request, Cause::SignIn, problem.to_string()))
         };
         let first = sign_in(None).await?;
         match self.exchange(request, &first).await {

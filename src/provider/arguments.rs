@@ -85,7 +85,7 @@ pub fn connection() -> Vec<Field> {
 }
 
 /// azfix's own arguments.
-fn behaviour() -> [Field; 5] {
+fn behaviour() -> [Field; 6] {
     [
         block(
             "default_tags",
@@ -111,6 +111,11 @@ fn behaviour() -> [Field; 5] {
             "allow_traffic_manager_put",
             "Allows a GET and PUT of a Traffic Manager profile when a PATCH has failed to clear a value. An endpoint \
              that something else adds between the two requests is lost.",
+        ),
+        bool(
+            "allow_traffic_manager_exchange",
+            "Lets a Traffic Manager endpoint that needs a sibling's `priority` trade places with it at once. That \
+             writes the sibling, even one that Terraform does not manage.",
         ),
     ]
 }

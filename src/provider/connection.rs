@@ -33,7 +33,7 @@ pub(super) async fn connect(config: &Value, cli_version: &str) -> Result<Option<
     let has_one_tenant = matches!(credential, Credential::ManagedIdentity(_));
     let auxiliary_tenants = if has_one_tenant { Vec::new() } else { inputs.list("auxiliary_tenant_ids") };
     let tokens = Tokens::new(SignIn { http: http.clone(), cloud: cloud.clone(), credential }, auxiliary_tenants);
-    tokens.headers(None).await.map_err(failed)?;
+    tokens.headers(None).await.map_err(|error| failed(error.to_string()))?;
 
     let may_register =
         inputs.text("resource_provider_registrations").is_none_or(|set| !set.eq_ignore_ascii_case("none"));

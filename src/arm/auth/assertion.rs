@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use reqwest::RequestBuilder;
 
-use super::{Certificate, OidcRequest, OidcToken};
-use crate::arm::{files, http};
+use super::endpoint::Endpoint;
+use super::{Certificate, OidcRequest, OidcToken, SignInError};
+use crate::arm::files;
+
+const CI_SERVICE: Endpoint = Endpoint { name: "the CI service", passing: &[] };
 
 #[derive(Clone)]
 pub enum Assertion {
@@ -30,19 +33,24 @@ impl Assertion {
         http: &reqwest::Client,
         token_url: &str,
         client_id: &str,
-    ) -> Result<String, String> {
+    ) -> Result<String, SignInError> {
         match self {
-            Self::Certificate(certificate) => certificate.sign(token_url, client_id),
+            Self::Certificate(certificate) => certificate.sign(token_url, client_id).map_err(SignInError::Refused),
             Self::Oidc(OidcToken::Given(token)) => Ok(token.clone()),
-            Self::Oidc(OidcToken::File(path)) => files::read_value(path),
+            // Whatever rotates the token may be in the middle of writing it.
+            Self::Oidc(OidcToken::File(path)) => files::read_value(path).map_err(SignInError::Unavailable),
             Self::AzurePipelines { request, service_connection } => {
                 let url = request.url_with(&[("api-version", "7.1"), ("serviceConnectionId", service_connection)]);
-                // Without the second header, a bad token is answered with a redirect to a sign-in page.
-                let post = http.post(url).header("content-length", "0").header("x-tfs-fedauthredirect", "Suppress");
-                request.ask(post.header("content-type", "application/json"), "oidcToken").await
+                let post = || {
+                    let post = http.post(url.clone()).header("content-type", "application/json");
+                    // Without the second header, a bad token is answered with a redirect to a sign-in page.
+                    post.header("content-length", "0").header("x-tfs-fedauthredirect", "Suppress")
+                };
+                request.ask(post, "oidcToken").await
             }
             Self::GitHubActions(request) => {
-                request.ask(http.get(request.url_with(&[("audience", "api://AzureADTokenExchange")])), "value").await
+                let url = request.url_with(&[("audience", "api://AzureADTokenExchange")]);
+                request.ask(|| http.get(url.clone()), "value").await
             }
         }
     }
@@ -57,10 +65,12 @@ impl OidcRequest {
         url
     }
 
-    async fn ask(&self, request: RequestBuilder, member: &str) -> Result<String, String> {
-        let answer = http::json(request.bearer_auth(&self.token)).await;
-        let answer = answer.map_err(|why| format!("the request for an OIDC token failed: {why}"))?;
+    async fn ask(&self, request: impl Fn() -> RequestBuilder, member: &str) -> Result<String, SignInError> {
+        let answer = CI_SERVICE.ask(|| request().bearer_auth(&self.token)).await;
+        let answer =
+            answer.map_err(|error| error.reword(|why| format!("the request for an OIDC token failed: {why}")))?;
         let token = answer[member].as_str().filter(|token| !token.is_empty());
-        token.map(str::to_owned).ok_or(format!("the answer to the request for an OIDC token has no `{member}`"))
+        let missing = || SignInError::Refused(format!("the answer to the request for an OIDC token has no `{member}`"));
+        token.map(str::to_owned).ok_or_else(missing)
     }
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use azure_identity::{AzureCliCredential, AzureCliCredentialOptions};
 
-use super::{Token, entra};
+use super::{SignInError, Token, entra};
 use crate::arm::{Cloud, Secrets};
 
 const ADVICE: &str = "Run `az login` with Azure CLI 2.54 or newer, or give the provider other credentials.";
 
-pub async fn fetch(cloud: &Cloud, tenant: Option<&str>, subscription: Option<&str>) -> Result<Token, String> {
+pub async fn fetch(cloud: &Cloud, tenant: Option<&str>, subscription: Option<&str>) -> Result<Token, SignInError> {
     let options = AzureCliCredentialOptions {
         subscription: subscription.map(str::to_owned),
         // `az` refuses to be given both, and the subscription implies its tenant.
@@ -18,7 +18,13 @@ pub async fn fetch(cloud: &Cloud, tenant: Option<&str>, subscription: Option<&st
         executor: None,
     };
     let credential = AzureCliCredential::new(Some(options)).map_err(entra::explain)?;
-    entra::token_from(&*credential, cloud).await.map_err(|why| format!("{why}\n\n{ADVICE}"))
+    entra::token_from(&*credential, cloud).await.map_err(|error| {
+        let why = error.to_string();
+        // `az` exits with the same status when it has no network and when its sign-in has ended.
+        let is_final = why.contains("AADSTS") || why.contains("az login");
+        let why = format!("{why}\n\n{ADVICE}");
+        if is_final { SignInError::Refused(why) } else { SignInError::Unavailable(why) }
+    })
 }
 
 /// The subscription that `az account set` chose.

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use azure_core::Bytes;
 use azure_core::cloud::CustomConfiguration;
@@ -17,9 +16,11 @@ use azure_identity::{
     ClientSecretCredentialOptions,
 };
 
-use super::{Proof, Token};
-use crate::arm::request::parse_retry_after;
-use crate::arm::{Backoff, Cause, Cloud, TransportError, http, limits};
+use super::endpoint::Endpoint;
+use super::{Proof, SignInError, Token};
+use crate::arm::{Cloud, http};
+
+const ENTRA: Endpoint = Endpoint { name: "Microsoft Entra ID", passing: &[] };
 
 /// Gets a token with a credential made for this one call, so that the crate's own cache never answers.
 pub async fn fetch(
@@ -28,7 +29,7 @@ pub async fn fetch(
     tenant: &str,
     client_id: &str,
     proof: &Proof,
-) -> Result<Token, String> {
+) -> Result<Token, SignInError> {
     let mut authority = CustomConfiguration::default();
     authority.authority_host = cloud.login.to_string();
     let client_options = ClientOptions {
@@ -54,15 +55,18 @@ pub async fn fetch(
     token_from(&*credential, cloud).await
 }
 
-pub async fn token_from(credential: &dyn TokenCredential, cloud: &Cloud) -> Result<Token, String> {
+pub async fn token_from(credential: &dyn TokenCredential, cloud: &Cloud) -> Result<Token, SignInError> {
     let scope = format!("{}/.default", cloud.audience());
     let token = credential.get_token(&[&scope], None).await.map_err(explain)?;
     Ok(Token { secret: token.token.secret().to_owned(), expires: token.expires_on.into() })
 }
 
-/// The error without the crate's outer layer, which names its own types.
-pub fn explain(error: azure_core::Error) -> String {
-    http::explain(std::error::Error::source(&error).unwrap_or(&error))
+/// What [`Sender`] found, or else the crate's own complaint without its outer layer, which names its own types.
+pub fn explain(error: azure_core::Error) -> SignInError {
+    let inner = std::error::Error::source(&error).unwrap_or(&error);
+    let mut causes = std::iter::successors(Some(inner), |&cause| cause.source());
+    let ours = causes.find_map(|cause| cause.downcast_ref::<SignInError>());
+    ours.cloned().unwrap_or_else(|| SignInError::Refused(http::explain(inner)))
 }
 
 /// Sends the crate's requests: within our limits, again after a passing outage, and with a refusal as an error. The
@@ -73,50 +77,13 @@ struct Sender(reqwest::Client);
 #[async_trait::async_trait]
 impl HttpClient for Sender {
     async fn execute_request(&self, request: &Request) -> azure_core::Result<AsyncRawResponse> {
-        let mut backoff = Backoff::retrying();
-        loop {
-            match self.send(request).await {
-                Ok(body) => return Ok(AsyncRawResponse::from_bytes(StatusCode::Ok, Headers::new(), body)),
-                Err(Refusal { passing: Some((what, asked)), .. }) if backoff.waits() < 3 => {
-                    backoff.wait(asked, &format!("Signing in met {what}.")).await;
-                }
-                Err(Refusal { reason, .. }) => return Err(azure_core::Error::with_message(ErrorKind::Other, reason)),
-            }
-        }
-    }
-}
-
-struct Refusal {
-    reason: String,
-    /// If it may pass: what to call it in the log, and how long Entra asks us to wait.
-    passing: Option<(String, Option<Duration>)>,
-}
-
-impl From<TransportError> for Refusal {
-    fn from(TransportError { cause, reason }: TransportError) -> Self {
-        Self { reason, passing: (cause == Cause::NoAnswer).then(|| ("a broken connection".into(), None)) }
-    }
-}
-
-impl Sender {
-    /// The body of a successful answer. Every request for a token is a POST of a form.
-    async fn send(&self, request: &Request) -> Result<String, Refusal> {
-        let post = self.0.post(request.url().clone()).body(Bytes::from(request.body()));
-        let post =
-            request.headers().iter().fold(post, |post, (name, value)| post.header(name.as_str(), value.as_str()));
-        let response = post.send().await.map_err(TransportError::from)?;
-        let status = response.status().as_u16();
-        let asked = response.headers().get("retry-after").and_then(|value| parse_retry_after(value.to_str().ok()?));
-        let body = limits::body(response).await?;
-        let json = limits::parse(&body)?;
-        if status == 200 {
-            return Ok(body);
-        }
-        let said = json["error_description"].as_str().unwrap_or(body.trim()).replace('\r', "");
-        Err(Refusal {
-            reason: format!("Microsoft Entra ID answered {status}: {said}"),
-            passing: matches!(status, 429 | 500..).then(|| (format!("the status {status}"), asked)),
-        })
+        // Every request for a token is a POST of a form.
+        let post = || {
+            let post = self.0.post(request.url().clone()).body(Bytes::from(request.body()));
+            request.headers().iter().fold(post, |post, (name, value)| post.header(name.as_str(), value.as_str()))
+        };
+        let answer = ENTRA.ask(post).await.map_err(|error| azure_core::Error::new(ErrorKind::Other, error))?;
+        Ok(AsyncRawResponse::from_bytes(StatusCode::Ok, Headers::new(), answer.to_string()))
     }
 }
 

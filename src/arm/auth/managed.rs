@@ -4,10 +4,13 @@ use std::time::{Duration, SystemTime};
 
 use url::Url;
 
-use super::Token;
+use super::endpoint::Endpoint;
+use super::{SignInError, Token};
 use crate::arm::{Cloud, http};
 
 const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
+/// The instance metadata service answers 404 and 410 while it is being updated.
+const HOST: Endpoint = Endpoint { name: "the identity endpoint", passing: &[404, 410] };
 
 #[derive(Clone)]
 pub struct ManagedIdentity {
@@ -19,12 +22,13 @@ pub struct ManagedIdentity {
 }
 
 impl ManagedIdentity {
-    pub(super) async fn fetch(&self, cloud: &Cloud) -> Result<Token, String> {
+    pub(super) async fn fetch(&self, cloud: &Cloud) -> Result<Token, SignInError> {
         let audience = cloud.audience();
         let mut query = vec![("api-version", &self.api_version), ("resource", &audience)];
         query.extend(self.client_id.iter().map(|id| ("client_id", id)));
         let endpoint = self.endpoint.as_ref().map_or(INSTANCE_METADATA, Url::as_str);
-        let answer = http::json(http::direct_client()?.get(endpoint).query(&query).header("metadata", "true")).await?;
+        let client = http::direct_client().map_err(SignInError::Refused)?;
+        let answer = HOST.ask(|| client.get(endpoint).query(&query).header("metadata", "true")).await?;
 
         // Some hosts give these as numbers and some as strings.
         let seconds =

@@ -3,7 +3,9 @@
 mod assertion;
 mod certificate;
 mod cli;
+mod endpoint;
 mod entra;
+mod error;
 mod managed;
 mod tokens;
 
@@ -12,6 +14,7 @@ use std::path::PathBuf;
 pub use assertion::Assertion;
 pub use certificate::Certificate;
 pub use cli::default_subscription;
+pub use error::SignInError;
 pub use managed::ManagedIdentity;
 pub use tokens::{Issuer, Token, Tokens};
 use url::Url;
@@ -75,7 +78,7 @@ impl Issuer for SignIn {
         }
     }
 
-    async fn issue(&self, other_tenant: Option<&str>) -> Result<Token, String> {
+    async fn issue(&self, other_tenant: Option<&str>) -> Result<Token, SignInError> {
         let Self { http, cloud, credential } = self;
         let issued = match credential {
             Credential::Application { tenant, client_id, proof } => {
@@ -87,7 +90,7 @@ impl Issuer for SignIn {
                 cli::fetch(cloud, tenant.as_deref(), subscription.as_deref()).await
             }
         };
-        issued.map_err(|why| credential.secrets().mask(&why, LONGEST_REASON))
+        issued.map_err(|error| error.reword(|why| credential.secrets().mask(&why, LONGEST_REASON)))
     }
 }
 

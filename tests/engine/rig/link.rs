@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use acceptance_tests::Simulator;
 use acceptance_tests::simulator::{SUBSCRIPTION_ID, TENANT_ID};
-use azfix::arm::auth::{Issuer, Token, Tokens};
+use azfix::arm::auth::{Issuer, SignInError, Token, Tokens};
 use azfix::arm::{Cause, Options, Registration, Transport, TransportError};
 use azfix::provider::{self, Connection};
 use azfix::schema::object_type;
@@ -149,7 +149,7 @@ impl<F: Fn() -> String + Send + Sync> Issuer for Mint<F> {
         "a test's token"
     }
 
-    async fn issue(&self, _: Option<&str>) -> Result<Token, String> {
+    async fn issue(&self, _: Option<&str>) -> Result<Token, SignInError> {
         Ok(Token { secret: self.0(), expires: SystemTime::now() + Duration::from_secs(3600) })
     }
 }

@@ -1,0 +1,74 @@
+//! Asking an HTTP endpoint for a token: Microsoft Entra ID, a CI service or a managed identity's host.
+
+use std::time::Duration;
+
+use reqwest::RequestBuilder;
+use serde_json::Value as Json;
+
+use super::SignInError;
+use crate::arm::request::parse_retry_after;
+use crate::arm::{Backoff, Cause, TransportError, limits};
+
+/// Few, so that a wrong setting shows within seconds. A call that is under way sits out a longer outage itself.
+const RETRIES: usize = 3;
+
+pub struct Endpoint {
+    /// As messages name it.
+    pub name: &'static str,
+    /// The statuses that may pass here, beside 408, 429 and 5xx.
+    pub passing: &'static [u16],
+}
+
+struct Failure {
+    error: SignInError,
+    /// What to call it in the log, if it is worth another try at once.
+    retry: Option<String>,
+    retry_after: Option<Duration>,
+}
+
+impl Endpoint {
+    /// The JSON of a successful answer.
+    pub async fn ask(&self, request: impl Fn() -> RequestBuilder) -> Result<Json, SignInError> {
+        let mut backoff = Backoff::retrying();
+        for _ in 0..RETRIES {
+            match self.ask_once(request()).await {
+                Err(Failure { retry: Some(what), retry_after, .. }) => {
+                    backoff.wait(retry_after, &format!("Signing in met {what}.")).await;
+                }
+                answer => return answer.map_err(|failure| failure.error),
+            }
+        }
+        self.ask_once(request()).await.map_err(|failure| failure.error)
+    }
+
+    async fn ask_once(&self, request: RequestBuilder) -> Result<Json, Failure> {
+        let response = request.send().await.map_err(TransportError::from)?;
+        let status = response.status();
+        let retry_after = response.headers().get("retry-after").and_then(|it| parse_retry_after(it.to_str().ok()?));
+        let body = limits::body(response).await?;
+        let json = limits::parse(&body)?;
+        if status.is_success() && json.is_object() {
+            return Ok(json);
+        } else if status.is_success() {
+            let error = SignInError::Unavailable(format!("{} answered with something other than JSON", self.name));
+            return Err(Failure { error, retry: None, retry_after });
+        }
+
+        let status = status.as_u16();
+        let said = json["error_description"].as_str().unwrap_or(body.trim()).replace('\r', "");
+        let reason = format!("{} answered {status}: {said}", self.name);
+        Err(if matches!(status, 408 | 429 | 500..) || self.passing.contains(&status) {
+            let retry = Some(format!("the status {status}"));
+            Failure { error: SignInError::Unavailable(reason), retry, retry_after }
+        } else {
+            Failure { error: SignInError::Refused(reason), retry: None, retry_after }
+        })
+    }
+}
+
+impl From<TransportError> for Failure {
+    fn from(TransportError { cause, reason }: TransportError) -> Self {
+        let retry = (cause == Cause::NoAnswer).then(|| "a broken connection".to_owned());
+        Self { error: SignInError::Unavailable(reason), retry, retry_after: None }
+    }
+}
