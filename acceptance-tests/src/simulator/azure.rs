@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 use super::entra::Token;
 use super::faults::Fault;
 use super::json::{guid, members, text};
+use super::lag::Replicas;
 use super::network::subnets::Subnets;
 use super::operations::{Interference, Operation};
+use super::policy::Policies;
 use super::reply::{Answer, Reply};
 use super::throttle::Bucket;
 use super::{Behaviour, TENANT_ID, id};
@@ -16,7 +18,7 @@ use crate::Request;
 
 #[derive(Default)]
 pub struct Azure {
-    /// `https://127.0.0.1:PORT`
+    /// Where the current request was sent, such as `https://127.0.0.1:PORT`.
     pub url: String,
     pub behaviour: Behaviour,
     /// Objects as a GET shows them, by [`id::key`].
@@ -32,6 +34,8 @@ pub struct Azure {
     pub reader_only: bool,
     pub reads: Bucket,
     pub faults: Vec<Fault>,
+    pub replicas: Replicas,
+    pub policies: Policies,
     pub log: Vec<Request>,
     pub public_addresses_given: u32,
 }

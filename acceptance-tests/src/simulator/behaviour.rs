@@ -63,6 +63,8 @@ pub struct Behaviour {
     pub service_bus_put_demands_zone_flag: bool,
     /// An Event Hubs update of more than tags must repeat the live flag.
     pub event_hubs_patch_demands_zone_flag: bool,
+    /// A namespace whose update has failed shows the new values. Otherwise it shows the old. Either way it is `Failed`.
+    pub failed_namespace_update_shows_new_values: bool,
     /// A rule set's `publicNetworkAccess` is the namespace's own setting.
     pub rule_set_shares_public_access: bool,
     /// `Deny` without rules is stored when public access is off. With access on it never is.
@@ -136,6 +138,7 @@ impl Default for Behaviour {
             event_hubs_zone_redundant_by_default: false,
             service_bus_put_demands_zone_flag: false,
             event_hubs_patch_demands_zone_flag: false,
+            failed_namespace_update_shows_new_values: false,
             rule_set_shares_public_access: true,
             deny_without_rules_kept_when_private: false,
             list_keys_without_local_auth: true,

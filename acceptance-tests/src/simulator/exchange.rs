@@ -11,7 +11,7 @@ use super::faults::Effect;
 use super::json::guid;
 use super::operations::Interference;
 use super::reply::Reply;
-use super::{Shared, Simulator, router};
+use super::{Shared, Simulator, policy, router};
 use crate::Request;
 
 impl Simulator {
@@ -82,7 +82,9 @@ fn struck(shared: &Shared, entry: usize, fault: usize, effect: Effect) -> Option
 /// Performs the request that is this `entry` of the log.
 fn perform(shared: &Shared, entry: usize, interference: Interference) -> Reply {
     shared.change(|azure| {
+        policy::deploy(azure);
         let (request, operations) = (&azure.log[entry].clone(), azure.operations.len());
+        azure.url = format!("https://{}", request.header("host").unwrap_or_default());
         let held_by = interference.held_by.filter(|fault| !azure.faults[*fault].released);
         azure.interference = Interference { held_by, ..interference };
         // Handlers index freely into the body, so JSON of the wrong shape ends in a panic.
@@ -107,6 +109,9 @@ fn decode(request: http::Request<Bytes>) -> Request {
     let mut request = Request::new(head.method.as_str(), &path, Value::Null);
     request.query = head.uri.query().unwrap_or_default().into();
     request.headers = headers.collect();
+    if let Some(host) = head.uri.authority() {
+        request.headers.insert("host".into(), host.to_string());
+    }
     if request.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded")) {
         request.body = url::form_urlencoded::parse(&bytes).collect();
     } else if !bytes.is_empty() {

@@ -13,9 +13,11 @@ mod faults;
 mod generic;
 mod id;
 mod json;
+mod lag;
 mod namespaces;
 mod network;
 mod operations;
+mod policy;
 mod regions;
 mod reply;
 mod router;
@@ -28,16 +30,17 @@ mod traffic_manager;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::NamedTempFile;
 
 use self::azure::Azure;
 pub use self::behaviour::{Behaviour, NamespaceReply, TagsApiReply};
 pub use self::faults::{Injected, On};
+pub use self::lag::Lag;
 pub use self::network::subnets::{Busy, Refusal};
+pub use self::policy::{Assignment, POLICY_ZONE_GROUP, Policy};
 pub use self::reply::{arm_error, nested_error};
 pub use self::throttle::ReadLimit;
 use crate::{Prerequisites, Request, Requests};
@@ -52,16 +55,19 @@ pub const CLIENT_ID: &str = "c11e4700-0000-4000-8000-000000000001";
 pub const CLIENT_SECRET: &str = "simulated-client-secret";
 /// The name in the cloud's metadata. azurerm 2 and 3 need it as `ARM_ENVIRONMENT`.
 pub const CLOUD_NAME: &str = "AzfixSimulator";
+/// A host for requests that go to [`Simulator::answer`]. Unlike [`Simulator::host`], it starts no server.
+pub const IN_PROCESS_HOST: &str = "simulator.invalid";
 
 /// How long a wait may last before it counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(180);
 
 /// A running simulator. Clones are handles to the same one, which stops with the last of them.
+///
+/// It listens only once someone has asked for its [`host`](Self::host) or [`ca_file`](Self::ca_file).
 #[derive(Clone)]
 pub struct Simulator {
     shared: Arc<Shared>,
-    server: Arc<server::Server>,
-    ca_file: Arc<NamedTempFile>,
+    server: Arc<OnceLock<server::Server>>,
     prerequisites: Arc<Prerequisites>,
 }
 
@@ -83,21 +89,21 @@ impl Simulator {
 
     /// Starts one with nothing in its subscription.
     pub fn start_empty() -> Self {
-        let shared = Arc::<Shared>::default();
-        let server = server::start(shared.clone()).expect("the simulator could not listen on loopback");
-        shared.lock().url = format!("https://{}", server.host);
-        let ca_file = NamedTempFile::with_suffix(".pem").expect("no temporary file for the simulator's CA");
-        std::fs::write(&ca_file, &server.ca_pem).expect("the simulator's CA could not be written");
-        Self { shared, server: server.into(), ca_file: ca_file.into(), prerequisites: seed::prerequisites().into() }
+        Self { shared: Arc::default(), server: Arc::default(), prerequisites: seed::prerequisites().into() }
+    }
+
+    fn server(&self) -> &server::Server {
+        let start = || server::start(self.shared.clone()).expect("the simulator could not listen on loopback");
+        self.server.get_or_init(start)
     }
 
     /// `127.0.0.1:PORT`
     pub fn host(&self) -> &str {
-        &self.server.host
+        &self.server().host
     }
 
     pub fn ca_file(&self) -> &Path {
-        self.ca_file.path()
+        self.server().ca_file.path()
     }
 
     /// The ordinary provider settings that lead here and sign in by client secret.
@@ -124,11 +130,11 @@ impl Simulator {
     }
 }
 
-/// Playing the portal or Azure Policy. None of this is logged, struck by a fault or counted as a poll.
+/// Playing the portal or Azure Policy. None of this is logged, lags, is struck by a fault or counts as a poll.
 impl Simulator {
     /// What a GET would answer, if that is 200.
     pub fn find(&self, id: &str) -> Option<Value> {
-        router::route(&mut self.shared.lock(), &Request::new("GET", id, Value::Null)).ok().map(|reply| reply.body)
+        router::route(&mut self.shared.up_to_date(), &Request::new("GET", id, Value::Null)).ok().map(|reply| reply.body)
     }
 
     #[track_caller]
@@ -138,7 +144,7 @@ impl Simulator {
 
     /// Every stored object by its ID in lower case, with what it keeps out of its GET under `hidden`.
     pub fn objects(&self) -> BTreeMap<String, Value> {
-        let azure = self.shared.lock();
+        let azure = self.shared.up_to_date();
         let mut objects = azure.objects.clone();
         for (id, hidden) in &azure.hidden {
             objects.entry(id.clone()).or_default()["hidden"] = hidden.clone();
@@ -180,10 +186,8 @@ impl Simulator {
     #[track_caller]
     pub fn send(&self, method: &str, id: &str, body: Value) -> Value {
         let answer = self.shared.change(|azure| {
-            let running = azure.operations.len();
-            let answer = router::route(azure, &Request::new(method, id, body));
-            (running..azure.operations.len()).for_each(|index| azure.finish(index));
-            answer
+            policy::deploy(azure);
+            router::route_and_finish(azure, &Request::new(method, id, body))
         });
         match answer {
             Ok(reply) => reply.body,
@@ -282,6 +286,13 @@ struct Shared {
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Azure> {
         self.azure.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// With what the policies have deployed by now.
+    fn up_to_date(&self) -> MutexGuard<'_, Azure> {
+        let mut azure = self.lock();
+        policy::deploy(&mut azure);
+        azure
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut Azure) -> T) -> T {

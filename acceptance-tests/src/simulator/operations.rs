@@ -119,6 +119,10 @@ impl Azure {
         id::key(id::top(polled.map(|operation| operation.resource.as_str()).or(manager).unwrap_or(path)))
     }
 
+    pub fn has_running_operations(&self) -> bool {
+        self.operations.iter().any(|operation| operation.ending.is_some())
+    }
+
     pub fn is_busy(&self, id: &str) -> bool {
         let key = id::key(id);
         self.operations.iter().any(|operation| operation.ending.is_some() && operation.resource == key)

@@ -7,7 +7,9 @@ use super::json::text;
 use super::network::{private_endpoint, subnets, zone_group};
 use super::reply::{Answer, Reply, refuse_if};
 use super::{OTHER_SUBSCRIPTION_ID, SUBSCRIPTION_ID};
-use super::{apim, entra, generic, id, namespaces, regions, subscription, tags, throttle, traffic_manager};
+use super::{
+    apim, entra, generic, id, lag, namespaces, policy, regions, subscription, tags, throttle, traffic_manager,
+};
 use crate::Request;
 
 /// Answers a request from the network.
@@ -23,10 +25,15 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     }
     let unversioned = request.parameter("api-version").is_none_or(|version| version.is_empty());
     refuse_if(unversioned, "MissingApiVersionParameter", "The api-version query parameter is required.")?;
-    throttle::limited(azure, request, |azure| {
-        azure.look_at(&path);
-        route(azure, request)
-    })
+    throttle::limited(azure, request, |azure| lag::serve(azure, request, |azure| route(azure, request)))
+}
+
+/// Like [`route`], and ends at once the operation that the request starts.
+pub fn route_and_finish(azure: &mut Azure, request: &Request) -> Answer {
+    let running = azure.operations.len();
+    let answer = route(azure, request);
+    (running..azure.operations.len()).for_each(|index| azure.finish(index));
+    answer
 }
 
 /// Answers a request that needs no token, because it comes from ARM itself or from a test.
@@ -83,6 +90,8 @@ pub fn route(azure: &mut Azure, request: &Request) -> Answer {
 }
 
 fn resource(azure: &mut Azure, request: &Request, namespace: &str) -> Answer {
+    let modified = policy::evaluate(azure, request);
+    let request = modified.as_ref().unwrap_or(request);
     if request.is("PUT", "*") {
         subscription::require_registration(azure, namespace)?;
         if request.path == id::top(&request.path) {

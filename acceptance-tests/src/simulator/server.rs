@@ -8,6 +8,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use tempfile::NamedTempFile;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::oneshot;
 use tokio_rustls::TlsAcceptor;
@@ -17,15 +18,23 @@ use super::{Shared, exchange};
 /// A listening server, which stops when this is dropped.
 pub struct Server {
     pub host: String,
-    pub ca_pem: String,
+    pub ca_file: NamedTempFile,
     _stop: oneshot::Sender<()>,
 }
 
 pub fn start(shared: Arc<Shared>) -> Result<Server> {
     let (acceptor, ca_pem) = throwaway_tls()?;
+    let ca_file = NamedTempFile::with_suffix(".pem")?;
+    std::fs::write(&ca_file, ca_pem)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
-    let host = listener.local_addr()?.to_string();
+    // The caller may be inside a runtime of its own, where this one must not block.
+    let socket = std::net::TcpListener::bind("127.0.0.1:0")?;
+    socket.set_nonblocking(true)?;
+    let host = socket.local_addr()?.to_string();
+    let listener = {
+        let _context = runtime.enter();
+        TcpListener::from_std(socket)?
+    };
     let (stop, stopped) = oneshot::channel();
     runtime.spawn(async move {
         loop {
@@ -38,7 +47,7 @@ pub fn start(shared: Arc<Shared>) -> Result<Server> {
         let _ = runtime.block_on(stopped);
         runtime.shutdown_background();
     });
-    Ok(Server { host, ca_pem, _stop: stop })
+    Ok(Server { host, ca_file, _stop: stop })
 }
 
 fn throwaway_tls() -> Result<(TlsAcceptor, String)> {

@@ -78,7 +78,9 @@ fn update(azure: &mut Azure, request: &Request, mut live: Value) -> Answer {
     let id = request.path.clone();
     let started = azure.begin(request, Style::Namespace, move |azure, error| match error {
         None => azure.edit(&id, |namespace| set_state(namespace, READY)),
-        // Assumed: a failed update leaves the old settings.
+        Some(_) if azure.behaviour.failed_namespace_update_shows_new_values => {
+            azure.edit(&id, |namespace| set_state(namespace, FAILED));
+        }
         Some(_) => {
             set_state(&mut live, FAILED);
             azure.store(live);

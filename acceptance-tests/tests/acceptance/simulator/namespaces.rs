@@ -1,8 +1,8 @@
 use acceptance_tests::Simulator;
-use acceptance_tests::simulator::NamespaceReply;
+use acceptance_tests::simulator::{NamespaceReply, arm_error};
 use serde_json::json;
 
-use super::outcome;
+use super::{in_process, outcome};
 
 #[test]
 fn a_service_bus_put_echoes_the_zone_flag_or_demands_it() {
@@ -42,4 +42,17 @@ fn a_rule_set_reopens_access_and_drops_a_deny_without_rules() {
     azure.put(&rules, json!({"properties": {"defaultAction": "Deny"}}));
     assert_eq!(azure.get(&rules)["properties"]["defaultAction"], "Allow");
     assert_eq!(azure.get(id)["properties"]["publicNetworkAccess"], "Enabled");
+}
+
+#[test]
+fn a_failed_update_shows_the_old_values_or_the_new() {
+    for (shows_new_values, capacity) in [(false, 1), (true, 2)] {
+        let azure = Simulator::start_with(|it| it.failed_namespace_update_shows_new_values = shows_new_values);
+        let id = &azure.prerequisites().target_id;
+        azure.on("PATCH", id).fail_operation(arm_error("InternalError", "It broke."));
+        in_process(&azure, "PATCH", id, json!({"sku": {"capacity": 2}}));
+        azure.finish_operations();
+        assert_eq!(azure.get(id)["sku"]["capacity"], capacity);
+        assert_eq!(azure.get(id)["properties"]["provisioningState"], "Failed");
+    }
 }
