@@ -6,21 +6,17 @@
 //! - One that **injects faults** or chooses a [`simulator::Behaviour`] takes the [`Simulator`] itself, and is a test in
 //!   `tests/acceptance/`.
 //!
-//! Both write configuration into a [`Workspace`], and assert on plans, state and [`Requests`].
+//! Both [`declare`] resources in a [`Workspace`], and assert on plans, state and [`Requests`].
 
-mod endpoint;
-pub mod estate;
 pub mod harness;
 mod prerequisites;
 mod request;
-pub mod sample;
 pub mod scenarios;
 pub mod simulator;
 pub mod tasks;
 
-pub use endpoint::Endpoint;
-pub use estate::Estate;
-pub use harness::{Context, Workspace};
+pub use harness::estate::Estate;
+pub use harness::{Context, Workspace, declare, estate, sample};
 pub use prerequisites::Prerequisites;
 pub use request::{Request, Requests};
 pub use simulator::Simulator;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use acceptance_tests::declare::private_endpoint;
 use acceptance_tests::harness::{Run, Tool};
-use acceptance_tests::{Endpoint, Simulator, Workspace};
+use acceptance_tests::{Simulator, Workspace};
 use serde_json::json;
 
 pub const CLI: Tool = Tool::TERRAFORM_1_15;
@@ -61,10 +62,10 @@ impl Contender {
         azure.put(&self.subnet(), json!({"properties": {"addressPrefix": "10.0.16.0/20"}}));
         let target = azure.id("Microsoft.Storage/storageAccounts/target");
         (0..count).for_each(|n| azure.put(&format!("{target}{n}"), json!({"location": it.location})));
-        let endpoint = Endpoint::new("all")
-            .set("count", count)
-            .set("name", r#""endpoint${count.index}""#)
-            .set("subnet_id", json!(self.subnet()))
+        let endpoint = private_endpoint("all")
+            .and(format!("count = {count}"))
+            .and(r#"name = "endpoint${count.index}""#)
+            .and(format!("subnet_id = {:?}", self.subnet()))
             .target(&format!(r#""{target}${{count.index}}""#), "blob");
         let endpoint = if has_zone_group { endpoint.in_dns("dns") } else { endpoint };
         self.tf.config(endpoint.to_string().replace("azfix_", self.prefix));

@@ -3,13 +3,17 @@
 mod arm;
 mod certificate;
 mod context;
+pub mod declare;
+pub mod estate;
 mod plan;
 mod process;
 mod run;
+pub mod sample;
 mod state;
 mod subset;
 pub mod tools;
 mod workspace;
+mod zone_group;
 
 pub use arm::Arm;
 pub use certificate::Certificate;

@@ -31,7 +31,8 @@ macro_rules! scenarios {
     ($($name:ident: $cost:ident),* $(,)?) => {
         pub fn all() -> Vec<$crate::scenarios::Scenario> {
             vec![$($crate::scenarios::Scenario {
-                name: concat!(module_path!(), "::", stringify!($name)).trim_start_matches("acceptance_tests::scenarios::"),
+                name: concat!(module_path!(), "::", stringify!($name))
+                    .trim_start_matches("acceptance_tests::scenarios::"),
                 cost: $crate::scenarios::Cost::$cost,
                 run: $name,
             }),*]
@@ -49,14 +50,11 @@ macro_rules! scenarios {
 
 mod adoption;
 pub mod api_management;
-pub mod declare;
-mod endpoint_input;
 mod examples;
 pub mod namespaces;
 mod private_endpoint;
 mod tags;
 pub mod traffic_manager;
-mod zone_group;
 
 pub use adoption::assert_printed_imports_work;
 
@@ -65,13 +63,11 @@ pub fn all() -> Vec<Scenario> {
     [
         adoption::all(),
         api_management::all(),
-        endpoint_input::all(),
         examples::all(),
         namespaces::all(),
         private_endpoint::all(),
         tags::all(),
         traffic_manager::all(),
-        zone_group::all(),
     ]
     .concat()
 }

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::namespaces::both;
+use crate::declare::{api_management, each_with, private_endpoint, profile};
 use crate::harness::Action;
-use crate::{Context, Endpoint, Workspace};
+use crate::{Context, Workspace};
 
 scenarios! {
     an_endpoints_tags_are_added_changed_and_removed_alone: Cheap,
@@ -14,57 +16,15 @@ scenarios! {
 
 /// The types that are quick to make. `edited` changes an argument of each that is not a tag.
 fn quick_types(stem: &str, tags: &str, edited: bool) -> String {
-    let endpoint = Endpoint::new(stem).tags(tags).message(if edited { "Edited" } else { "First" });
-    let namespaces = ["eventhub", "servicebus"].map(|service| {
-        format!(
-            r#"
-            resource "azfix_{service}_namespace" "it" {{
-              name                          = "{stem}-{service}-${{var.suffix}}"
-              location                      = var.location
-              resource_group_name           = var.resource_group_name
-              sku                           = "Standard"
-              public_network_access_enabled = !{edited}
-              tags                          = {{ {tags} }}
-            }}
-            "#
-        )
-    });
-    let profile = format!(
-        r#"
-        resource "azfix_traffic_manager_profile" "it" {{
-          name                   = "{stem}-${{var.suffix}}"
-          resource_group_name    = var.resource_group_name
-          traffic_routing_method = {edited} ? "Weighted" : "Priority"
-          tags                   = {{ {tags} }}
-
-          dns_config {{
-            relative_name = "{stem}-${{var.suffix}}"
-            ttl           = 30
-          }}
-          monitor_config {{
-            protocol = "TCP"
-            port     = 443
-          }}
-        }}
-        "#
-    );
-    format!("{endpoint}{}{profile}", namespaces.concat())
+    let (message, routing) = if edited { ("Edited", "Weighted") } else { ("First", "Priority") };
+    let [hubs, bus] = both(stem).map(|it| it.and(format!("public_network_access_enabled = !{edited}")));
+    let profile = profile(stem).and(format!("traffic_routing_method = {routing:?}"));
+    each_with(&[private_endpoint(stem).message(message), hubs, bus, profile], &format!("tags = {{ {tags} }}"))
 }
 
-fn api_management(stem: &str, tags: &str, edited: bool) -> String {
-    format!(
-        r#"
-        resource "azfix_api_management" "it" {{
-          name                = "{stem}-${{var.suffix}}"
-          location            = var.location
-          resource_group_name = var.resource_group_name
-          publisher_name      = {edited} ? "Edited" : "First"
-          publisher_email     = "tags@example.com"
-          sku_name            = "Consumption_0"
-          tags                = {{ {tags} }}
-        }}
-        "#
-    )
+fn service(stem: &str, tags: &str, edited: bool) -> String {
+    let publisher = if edited { "Edited" } else { "First" };
+    api_management(stem).tags(tags).with(&format!("sku_name = \"Consumption_0\"\npublisher_name = {publisher:?}"))
 }
 
 /// Asserts the same tags of every resource in state.
@@ -100,14 +60,14 @@ fn tag_in_portal(cx: &Context, tf: &Workspace, tags: Value) {
 }
 
 pub fn an_endpoints_tags_are_added_changed_and_removed_alone(cx: &Context) {
-    let bare = Endpoint::new("tag-edit").in_dns("default");
+    let bare = private_endpoint("tag-edit").in_dns("default");
     let mut tf = cx.workspace();
     tf.declare([&bare]).apply();
 
     let plan = tf.declare([bare.tags(r#"team = "red""#)]).plan();
-    assert_eq!(plan.assert_only(&bare.address(), Action::Update).unknowns, [""; 0]);
+    assert_eq!(plan.assert_only(&bare, Action::Update).unknowns, [""; 0]);
     for tags in [json!({"team": "red"}), json!({"team": "blue", "empty": ""}), json!({"empty": ""}), json!({})] {
-        tf.declare([bare.set("tags", &tags)]).apply().writes.assert_are(&["PATCH|DELETE tags/default"]);
+        tf.declare([bare.and(format!("tags = {tags}"))]).apply().writes.assert_are(&["PATCH|DELETE tags/default"]);
         assert_tags(cx, &tf, tags.clone(), tags);
     }
     tf.declare([&bare]).assert_settled();
@@ -122,8 +82,8 @@ pub fn ignored_tags_survive_every_write(cx: &Context) {
 }
 
 pub fn api_management_takes_default_and_ignored_tags(cx: &Context) {
-    check_default_tags(cx, |tags| api_management("defaults", tags, false));
-    check_ignored_tags(cx, |tags, edited| api_management("ignored", tags, edited));
+    check_default_tags(cx, |tags| service("defaults", tags, false));
+    check_ignored_tags(cx, |tags, edited| service("ignored", tags, edited));
 }
 
 fn check_default_tags(cx: &Context, config: impl Fn(&str) -> String) {

@@ -3,14 +3,20 @@
 //! They are one test binary, so that the provider is built and the harness linked only once.
 
 mod api_management;
+mod arm_client;
+mod cli_versions;
 mod generated_configuration;
+mod harness;
 mod namespaces;
 mod plugin_process;
 mod private_endpoint;
+mod recovery;
 #[cfg(unix)]
 mod sandbox;
 #[cfg(unix)]
 mod sign_in;
 mod simulator;
 mod stored_state;
+mod support;
 mod traffic_manager;
+mod unknown_values;

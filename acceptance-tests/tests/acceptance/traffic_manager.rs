@@ -1,9 +1,7 @@
 //! What Traffic Manager is sent, and each thing that a PATCH may do with a cleared value.
 
+use acceptance_tests::declare::{block, custom_header, dns_config, external_endpoint, https_monitor, profile};
 use acceptance_tests::harness::{Action, assert_holds};
-use acceptance_tests::scenarios::declare::{
-    block, custom_header, dns_config, external_endpoint, https_monitor, profile,
-};
 use acceptance_tests::scenarios::traffic_manager::endpoint_names;
 use acceptance_tests::simulator::Behaviour;
 use acceptance_tests::{Simulator, Workspace};

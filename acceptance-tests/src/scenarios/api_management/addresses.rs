@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::moving_regions;
+use crate::declare::{api_management, block, in_network};
 use crate::harness::{Action, assert_holds};
-use crate::scenarios::declare::{api_management, block, in_network};
 use crate::{Context, Workspace};
 
 scenarios! {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::Context;
+use crate::declare::{api_management, identity, in_network};
 use crate::harness::assert_holds;
-use crate::scenarios::declare::{api_management, identity, in_network};
 
 scenarios! {
     each_plain_argument_is_set_changed_and_removed: Apim,

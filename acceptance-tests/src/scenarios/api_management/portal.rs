@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::Context;
+use crate::declare::api_management;
 use crate::harness::{Action, assert_holds};
-use crate::scenarios::declare::api_management;
 
 scenarios! {
     each_setting_is_set_changed_and_reset_by_itself: Apim,

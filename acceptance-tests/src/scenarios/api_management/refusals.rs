@@ -2,7 +2,7 @@
 
 use super::GATEWAY;
 use crate::Context;
-use crate::scenarios::declare::{api_management, assert_refused, block, in_network, in_subnet};
+use crate::declare::{api_management, assert_refused, block, in_network, in_subnet};
 
 scenarios! {
     a_setting_that_the_tier_lacks_is_refused: Cheap,

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::GATEWAY;
 use crate::Context;
+use crate::declare::{api_management, block};
 use crate::harness::Action;
-use crate::scenarios::declare::{api_management, block};
 
 scenarios! {
     each_switch_reaches_its_own_key_under_either_name: Apim,

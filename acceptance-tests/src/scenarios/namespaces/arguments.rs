@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::{PREMIUM, both};
 use crate::Context;
+use crate::declare::{assert_refused, block, each_with, event_hubs, identity, service_bus};
 use crate::harness::{Action, assert_holds};
-use crate::scenarios::declare::{assert_refused, block, each_with, event_hubs, identity, service_bus};
 
 scenarios! {
     each_shared_argument_is_set_changed_and_removed: Cheap,

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{PREMIUM, both, rule_set};
+use crate::declare::{assert_refused, block, each_with, event_hubs, service_bus};
 use crate::harness::{Action, assert_holds};
-use crate::scenarios::declare::{assert_refused, block, each_with, event_hubs, service_bus};
 use crate::{Context, Workspace};
 
 scenarios! {

@@ -4,7 +4,7 @@ mod arguments;
 mod firewall;
 mod zone_redundancy;
 
-use super::declare::{Declared, event_hubs, service_bus};
+use crate::declare::{Declared, event_hubs, service_bus};
 
 pub fn all() -> Vec<super::Scenario> {
     [arguments::all(), firewall::all(), zone_redundancy::all()].concat()

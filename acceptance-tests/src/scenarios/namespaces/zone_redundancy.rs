@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::both;
 use crate::Context;
-use crate::scenarios::declare::each_with;
+use crate::declare::each_with;
 
 scenarios! {
     omitting_it_gives_zone_redundancy_where_the_region_has_zones: Cheap,

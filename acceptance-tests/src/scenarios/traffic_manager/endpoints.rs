@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use crate::Context;
-use crate::harness::assert_holds;
-use crate::scenarios::declare::{
+use crate::declare::{
     assert_refused, azure_endpoint, block, custom_header, external_endpoint, nested_endpoint, profile,
 };
+use crate::harness::assert_holds;
 
 scenarios! {
     each_shared_argument_is_set_changed_and_removed: Cheap,

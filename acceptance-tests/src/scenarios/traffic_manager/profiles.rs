@@ -4,10 +4,8 @@ use serde_json::json;
 
 use super::endpoint_names;
 use crate::Context;
+use crate::declare::{assert_refused, block, custom_header, dns_config, external_endpoint, https_monitor, profile};
 use crate::harness::{Action, assert_holds};
-use crate::scenarios::declare::{
-    assert_refused, block, custom_header, dns_config, external_endpoint, https_monitor, profile,
-};
 
 scenarios! {
     each_argument_is_set_changed_and_removed: Cheap,

@@ -1,7 +1,7 @@
 //! The certificate authorities that a gateway trusts.
 
+use acceptance_tests::declare::{api_management, block};
 use acceptance_tests::harness::{Certificate, assert_holds};
-use acceptance_tests::scenarios::declare::{api_management, block};
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::{Value, json};
 

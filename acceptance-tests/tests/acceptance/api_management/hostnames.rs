@@ -1,7 +1,7 @@
 //! Custom host names. Azure never returns their certificates, and replaces the whole list on each write.
 
+use acceptance_tests::declare::{api_management, block, identity};
 use acceptance_tests::harness::{Action, Certificate, assert_holds};
-use acceptance_tests::scenarios::declare::{api_management, block, identity};
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::{Value, json};
 

@@ -1,9 +1,9 @@
 //! Moves between subnets.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{api_management, in_network};
 use acceptance_tests::harness::{Action, assert_holds};
 use acceptance_tests::scenarios::api_management::moving_regions;
-use acceptance_tests::scenarios::declare::{api_management, in_network};
 use serde_json::{Value, json};
 
 use super::SERVICES;

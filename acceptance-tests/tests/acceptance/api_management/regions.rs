@@ -1,8 +1,8 @@
 //! Additional locations and zones. Each region's addresses move by themselves.
 
+use acceptance_tests::declare::{api_management, block, in_network, in_subnet};
 use acceptance_tests::harness::{Action, assert_holds};
 use acceptance_tests::scenarios::api_management::moving_regions;
-use acceptance_tests::scenarios::declare::{api_management, block, in_network, in_subnet};
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::{Value, json};
 

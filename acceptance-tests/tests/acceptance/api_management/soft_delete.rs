@@ -1,7 +1,7 @@
 //! A deleted service holds its name until it is purged.
 
+use acceptance_tests::declare::{api_management, block};
 use acceptance_tests::harness::assert_holds;
-use acceptance_tests::scenarios::declare::{api_management, block};
 use acceptance_tests::simulator::{SUBSCRIPTION_ID, arm_error};
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::json;

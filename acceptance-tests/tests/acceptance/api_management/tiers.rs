@@ -1,9 +1,9 @@
 //! Every tier, and the moves between them.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{Declared, api_management, in_network};
 use acceptance_tests::harness::{Action, assert_holds};
 use acceptance_tests::scenarios::api_management::moving_regions;
-use acceptance_tests::scenarios::declare::{Declared, api_management, in_network};
 use serde_json::json;
 
 fn services<const N: usize>() -> [Declared; N] {

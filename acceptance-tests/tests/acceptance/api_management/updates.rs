@@ -1,9 +1,9 @@
 //! What an update sends, and how it fares with a service that is busy or that refuses.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{api_management, block, in_network};
 use acceptance_tests::harness::assert_holds;
 use acceptance_tests::scenarios::api_management::GATEWAY;
-use acceptance_tests::scenarios::declare::{api_management, block, in_network};
 use acceptance_tests::simulator::arm_error;
 use serde_json::{Value, json};
 

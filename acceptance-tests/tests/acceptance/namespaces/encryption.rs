@@ -1,8 +1,8 @@
 //! Customer-managed keys. The prerequisites have no Key Vault, so these run on the simulator alone.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{assert_refused, block, each_with, identity, service_bus};
 use acceptance_tests::harness::{Action, assert_holds};
-use acceptance_tests::scenarios::declare::{assert_refused, block, each_with, identity, service_bus};
 use acceptance_tests::scenarios::namespaces::{PREMIUM, both};
 use serde_json::json;
 

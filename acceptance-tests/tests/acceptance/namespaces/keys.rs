@@ -1,8 +1,8 @@
 //! Access keys, and planning without the right to read them.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{api_management, block, each_with, event_hubs};
 use acceptance_tests::harness::{Action, assert_holds};
-use acceptance_tests::scenarios::declare::{api_management, block, each_with, event_hubs};
 use acceptance_tests::scenarios::namespaces::both;
 use acceptance_tests::simulator::arm_error;
 use serde_json::{Value, json};

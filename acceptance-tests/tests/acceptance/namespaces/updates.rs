@@ -1,8 +1,8 @@
 //! What an update sends, what it leaves alone, and what state holds when it fails.
 
 use acceptance_tests::Simulator;
+use acceptance_tests::declare::{block, each_with, service_bus};
 use acceptance_tests::harness::{Action, assert_holds};
-use acceptance_tests::scenarios::declare::{block, each_with, service_bus};
 use acceptance_tests::scenarios::namespaces::{PREMIUM, both, rule_set};
 use acceptance_tests::simulator::{NamespaceReply, arm_error};
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! What is sent of `zoneRedundant`, and when.
 
+use acceptance_tests::declare::{each_with, event_hubs};
 use acceptance_tests::harness::{Run, assert_holds};
-use acceptance_tests::scenarios::declare::{each_with, event_hubs};
 use acceptance_tests::scenarios::namespaces::{PREMIUM, both};
 use acceptance_tests::simulator::arm_error;
 use acceptance_tests::{Simulator, Workspace};

@@ -1,31 +1,32 @@
 //! Arguments whose prerequisites a sandbox lacks.
 
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::private_endpoint;
 use acceptance_tests::harness::Action;
-use acceptance_tests::{Endpoint, Simulator};
 use serde_json::{Value, json};
 
-use super::plant;
+use crate::support::plant;
 
 #[test]
 fn an_alias_is_sent_as_the_target_and_another_replaces() {
     let azure = Simulator::start();
     let mut tf = azure.workspace();
-    let id = Endpoint::new("alias").id(azure.prerequisites());
+    let id = private_endpoint("alias").id(azure.prerequisites());
     for (service, writes) in [("first", 1), ("second", 2)] {
         plant(&azure, "Microsoft.Network/privateLinkServices", service);
         let alias =
             azure.get(&azure.id(&format!("Microsoft.Network/privateLinkServices/{service}")))["properties"]["alias"]
                 .take();
-        let endpoint = Endpoint::new("alias")
+        let endpoint = private_endpoint("alias")
             .message("Hello")
-            .connection("private_connection_resource_id", "null")
-            .connection("subresource_names", "null")
-            .connection("private_connection_resource_alias", &alias);
+            .connection("private_connection_resource_id = null")
+            .connection("subresource_names = null")
+            .connection(format!("private_connection_resource_alias = {alias}"));
         assert_eq!(tf.declare([&endpoint]).apply().writes.len(), writes);
 
         let sent = azure.get(&id)["properties"]["manualPrivateLinkServiceConnections"][0]["properties"].take();
         assert_eq!([&sent["privateLinkServiceId"], &sent["groupIds"]], [&alias, &Value::Null]);
-        let state = tf.state(&endpoint.address())["private_service_connection"][0].take();
+        let state = tf.state(&endpoint)["private_service_connection"][0].take();
         assert_eq!(
             [&state["private_connection_resource_alias"], &state["private_ip_address"]],
             [&alias, &json!("10.0.1.4")]
@@ -36,8 +37,8 @@ fn an_alias_is_sent_as_the_target_and_another_replaces() {
 #[test]
 fn an_edge_zone_and_an_interface_name_survive_a_put_and_their_omission() {
     let azure = Simulator::start();
-    let bare = Endpoint::new("edge").set("location", r#""West Europe""#).manual();
-    let placed = |zone: &str| bare.set("edge_zone", json!(zone)).set("custom_network_interface_name", r#""nic""#);
+    let bare = private_endpoint("edge").and(r#"location = "West Europe""#).manual();
+    let placed = |zone: &str| bare.and(format!("edge_zone = {zone:?}")).and(r#"custom_network_interface_name = "nic""#);
     let mut tf = azure.workspace();
     let assert_in = |zone: &str| {
         let stored = azure.get(&bare.id(azure.prerequisites()));
@@ -56,18 +57,20 @@ fn an_edge_zone_and_an_interface_name_survive_a_put_and_their_omission() {
 #[test]
 fn each_member_of_a_target_takes_a_static_address_in_any_order() {
     let azure = Simulator::start();
-    let bare = Endpoint::new("cosmos").target(&plant(&azure, "Microsoft.DocumentDB/databaseAccounts", "db"), "Sql");
+    let bare = private_endpoint("cosmos").target(&plant(&azure, "Microsoft.DocumentDB/databaseAccounts", "db"), "Sql");
     let pinned = |members: &[(&str, u8)]| {
-        members.iter().fold(bare.clone(), |endpoint, (member, host)| {
-            endpoint.block(format!(
+        let pin = |(member, host): &(&str, u8)| {
+            format!(
                 r#"ip_configuration {{
                   name               = "{member}"
                   member_name        = "{member}"
                   subresource_name   = "Sql"
                   private_ip_address = "10.0.1.{host}"
-                }}"#
-            ))
-        })
+                }}
+                "#
+            )
+        };
+        bare.and(members.iter().map(pin).collect::<String>())
     };
     let mut tf = azure.workspace();
     tf.declare([pinned(&[("default", 4)])]).try_apply().assert_error(&["westeurope", "`ip_configuration`"]);
@@ -81,5 +84,5 @@ fn each_member_of_a_target_takes_a_static_address_in_any_order() {
     );
 
     tf.declare([pinned(&[("default", 4), ("westeurope", 5)])]).assert_settled();
-    tf.declare([pinned(&[("default", 5), ("westeurope", 4)])]).plan().assert_only(&bare.address(), Action::Replace);
+    tf.declare([pinned(&[("default", 5), ("westeurope", 4)])]).plan().assert_only(&bare, Action::Replace);
 }

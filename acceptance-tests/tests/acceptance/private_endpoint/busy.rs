@@ -1,15 +1,16 @@
 //! A subnet that something else keeps `Updating` is waited for, and so is a target.
 
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::private_endpoint;
 use acceptance_tests::simulator::{Busy, Refusal};
-use acceptance_tests::{Endpoint, Simulator};
 
-use super::{BRIEF, assert_succeeded, forbidden, independent, plant};
+use crate::support::{BRIEF, assert_succeeded, forbidden, independent, plant};
 
 #[test]
 fn no_write_is_sent_again_until_the_subnet_has_succeeded() {
     let azure = Simulator::start();
     let subnet = &azure.prerequisites().subnet_id;
-    let endpoint = Endpoint::new("db");
+    let endpoint = private_endpoint("db");
     let mut tf = azure.workspace();
     let steps = [
         (Refusal::InOperation, vec![endpoint.message("First")], "PUT privateEndpoints/*"),
@@ -37,7 +38,7 @@ fn without_the_right_to_read_the_subnet_a_create_only_backs_off() {
     azure.occupy_subnet(subnet, Refusal::InOperation, Busy::ForLooks(2));
     let denied = azure.on("GET", subnet).answer(403, forbidden());
 
-    let run = azure.workspace().declare([Endpoint::new("db")]).apply();
+    let run = azure.workspace().declare([private_endpoint("db")]).apply();
     run.writes.assert_are(&["PUT privateEndpoints/*"; 3]);
     run.assert_no_warnings();
     assert!(denied.hits() > 0);
@@ -49,7 +50,7 @@ fn twenty_endpoints_in_a_subnet_that_keeps_turning_busy_take_one_apply() {
     let it = azure.prerequisites();
     let endpoints: Vec<_> = independent(&azure, (0..20).map(|n| format!("e{n}")))
         .iter()
-        .map(|endpoint| endpoint.set("subnet_id", "var.subnet_id"))
+        .map(|endpoint| endpoint.and("subnet_id = var.subnet_id"))
         .collect();
     let mut tf = azure.workspace();
 
@@ -67,9 +68,9 @@ fn endpoints_in_an_idle_subnet_are_created_side_by_side() {
     let azure = Simulator::start();
     let held = azure.on("PUT", "privateEndpoints/*").hold_operation();
     let mut tf = azure.workspace();
-    let other = Endpoint::new("other").target("var.other_target_id", "namespace");
+    let other = private_endpoint("other").target("var.other_target_id", "namespace");
 
-    let apply = tf.declare([Endpoint::new("one"), other]).start_apply();
+    let apply = tf.declare([private_endpoint("one"), other]).start_apply();
     azure.wait_for(2, "PUT", "privateEndpoints/*");
     held.release();
     apply.wait().assert_success().requests.matching("GET", "subnets/*").assert_none();
@@ -80,7 +81,7 @@ fn endpoints_to_one_target_queue_however_its_id_is_spelled() {
     let azure = Simulator::start();
     let vault = plant(&azure, "Microsoft.KeyVault/vaults", "vault");
     let spellings = [vault.clone(), vault.to_lowercase(), vault.to_uppercase(), vault];
-    let endpoints = spellings.iter().enumerate().map(|(n, id)| Endpoint::new(format!("e{n}")).target(id, "vault"));
+    let endpoints = spellings.iter().enumerate().map(|(n, id)| private_endpoint(format!("e{n}")).target(id, "vault"));
     azure.workspace().declare(endpoints).apply().writes.assert_are(&["PUT privateEndpoints/*"; 4]);
 }
 
@@ -90,24 +91,24 @@ fn a_subnet_that_stays_busy_ends_in_a_timeout_that_says_why() {
     let it = azure.prerequisites();
     azure.occupy_subnet(&it.subnet_id, Refusal::InOperation, Busy::UntilFreed);
     azure.occupy_subnet(&it.other_subnet_id, Refusal::OnRequest, Busy::UntilFreed);
-    let failed = Endpoint::new("failed");
+    let failed = private_endpoint("failed");
     let refused =
-        Endpoint::new("refused").set("subnet_id", "var.other_subnet_id").target("var.other_target_id", "namespace");
+        private_endpoint("refused").and("subnet_id = var.other_subnet_id").target("var.other_target_id", "namespace");
     let mut tf = azure.workspace();
 
     let run = tf.declare([&failed, &refused].map(|endpoint| endpoint.timeout("create", BRIEF))).try_apply();
     for endpoint in [&failed, &refused] {
-        run.assert_error_on(&endpoint.address(), &["timed out", "`timeouts`", "ReferencedResourceNotProvisioned"]);
+        run.assert_error_on(endpoint, &["timed out", "`timeouts`", "ReferencedResourceNotProvisioned"]);
     }
-    assert!(tf.is_tainted(&failed.address()));
-    assert!(!tf.has(&refused.address()));
+    assert!(tf.is_tainted(&failed));
+    assert!(!tf.has(&refused));
 }
 
 #[test]
 fn a_failed_endpoint_that_no_put_heals_is_replaced_by_the_next_apply() {
     let azure = Simulator::start_with(|it| it.put_heals_failed_endpoint = false);
     azure.occupy_subnet(&azure.prerequisites().subnet_id, Refusal::InOperation, Busy::ForLooks(1));
-    let endpoint = Endpoint::new("db");
+    let endpoint = private_endpoint("db");
     let mut tf = azure.workspace();
 
     tf.declare([endpoint.timeout("create", BRIEF)]).try_apply().assert_error(&["timed out", "tainted"]);

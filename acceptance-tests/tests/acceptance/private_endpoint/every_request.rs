@@ -1,28 +1,29 @@
 //! Request N of a create, an update and a delete fails, for every N. Then state and Azure agree, and a second apply
 //! converges. The Nth endpoint of one configuration meets the Nth fault, so each phase is one run.
 
+use acceptance_tests::declare::Declared;
 use acceptance_tests::simulator::{Injected, On};
-use acceptance_tests::{Endpoint, Simulator, Workspace};
+use acceptance_tests::{Simulator, Workspace};
 use serde_json::json;
 
-use super::{apply_at_once, assert_succeeded, independent, refusal, stored_message};
+use crate::support::{apply_at_once, assert_succeeded, independent, refusal, stored_message};
 
 struct Phase {
     /// More than the phase has requests, which the test checks.
     endpoints: usize,
-    before: Option<fn(&Endpoint) -> Endpoint>,
-    after: Option<fn(&Endpoint) -> Endpoint>,
+    before: Option<fn(&Declared) -> Declared>,
+    after: Option<fn(&Declared) -> Declared>,
 }
 
-fn first(endpoint: &Endpoint) -> Endpoint {
+fn first(endpoint: &Declared) -> Declared {
     endpoint.message("First").tags(r#"team = "red""#).in_dns("first")
 }
 
-fn rewritten(endpoint: &Endpoint) -> Endpoint {
+fn rewritten(endpoint: &Declared) -> Declared {
     endpoint.message("Second").tags(r#"team = "blue""#).zone_group("second", &["var.other_dns_zone_id"])
 }
 
-fn retagged(endpoint: &Endpoint) -> Endpoint {
+fn retagged(endpoint: &Declared) -> Declared {
     endpoint.message("First").tags(r#"team = "blue""#).zone_group("first", &["var.other_dns_zone_id"])
 }
 
@@ -48,13 +49,13 @@ fn check(outlook: Outlook, inject: fn(On, usize) -> Injected) {
         let azure = Simulator::start_with(|it| it.polls = 0);
         let endpoints = independent(&azure, (1..=phase.endpoints).map(|n| format!("n{n}")));
         let declared =
-            |shape: Option<fn(&Endpoint) -> Endpoint>| endpoints.iter().filter_map(move |it| Some(shape?(it)));
+            |shape: Option<fn(&Declared) -> Declared>| endpoints.iter().filter_map(move |it| Some(shape?(it)));
         let mut tf = azure.workspace();
         if phase.before.is_some() {
             apply_at_once(tf.declare(declared(phase.before))).assert_success();
         }
 
-        let on = |endpoint: &Endpoint| azure.on("*", "*").concerning(&endpoint.id(azure.prerequisites()));
+        let on = |endpoint: &Declared| azure.on("*", "*").concerning(&endpoint.id(azure.prerequisites()));
         let faults: Vec<_> = endpoints.iter().zip(1..).map(|(endpoint, n)| inject(on(endpoint), n)).collect();
         let run = apply_at_once(tf.declare(declared(phase.after)));
         assert!(faults[0].hits() > 0 && faults[faults.len() - 1].hits() == 0, "not every request was failed: {run}");
@@ -70,13 +71,13 @@ fn check(outlook: Outlook, inject: fn(On, usize) -> Injected) {
         tf.assert_settled().assert_no_warnings();
         for endpoint in &endpoints {
             assert_agreement(&azure, &tf, endpoint, true);
-            assert_eq!(tf.has(&endpoint.address()), phase.after.is_some());
+            assert_eq!(tf.has(endpoint), phase.after.is_some());
         }
     }
 }
 
 #[track_caller]
-fn assert_agreement(azure: &Simulator, tf: &Workspace, endpoint: &Endpoint, is_exact: bool) {
+fn assert_agreement(azure: &Simulator, tf: &Workspace, endpoint: &Declared, is_exact: bool) {
     let (id, address) = (endpoint.id(azure.prerequisites()), endpoint.address());
     let Some(stored) = azure.find(&id) else {
         return assert!(!is_exact || !tf.has(&address), "{address} is in state alone");

@@ -1,11 +1,12 @@
 //! The three routes of a tag edit, on an endpoint whose target refuses a rebuilt PUT (azurerm#20909).
 
+use acceptance_tests::declare::{Declared, private_endpoint};
 use acceptance_tests::harness::Action;
 use acceptance_tests::simulator::{Behaviour, TagsApiReply, arm_error};
-use acceptance_tests::{Endpoint, Simulator, Workspace};
+use acceptance_tests::{Simulator, Workspace};
 use serde_json::{Value, json};
 
-use super::forbidden;
+use crate::support::forbidden;
 
 const TAGS_API: &str = "PATCH|DELETE tags/default";
 const PATCH: &str = "PATCH privateEndpoints/*";
@@ -15,13 +16,13 @@ const PUT: &str = "PUT privateEndpoints/*";
 struct Cache {
     azure: Simulator,
     tf: Workspace,
-    endpoint: Endpoint,
+    endpoint: Declared,
 }
 
 impl Cache {
     fn new(behave: impl FnOnce(&mut Behaviour)) -> Self {
         let azure = Simulator::start_with(behave);
-        let (mut tf, endpoint) = (azure.workspace(), Endpoint::new("cache").target("var.redis_id", "redisCache"));
+        let (mut tf, endpoint) = (azure.workspace(), private_endpoint("cache").target("var.redis_id", "redisCache"));
         tf.declare([endpoint.tags(r#"team = "red""#)]).apply();
         azure.geo_replicate();
         Self { azure, tf, endpoint }
@@ -34,7 +35,7 @@ impl Cache {
 
     #[track_caller]
     fn retag(&mut self, tags: Value, writes: &[&str]) {
-        let run = self.tf.declare([self.endpoint.set("tags", &tags)]).apply();
+        let run = self.tf.declare([self.endpoint.and(format!("tags = {tags}"))]).apply();
         run.writes.assert_are(writes);
         run.assert_no_warnings();
         assert_eq!(self.stored_tags(), tags);
@@ -130,6 +131,6 @@ fn default_tags_and_a_zone_group_get_past_the_cache_too() {
     tf.provider(r#"default_tags { tags = { CostCentre = "A7" } }"#);
     let run = tf.declare([endpoint.tags(r#"Team = "Blue""#).zone_group("dns", &["var.other_dns_zone_id"])]).apply();
     run.writes.assert_are(&["PUT privateDnsZoneGroups/dns", TAGS_API]);
-    assert_eq!(azure.get(&tf.id(&endpoint.address()))["tags"], json!({"costcentre": "A7", "team": "Blue"}));
-    assert_eq!(tf.state(&endpoint.address())["tags"], json!({"Team": "Blue"}));
+    assert_eq!(azure.get(&tf.id(&endpoint))["tags"], json!({"costcentre": "A7", "team": "Blue"}));
+    assert_eq!(tf.state(&endpoint)["tags"], json!({"Team": "Blue"}));
 }

@@ -1,15 +1,16 @@
 //! The DNS zone group where Azure fails, or a policy races with us.
 
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::private_endpoint;
 use acceptance_tests::harness::Action;
-use acceptance_tests::{Endpoint, Simulator};
 use serde_json::json;
 
-use super::{BRIEF, assert_succeeded, refusal};
+use crate::support::{BRIEF, assert_succeeded, refusal};
 
 #[test]
 fn a_zone_is_swapped_for_one_of_the_same_name_and_back() {
     let azure = Simulator::start();
-    let (bare, it) = (Endpoint::new("db"), azure.prerequisites());
+    let (bare, it) = (private_endpoint("db"), azure.prerequisites());
     let hub = it.resource_group_id.clone() + "-hub";
     let twin = it.dns_zone_id.replace(&it.resource_group_id, &hub);
     azure.put(&hub, json!({"location": it.location}));
@@ -27,19 +28,19 @@ fn a_zone_is_swapped_for_one_of_the_same_name_and_back() {
 #[test]
 fn a_rename_whose_operation_fails_is_taken_back_or_says_that_it_was_not() {
     let azure = Simulator::start();
-    let (bare, it) = (Endpoint::new("db"), azure.prerequisites());
+    let (bare, it) = (private_endpoint("db"), azure.prerequisites());
     let mut tf = azure.workspace();
     tf.declare([bare.in_dns("old")]).apply();
 
     let failing = azure.on("PUT", "privateDnsZoneGroups/new").fail_operation(refusal());
     tf.declare([bare.in_dns("new")]).try_apply().assert_error(&["SimulatedRefusal", "has put back", "\"old\""]);
     assert_succeeded(&azure, &(bare.zone_groups(it) + "/old"));
-    assert_eq!(tf.state(&bare.address())["private_dns_zone_group"][0]["name"], "old");
+    assert_eq!(tf.state(&bare)["private_dns_zone_group"][0]["name"], "old");
 
     azure.on("PUT", "privateDnsZoneGroups/old").answer(400, refusal());
     tf.try_apply().assert_error(&["could not put back", "\"old\""]);
     assert_eq!(azure.arm().zone_group(&bare.id(it)), None);
-    assert_eq!(tf.state(&bare.address())["private_dns_zone_group"], json!([]));
+    assert_eq!(tf.state(&bare)["private_dns_zone_group"], json!([]));
 
     failing.release();
     tf.apply().writes.assert_are(&["PUT privateDnsZoneGroups/new"]);
@@ -48,7 +49,7 @@ fn a_rename_whose_operation_fails_is_taken_back_or_says_that_it_was_not() {
 #[test]
 fn a_group_whose_operation_failed_is_written_again_by_the_next_apply() {
     let azure = Simulator::start();
-    let bare = Endpoint::new("db");
+    let bare = private_endpoint("db");
     let mut tf = azure.workspace();
     tf.declare([&bare]).apply();
 
@@ -63,7 +64,7 @@ fn a_group_whose_operation_failed_is_written_again_by_the_next_apply() {
 #[test]
 fn a_policy_that_gets_in_first_is_named_and_left_alone() {
     let azure = Simulator::start();
-    let (bare, it) = (Endpoint::new("db"), azure.prerequisites());
+    let (bare, it) = (private_endpoint("db"), azure.prerequisites());
     let mut tf = azure.workspace();
     tf.declare([&bare]).apply();
 
@@ -82,17 +83,17 @@ fn a_policy_that_gets_in_first_is_named_and_left_alone() {
 fn a_create_can_wait_for_a_policys_group() {
     let azure = Simulator::start();
     let it = azure.prerequisites();
-    let waiting = |label| Endpoint::new(label).set("wait_for_private_dns_zone_group", true);
+    let waiting = |label| private_endpoint(label).and("wait_for_private_dns_zone_group = true");
     let (served, forgotten) = (waiting("served"), waiting("forgotten").target("var.other_target_id", "namespace"));
     let mut tf = azure.workspace();
 
     let apply = tf.declare([served.clone(), forgotten.timeout("create", BRIEF)]).start_apply();
     azure.wait_for(3, "GET", &served.zone_groups(it));
     azure.arm().attach_zone_group(&served.id(it), "deployedByPolicy", &it.dns_zone_id);
-    apply.wait().assert_error_on(&forgotten.address(), &["timed out", "wait_for_private_dns_zone_group"]);
-    assert_eq!(tf.state(&served.address())["private_dns_zone_configs"][0]["private_dns_zone_id"], it.dns_zone_id);
-    tf.plan().assert_only(&forgotten.address(), Action::Replace);
+    apply.wait().assert_error_on(&forgotten, &["timed out", "wait_for_private_dns_zone_group"]);
+    assert_eq!(tf.state(&served)["private_dns_zone_configs"][0]["private_dns_zone_id"], it.dns_zone_id);
+    tf.plan().assert_only(&forgotten, Action::Replace);
 
-    let run = tf.declare([Endpoint::new("served")]).apply();
+    let run = tf.declare([private_endpoint("served")]).apply();
     run.writes.under(&served.id(it)).assert_none();
 }

@@ -1,8 +1,7 @@
-//! The simulator and the harness themselves, without the provider: a scenario is only as good as the refusals it meets.
+//! The simulator itself, without the provider: a scenario is only as good as the refusals it meets.
 
 mod api_management;
 mod arm;
-mod harness;
 mod lag;
 mod namespaces;
 mod network;

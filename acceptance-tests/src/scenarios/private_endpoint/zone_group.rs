@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use crate::Context;
+use crate::declare::{Declared, private_endpoint};
 use crate::harness::Action;
-use crate::{Context, Endpoint};
 
 scenarios! {
     a_zone_group_comes_changes_and_goes_without_a_write_of_the_endpoint: Cheap,
@@ -18,13 +19,13 @@ const OTHER_ZONE: &str = "var.other_dns_zone_id";
 const MISSING_ZONE: &str = r#""${var.resource_group_id}/providers/Microsoft.Network/privateDnsZones/missing.example""#;
 
 #[track_caller]
-fn assert_group(cx: &Context, endpoint: &Endpoint, name: &str, zones: &[&str]) {
+fn assert_group(cx: &Context, endpoint: &Declared, name: &str, zones: &[&str]) {
     let zones = zones.iter().map(|zone| zone.to_lowercase()).collect();
     assert_eq!(cx.arm.zone_group(&endpoint.id(&cx.prerequisites)), Some((name.into(), zones)));
 }
 
 pub fn a_zone_group_comes_changes_and_goes_without_a_write_of_the_endpoint(cx: &Context) {
-    let (bare, it) = (Endpoint::new("zones"), &cx.prerequisites);
+    let (bare, it) = (private_endpoint("zones"), &cx.prerequisites);
     let (mut tf, address) = (cx.workspace(), bare.address());
     tf.declare([&bare]).apply();
 
@@ -55,7 +56,7 @@ pub fn a_zone_group_comes_changes_and_goes_without_a_write_of_the_endpoint(cx: &
 }
 
 pub fn a_rename_is_warned_of_and_a_failed_one_is_taken_back(cx: &Context) {
-    let (bare, zone) = (Endpoint::new("rename"), &cx.prerequisites.dns_zone_id);
+    let (bare, zone) = (private_endpoint("rename"), &cx.prerequisites.dns_zone_id);
     let mut tf = cx.workspace();
     tf.declare([bare.in_dns("old")]).apply();
 
@@ -63,10 +64,10 @@ pub fn a_rename_is_warned_of_and_a_failed_one_is_taken_back(cx: &Context) {
     run.assert_error(&["missing.example", "put back", "\"old\""]);
     run.writes.matching("*", "privateEndpoints/*").assert_none();
     assert_group(cx, &bare, "old", &[zone]);
-    assert_eq!(tf.state(&bare.address())["private_dns_zone_group"][0]["name"], "old");
+    assert_eq!(tf.state(&bare)["private_dns_zone_group"][0]["name"], "old");
 
     let plan = tf.declare([bare.in_dns("new")]).plan();
-    plan.assert_only(&bare.address(), Action::Update).assert_unknown("private_dns_zone_group.0.id");
+    plan.assert_only(&bare, Action::Update).assert_unknown("private_dns_zone_group.0.id");
     plan.run.assert_warning(&["gap in DNS", "\"old\"", "\"new\""]);
     tf.apply().writes.assert_are(&["DELETE privateDnsZoneGroups/old", "PUT privateDnsZoneGroups/new"]);
     assert_group(cx, &bare, "new", &[zone]);
@@ -74,7 +75,7 @@ pub fn a_rename_is_warned_of_and_a_failed_one_is_taken_back(cx: &Context) {
 
 pub fn drift_in_a_declared_group_is_planned_away(cx: &Context) {
     let it = &cx.prerequisites;
-    let endpoints = ["group-deleted", "group-edited"].map(|label| Endpoint::new(label).in_dns("default"));
+    let endpoints = ["group-deleted", "group-edited"].map(|label| private_endpoint(label).in_dns("default"));
     let mut tf = cx.workspace();
     tf.declare(&endpoints).apply();
 
@@ -85,7 +86,7 @@ pub fn drift_in_a_declared_group_is_planned_away(cx: &Context) {
 }
 
 pub fn a_policys_group_is_no_diff_and_survives_every_update(cx: &Context) {
-    let (bare, it) = (Endpoint::new("policy").manual(), &cx.prerequisites);
+    let (bare, it) = (private_endpoint("policy").manual(), &cx.prerequisites);
     let mut tf = cx.workspace();
     tf.declare([&bare]).apply();
     cx.arm.attach_zone_group(&bare.id(it), "deployedByPolicy", &it.dns_zone_id);
@@ -95,7 +96,7 @@ pub fn a_policys_group_is_no_diff_and_survives_every_update(cx: &Context) {
     tf.declare([&tagged]).apply().writes.assert_are(&["PATCH tags/default"]);
     tf.declare([tagged.message("Hello")]).apply().writes.assert_are(&["PUT privateEndpoints/*"]);
     assert_group(cx, &bare, "deployedByPolicy", &[&it.dns_zone_id]);
-    let state = tf.state(&bare.address());
+    let state = tf.state(&bare);
     assert_eq!(state["private_dns_zone_group"], json!([]));
     assert_eq!(state["private_dns_zone_configs"][0]["private_dns_zone_id"], it.dns_zone_id);
 
@@ -104,7 +105,7 @@ pub fn a_policys_group_is_no_diff_and_survives_every_update(cx: &Context) {
 }
 
 pub fn a_declared_group_never_displaces_a_policys(cx: &Context) {
-    let (bare, it) = (Endpoint::new("occupied"), &cx.prerequisites);
+    let (bare, it) = (private_endpoint("occupied"), &cx.prerequisites);
     let mut tf = cx.workspace();
     tf.declare([&bare]).apply();
 

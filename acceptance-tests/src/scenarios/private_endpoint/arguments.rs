@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::Context;
+use crate::declare::private_endpoint;
 use crate::harness::Action;
-use crate::{Context, Endpoint};
 
 scenarios! {
     an_endpoint_is_created_read_and_destroyed: Cheap,
@@ -34,7 +35,7 @@ fn connection_source(name: &str) -> String {
 }
 
 pub fn an_endpoint_is_created_read_and_destroyed(cx: &Context) {
-    let endpoint = Endpoint::new("whole").set("custom_network_interface_name", r#""whole-nic-${var.suffix}""#);
+    let endpoint = private_endpoint("whole").and(r#"custom_network_interface_name = "whole-nic-${var.suffix}""#);
     let (mut tf, id) = (cx.workspace(), endpoint.id(&cx.prerequisites));
     let run = tf.declare([endpoint.to_string(), connection_source(&(endpoint.address() + ".name"))]).apply();
     run.writes.assert_are(&["PUT privateEndpoints/*"]);
@@ -53,7 +54,7 @@ pub fn an_endpoint_is_created_read_and_destroyed(cx: &Context) {
     let name = cx.name("whole-nic");
     let interface = json!([{"id": cx.id(&format!("Microsoft.Network/networkInterfaces/{name}")), "name": name}]);
     let fqdn = cx.name("target") + ".servicebus.windows.net";
-    let (state, source) = (tf.state(&endpoint.address()), tf.state("data.azfix_private_endpoint_connection.it"));
+    let (state, source) = (tf.state(&endpoint), tf.state("data.azfix_private_endpoint_connection.it"));
     assert_eq!(state["custom_dns_configs"], json!([{"fqdn": fqdn, "ip_addresses": [address]}]));
     assert_eq!(source["private_service_connection"][0]["request_response"], "Auto-Approved");
     for read in [state, source] {
@@ -70,7 +71,7 @@ pub fn an_endpoint_is_created_read_and_destroyed(cx: &Context) {
 }
 
 pub fn a_request_message_is_set_changed_and_removed_in_place(cx: &Context) {
-    let silent = Endpoint::new("manual").manual();
+    let silent = private_endpoint("manual").manual();
     let mut tf = cx.workspace();
     let connection = || {
         let mut properties = cx.arm.get(&silent.id(&cx.prerequisites))["properties"].take();
@@ -79,7 +80,7 @@ pub fn a_request_message_is_set_changed_and_removed_in_place(cx: &Context) {
     };
     tf.declare([&silent]).apply();
     assert_eq!(connection()["privateLinkServiceId"], cx.prerequisites.target_id);
-    assert_eq!(tf.state(&silent.address())["private_service_connection"][0]["status"], "Pending");
+    assert_eq!(tf.state(&silent)["private_service_connection"][0]["status"], "Pending");
 
     for (endpoint, stored) in
         [(silent.message("Hello"), "Hello"), (silent.message("Again"), "Again"), (silent.clone(), "")]
@@ -91,24 +92,24 @@ pub fn a_request_message_is_set_changed_and_removed_in_place(cx: &Context) {
 
 pub fn what_azure_cannot_change_replaces_the_endpoint(cx: &Context) {
     let inside = |name: &str| format!("private_service_connection.0.{name}");
-    let new = |n: u8| Endpoint::new(format!("fixed{n}"));
+    let new = |n: u8| private_endpoint(format!("fixed{n}"));
     let connection = "/properties/privateLinkServiceConnections/0";
     let (it, name) = (&cx.prerequisites, |stem| json!(cx.name(stem)));
     let applied = [
-        (new(0).set("name", r#""renamed-${var.suffix}""#), "name".into(), "/name".into(), name("renamed")),
+        (new(0).and(r#"name = "renamed-${var.suffix}""#), "name".into(), "/name".into(), name("renamed")),
         (
-            new(1).set("subnet_id", "var.other_subnet_id"),
+            new(1).and("subnet_id = var.other_subnet_id"),
             "subnet_id".into(),
             "/properties/subnet/id".into(),
             json!(it.other_subnet_id),
         ),
         (
-            new(2).set("custom_network_interface_name", r#""fixed-nic-${var.suffix}""#),
+            new(2).and(r#"custom_network_interface_name = "fixed-nic-${var.suffix}""#),
             "custom_network_interface_name".into(),
             "/properties/customNetworkInterfaceName".into(),
             name("fixed-nic"),
         ),
-        (new(3).connection("name", r#""other""#), inside("name"), format!("{connection}/name"), json!("other")),
+        (new(3).connection(r#"name = "other""#), inside("name"), format!("{connection}/name"), json!("other")),
         (
             new(4).target("var.other_target_id", "namespace"),
             inside("private_connection_resource_id"),
@@ -124,9 +125,9 @@ pub fn what_azure_cannot_change_replaces_the_endpoint(cx: &Context) {
     ];
     // The prerequisites have no second region, group or subresource to apply these with.
     let planned_only = [
-        (new(0).set("location", r#""australiaeast""#), "location".into()),
-        (new(1).set("resource_group_name", r#""other""#), "resource_group_name".into()),
-        (new(2).set("edge_zone", r#""losangeles""#), "edge_zone".into()),
+        (new(0).and(r#"location = "australiaeast""#), "location".into()),
+        (new(1).and(r#"resource_group_name = "other""#), "resource_group_name".into()),
+        (new(2).and(r#"edge_zone = "losangeles""#), "edge_zone".into()),
         (new(3).target("var.target_id", "other"), inside("subresource_names")),
     ];
     let mut tf = cx.workspace();
@@ -137,39 +138,39 @@ pub fn what_azure_cannot_change_replaces_the_endpoint(cx: &Context) {
         let plan = tf.declare(cases.iter().map(|(endpoint, _)| endpoint)).plan();
         plan.run.assert_no_warnings();
         for (endpoint, path) in cases {
-            let change = plan.assert_action(&endpoint.address(), Action::Replace);
+            let change = plan.assert_action(&endpoint, Action::Replace);
             assert_eq!(change.assert_unknown(ADDRESS).replace_paths, [path]);
         }
     }
     tf.apply();
     for (endpoint, _, pointer, stored) in &applied {
-        assert_eq!(cx.arm.get(&tf.id(&endpoint.address())).pointer(pointer), Some(stored), "{pointer}");
+        assert_eq!(cx.arm.get(&tf.id(endpoint)).pointer(pointer), Some(stored), "{pointer}");
     }
     assert_eq!(cx.arm.find(&new(0).id(it)), None);
 }
 
 pub fn another_spelling_is_no_change(cx: &Context) {
-    let plain = Endpoint::new("spelling");
+    let plain = private_endpoint("spelling");
     let mut tf = cx.workspace();
     tf.declare([plain.in_dns("default")]).apply();
 
     let respelled = plain
-        .set("resource_group_name", "upper(var.resource_group_name)")
-        .set("location", "upper(var.location)")
-        .set("subnet_id", "lower(var.subnet_id)")
-        .set("custom_network_interface_name", r#""""#)
-        .set("edge_zone", "null")
+        .and("resource_group_name = upper(var.resource_group_name)")
+        .and("location = upper(var.location)")
+        .and("subnet_id = lower(var.subnet_id)")
+        .and(r#"custom_network_interface_name = """#)
+        .and("edge_zone = null")
         .tags("")
         .target("lower(var.target_id)", "Namespace")
         .zone_group("default", &["lower(var.dns_zone_id)"]);
     tf.declare([&respelled]).assert_settled();
 
     tf.declare([respelled.timeout("update", "45m")]).apply().writes.assert_none();
-    assert_eq!(tf.state(&plain.address())["timeouts"]["update"], "45m");
+    assert_eq!(tf.state(&plain)["timeouts"]["update"], "45m");
 }
 
 pub fn the_present_address_is_pinned_in_place_and_another_replaces(cx: &Context) {
-    let dynamic = Endpoint::new("pinned");
+    let dynamic = private_endpoint("pinned");
     let (mut tf, name) = (cx.workspace(), dynamic.address());
     let stored = || cx.arm.get(&dynamic.id(&cx.prerequisites));
     tf.declare([&dynamic]).apply();
@@ -200,7 +201,7 @@ pub fn the_present_address_is_pinned_in_place_and_another_replaces(cx: &Context)
 }
 
 pub fn an_endpoint_deleted_outside_terraform_is_made_again(cx: &Context) {
-    let endpoint = Endpoint::new("vanishing").in_dns("default");
+    let endpoint = private_endpoint("vanishing").in_dns("default");
     let (mut tf, id) = (cx.workspace(), endpoint.id(&cx.prerequisites));
     let vanish = || [&format!("{id}/privateDnsZoneGroups/default"), &id].map(|id| cx.arm.delete(id));
     tf.declare([&endpoint]).apply();
@@ -210,11 +211,11 @@ pub fn an_endpoint_deleted_outside_terraform_is_made_again(cx: &Context) {
 
     vanish();
     tf.run(&["destroy", "-json", "-auto-approve", "-refresh=false"]).assert_success();
-    assert!(!tf.has(&endpoint.address()));
+    assert!(!tf.has(&endpoint));
 }
 
 pub fn a_replacement_for_an_unknown_value_alone_is_warned_of(cx: &Context) {
-    let deferred = |label| Endpoint::new(label).set("subnet_id", "terraform_data.subnet.output");
+    let deferred = |label| private_endpoint(label).and("subnet_id = terraform_data.subnet.output");
     let (unknown, both) = (deferred("unknown"), deferred("unknown-and-manual"));
     let source = |version: u8| {
         format!("resource \"terraform_data\" \"subnet\" {{\ninput = var.subnet_id\ntriggers_replace = {version}\n}}")
@@ -223,8 +224,8 @@ pub fn a_replacement_for_an_unknown_value_alone_is_warned_of(cx: &Context) {
     tf.declare([source(1), unknown.to_string(), both.to_string()]).apply().assert_no_warnings();
 
     let plan = tf.declare([source(2), unknown.to_string(), both.manual().to_string()]).plan();
-    plan.assert_action(&unknown.address(), Action::Replace);
-    plan.assert_action(&both.address(), Action::Replace);
-    plan.run.assert_warning_on(&unknown.address(), &["only because", "`subnet_id`", "not known"]);
+    plan.assert_action(&unknown, Action::Replace);
+    plan.assert_action(&both, Action::Replace);
+    plan.run.assert_warning_on(&unknown, &["only because", "`subnet_id`", "not known"]);
     assert_eq!(plan.run.warnings.len(), 1, "{}", plan.run);
 }

@@ -36,11 +36,11 @@ impl Estate {
     }
 
     fn unfiltered() -> Self {
-        Self(format!("{}\n{}", Self::minimal(), include_str!("../fixtures/estate/rich.tf")))
+        Self(format!("{}\n{}", Self::minimal(), include_str!("../../fixtures/estate/rich.tf")))
     }
 
     pub fn minimal() -> Self {
-        Self::new(include_str!("../fixtures/estate/minimal.tf"))
+        Self::new(include_str!("../../fixtures/estate/minimal.tf"))
     }
 
     /// The minimal resources but API Management, with `label` in their names, for a portable scenario.

@@ -1,6 +1,7 @@
 //! What a private endpoint refuses before anything is written.
 
-use crate::{Context, Endpoint, Workspace};
+use crate::declare::{Declared, private_endpoint};
+use crate::{Context, Workspace};
 
 scenarios! {
     bad_input_is_refused_naming_the_attribute_and_what_is_expected: Cheap,
@@ -21,19 +22,22 @@ fn zone(group: &str, name: &str) -> String {
 }
 
 pub fn bad_input_is_refused_naming_the_attribute_and_what_is_expected(cx: &Context) {
-    let new = Endpoint::new;
+    let new = private_endpoint;
     let six: Vec<_> = (0..6).map(|n| zone("dns", &format!("zone{n}.example"))).collect();
     let six: Vec<_> = six.iter().map(String::as_str).collect();
     let cases = [
-        (new("malformed").set("subnet_id", r#""subnet-1""#), ["subnet_id", "/subnets/", "subnet-1"]),
-        (new("blank").set("subnet_id", r#""""#), ["subnet_id", "must be", "/subnets/"]),
+        (new("malformed").and(r#"subnet_id = "subnet-1""#), ["subnet_id", "/subnets/", "subnet-1"]),
+        (new("blank").and(r#"subnet_id = """#), ["subnet_id", "must be", "/subnets/"]),
         (new("target").target(r#""storage""#, "blob"), [ID, "must be", "/subscriptions/"]),
-        (new("neither").connection(ID, "null"), [ID, ALIAS, "exactly one"]),
-        (new("alias").connection(ID, "null").connection(ALIAS, r#""a""#), [ALIAS, "must be", "privatelinkservice"]),
-        (new("unseen").connection("request_message", r#""Hi""#), ["request_message", "is_manual_connection", "true"]),
+        (new("neither").connection(format!("{ID} = null")), [ID, ALIAS, "exactly one"]),
+        (
+            new("alias").connection(format!("{ID} = null")).connection(format!(r#"{ALIAS} = "a""#)),
+            [ALIAS, "must be", "privatelinkservice"],
+        ),
+        (new("unseen").connection(r#"request_message = "Hi""#), ["request_message", "is_manual_connection", "true"]),
         (new("wordy").message(&"x".repeat(141)), ["request_message", "must be", "140"]),
-        (new("name").set("name", r#""a/b""#), ["`name`", "must be", "a/b"]),
-        (new("group").set("resource_group_name", r#""a?b""#), ["resource_group_name", "must be", "a?b"]),
+        (new("name").and(r#"name = "a/b""#), ["`name`", "must be", "a/b"]),
+        (new("group").and(r#"resource_group_name = "a?b""#), ["resource_group_name", "must be", "a?b"]),
         (new("address").pin("fixed", "10.0.1.256"), ["private_ip_address", "IP address", "10.0.1.256"]),
         (new("crowded").tags(&many_tags(51)), ["`tags`", "51", "at most 50"]),
         (new("tag-name").tags(r#""a/b" = "x""#), ["`tags`", "a/b", "must not contain"]),
@@ -46,7 +50,7 @@ pub fn bad_input_is_refused_naming_the_attribute_and_what_is_expected(cx: &Conte
             ["private_dns_zone_ids", "x.example", "twice"],
         ),
         (
-            new("waiting").in_dns("g").set("wait_for_private_dns_zone_group", true),
+            new("waiting").in_dns("g").and("wait_for_private_dns_zone_group = true"),
             ["wait_for_private_dns_zone_group", "`private_dns_zone_group`", "remove"],
         ),
     ];
@@ -55,10 +59,13 @@ pub fn bad_input_is_refused_naming_the_attribute_and_what_is_expected(cx: &Conte
 
 /// These cannot share a configuration with the others, whose errors end the command before variables have values.
 pub fn bad_input_from_a_variable_is_refused_at_plan(cx: &Context) {
-    let new = Endpoint::new;
+    let new = private_endpoint;
     let cases = [
-        (new("wrong-type").set("subnet_id", "var.virtual_network_id"), ["subnet_id", "must be", "/subnets/"]),
-        (new("both").connection(ALIAS, r#""a.b.westeurope.azure.privatelinkservice""#), [ID, ALIAS, "exactly one"]),
+        (new("wrong-type").and("subnet_id = var.virtual_network_id"), ["subnet_id", "must be", "/subnets/"]),
+        (
+            new("both").connection(format!(r#"{ALIAS} = "a.b.westeurope.azure.privatelinkservice""#)),
+            [ID, ALIAS, "exactly one"],
+        ),
         (new("zone").zone_group("g", &["var.subnet_id"]), ["private_dns_zone_ids", "must be", "/privateDnsZones/"]),
     ];
     let mut tf = cx.workspace();
@@ -70,14 +77,14 @@ pub fn bad_input_from_a_variable_is_refused_at_plan(cx: &Context) {
 }
 
 pub fn a_zone_group_without_zones_is_warned_of(cx: &Context) {
-    let run = cx.workspace().declare([Endpoint::new("no-zone").zone_group("g", &[])]).try_validate();
+    let run = cx.workspace().declare([private_endpoint("no-zone").zone_group("g", &[])]).try_validate();
     run.assert_success().assert_warning(&["private_dns_zone_ids", "at least one"]);
 }
 
-fn assert_refused(tf: &mut Workspace, cases: &[(Endpoint, [&str; 3])]) {
+fn assert_refused(tf: &mut Workspace, cases: &[(Declared, [&str; 3])]) {
     let run = tf.declare(cases.iter().map(|(endpoint, _)| endpoint)).try_plan();
     for (endpoint, words) in cases {
-        run.assert_error_on(&endpoint.address(), words);
+        run.assert_error_on(endpoint, words);
     }
     assert_eq!(run.errors.len(), cases.len(), "{run}");
 }

@@ -1,10 +1,11 @@
 //! Which errors are retried: as the answer to a write or as the end of its operation, on every kind of write.
 
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::Declared;
 use acceptance_tests::simulator::{On, arm_error, nested_error};
-use acceptance_tests::{Endpoint, Simulator};
 use serde_json::{Value, json};
 
-use super::{apply_at_once, assert_succeeded, independent, stored_message};
+use crate::support::{apply_at_once, assert_succeeded, independent, stored_message};
 
 fn from_target(code: &str) -> Value {
     arm_error(code, "Call to Microsoft.Storage/storageAccounts failed. Error message: Not now.")
@@ -38,8 +39,8 @@ fn check_every_write_is_retried(inject: fn(On, u16, Value)) {
     let mut tf = azure.workspace();
     tf.provider(r#"additional_retryable_error_codes = ["AddedByTheUser"]"#);
 
-    let mut apply = |method: &str, declared: Vec<Endpoint>| {
-        let objects = |endpoint: &Endpoint| [endpoint.id(it), endpoint.zone_groups(it) + "/dns"];
+    let mut apply = |method: &str, declared: Vec<Declared>| {
+        let objects = |endpoint: &Declared| [endpoint.id(it), endpoint.zone_groups(it) + "/dns"];
         for (endpoint, (status, error)) in endpoints.iter().zip(&errors) {
             objects(endpoint).iter().for_each(|id| inject(azure.on(method, id).times(1), *status, error.clone()));
         }
@@ -85,7 +86,7 @@ fn a_final_error_is_sent_once_and_shown_whole() {
         (400, from_target("NotInTheTable"), "additional_retryable_error_codes"),
     ];
     let endpoints = independent(&azure, (0..cases.len()).map(|n| format!("final{n}")));
-    let id = |endpoint: &Endpoint| endpoint.id(azure.prerequisites());
+    let id = |endpoint: &Declared| endpoint.id(azure.prerequisites());
     for (endpoint, (status, error, _)) in endpoints.iter().zip(&cases) {
         azure.on("PUT", &id(endpoint)).header("x-ms-request-id", "request-17").answer(*status, error.clone());
     }
@@ -95,7 +96,7 @@ fn a_final_error_is_sent_once_and_shown_whole() {
     for (endpoint, (status, error, advice)) in endpoints.iter().zip(&cases) {
         let [code, message] = ["code", "message"].map(|name| error["error"][name].as_str().unwrap());
         let words = ["create", &id(endpoint), &status.to_string(), code, message, "request-17", advice];
-        run.assert_error_on(&endpoint.address(), &words);
+        run.assert_error_on(endpoint, &words);
         run.writes.only("PUT", &id(endpoint));
     }
     assert!(tf.instances().is_empty());
@@ -116,7 +117,7 @@ fn a_doubtful_error_is_given_up_on_long_before_the_timeout() {
     let mut tf = azure.workspace();
     let run = tf.declare(&endpoints).try_apply();
     for (endpoint, (.., shown)) in endpoints.iter().zip(cases) {
-        assert!(!run.assert_error_on(&endpoint.address(), &[shown]).mentions(&["timed out"]));
+        assert!(!run.assert_error_on(endpoint, &[shown]).mentions(&["timed out"]));
         assert!(run.writes.under(&endpoint.id(azure.prerequisites())).len() > 1);
     }
     assert_eq!(tf.plan().pending().filter(|change| change.before.is_null()).count(), endpoints.len());

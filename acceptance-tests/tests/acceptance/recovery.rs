@@ -1,15 +1,16 @@
 //! Never orphan, and never adopt: what state holds after a failure, a timeout or a signal.
 
-use acceptance_tests::{Endpoint, Simulator};
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::private_endpoint;
 use serde_json::json;
 
-use super::{BRIEF, apply_at_once, assert_succeeded, independent, refusal};
+use crate::support::{BRIEF, apply_at_once, assert_succeeded, independent, refusal};
 
 #[test]
 fn a_create_that_fails_halfway_is_in_state_and_the_next_apply_replaces_it() {
     let azure = Simulator::start();
     let it = azure.prerequisites();
-    let endpoints = ["operation", "group", "group-operation"].map(|label| Endpoint::new(label).in_dns("dns"));
+    let endpoints = ["operation", "group", "group-operation"].map(|label| private_endpoint(label).in_dns("dns"));
     azure.on("PUT", &endpoints[0].id(it)).times(1).fail_operation(refusal());
     azure.on("PUT", &(endpoints[1].zone_groups(it) + "/dns")).times(1).answer(400, refusal());
     azure.on("PUT", &(endpoints[2].zone_groups(it) + "/dns")).times(1).fail_operation(refusal());
@@ -17,9 +18,9 @@ fn a_create_that_fails_halfway_is_in_state_and_the_next_apply_replaces_it() {
 
     let run = tf.declare(&endpoints).try_apply();
     for endpoint in &endpoints {
-        run.assert_error_on(&endpoint.address(), &["create", "SimulatedRefusal", "Request ID", "tainted"]);
-        assert!(tf.is_tainted(&endpoint.address()));
-        assert_eq!(tf.id(&endpoint.address()), endpoint.id(it));
+        run.assert_error_on(endpoint, &["create", "SimulatedRefusal", "Request ID", "tainted"]);
+        assert!(tf.is_tainted(endpoint));
+        assert_eq!(tf.id(endpoint), endpoint.id(it));
     }
     azure.behave(|it| it.endpoint_delete_removes_zone_group = false);
     assert_eq!(tf.apply().writes.matching("DELETE", "privateEndpoints/*").len(), endpoints.len());
@@ -39,7 +40,7 @@ fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
     for (endpoint, operation) in [(&new, "create"), (&edited, "update"), (&doomed, "delete")] {
         let words = [operation, "timed out after 4s", "still working on"];
         run.assert_error(&[&words[..], &[&endpoint.id(it)]].concat());
-        assert!(tf.has(&endpoint.address()));
+        assert!(tf.has(endpoint));
     }
     held.release();
     tf.declare([new, edited.message("Second")]).apply();
@@ -49,7 +50,7 @@ fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
 #[test]
 fn an_endpoint_that_someone_else_made_is_neither_adopted_nor_overwritten() {
     let azure = Simulator::start_with(|it| it.if_none_match_honoured = false);
-    let (endpoint, id) = (Endpoint::new("db"), Endpoint::new("db").id(azure.prerequisites()));
+    let (endpoint, id) = (private_endpoint("db"), private_endpoint("db").id(azure.prerequisites()));
     azure.workspace().declare([endpoint.tags(r#"owner = "them""#)]).apply();
     let theirs = azure.get(&id);
     let mut tf = azure.workspace();
@@ -67,7 +68,7 @@ fn an_endpoint_that_someone_else_made_is_neither_adopted_nor_overwritten() {
     azure.put(&id, theirs);
     put.release();
     apply.wait().assert_error(&["already exists"]);
-    assert!(!tf.has(&endpoint.address()));
+    assert!(!tf.has(&endpoint));
     assert_eq!(azure.get(&id)["tags"], json!({"owner": "them"}));
 }
 
@@ -112,7 +113,7 @@ mod signals {
         signal(&apply);
         let run = apply.wait();
         assert!(!run.succeeded(), "{run}");
-        endpoints.iter().for_each(|endpoint| assert_eq!(tf.id(&endpoint.address()), endpoint.id(it)));
+        endpoints.iter().for_each(|endpoint| assert_eq!(tf.id(endpoint), endpoint.id(it)));
 
         faults.iter().for_each(|fault| fault.release());
         azure.wait_for(2, "PUT", "privateEndpoints/*");
@@ -133,7 +134,7 @@ mod signals {
     #[test]
     fn ctrl_c_in_a_rename_puts_the_old_zone_group_back() {
         let azure = Simulator::start();
-        let bare = Endpoint::new("db");
+        let bare = private_endpoint("db");
         let mut tf = azure.workspace();
         tf.declare([bare.in_dns("old")]).apply();
 

@@ -1,3 +1,5 @@
+//! The harness itself, without the provider.
+
 use acceptance_tests::harness::{Action, Tool};
 use acceptance_tests::{Simulator, Workspace};
 

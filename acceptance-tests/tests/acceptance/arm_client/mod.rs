@@ -1,0 +1,5 @@
+//! The ARM client, in the provider's own process and over HTTPS.
+
+mod links;
+mod polling;
+mod retries;

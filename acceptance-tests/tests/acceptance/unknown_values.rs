@@ -1,0 +1,58 @@
+//! Arguments, blocks and provider settings that are not known until apply.
+
+use acceptance_tests::Simulator;
+use acceptance_tests::declare::private_endpoint;
+use acceptance_tests::harness::Action;
+use acceptance_tests::simulator::{CLIENT_SECRET, SUBSCRIPTION_ID};
+use serde_json::json;
+
+#[test]
+fn a_provider_block_may_be_unknown_at_plan() {
+    let azure = Simulator::start();
+    let endpoint = private_endpoint("db").tags(r#"team = "red""#);
+    let declared = |release: &str| {
+        let input = json!({"subscription": SUBSCRIPTION_ID, "secret": CLIENT_SECRET, "release": release});
+        [format!(r#"resource "terraform_data" "late" {{ input = {input} }}"#), endpoint.to_string()]
+    };
+    let defaults = "default_tags { tags = { release = terraform_data.late.output.release } }";
+    let sign_in =
+        "subscription_id = terraform_data.late.output.subscription\nclient_secret = terraform_data.late.output.secret";
+    let stored_tags = || azure.get(&endpoint.id(azure.prerequisites()))["tags"].take();
+    let mut tf = azure.workspace();
+
+    let plan = tf.provider(&format!("{sign_in}\n{defaults}")).declare(declared("1")).plan();
+    plan.assert_action(&endpoint, Action::Create).assert_unknown("tags_all");
+    plan.run.requests.assert_none();
+    tf.apply();
+    assert_eq!(stored_tags(), json!({"team": "red", "release": "1"}));
+
+    // A refresh needs Azure, so it needs to know how to sign in.
+    tf.declare(declared("2")).try_plan().assert_error(&["not known", "-target"]);
+    tf.provider(defaults).plan().assert_action(&endpoint, Action::Update).assert_unknown("tags_all");
+    tf.apply().writes.assert_are(&["PATCH tags/default"]);
+    assert_eq!(stored_tags(), json!({"team": "red", "release": "2"}));
+}
+
+#[test]
+fn values_and_blocks_may_be_unknown_at_plan() {
+    let azure = Simulator::start();
+    let it = azure.prerequisites();
+    let group = r#"dynamic "private_dns_zone_group" {
+      for_each = terraform_data.late.output.zones
+      content {
+        name                 = "dns"
+        private_dns_zone_ids = [private_dns_zone_group.value]
+      }
+    }"#;
+    let endpoint = private_endpoint("db").and("tags = terraform_data.late.output.tags").and(group);
+    let mut tf = azure.workspace();
+    for (team, zones, writes) in
+        [("red", json!([it.dns_zone_id]), 2), ("blue", json!([it.dns_zone_id]), 1), ("blue", json!([]), 1)]
+    {
+        let input = json!({"tags": {"team": team}, "zones": zones});
+        let late = format!(r#"resource "terraform_data" "late" {{ input = {input} }}"#);
+        assert_eq!(tf.declare([late, endpoint.to_string()]).apply().writes.len(), writes);
+        assert_eq!(azure.get(&endpoint.id(it))["tags"], input["tags"]);
+        assert_eq!(azure.arm().zone_group(&endpoint.id(it)).is_some(), zones != json!([]));
+    }
+}
