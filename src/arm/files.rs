@@ -3,25 +3,22 @@
 use std::io;
 use std::path::Path;
 
-/// The file's text without surrounding white space. A byte order mark says how it is encoded, as when Windows
-/// PowerShell wrote it; otherwise it is UTF-8.
+/// A byte order mark says how the file is encoded, as when Windows PowerShell wrote it; otherwise it is UTF-8. Other
+/// bytes, such as those of a Latin-1 comment, become U+FFFD.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let bytes = std::fs::read(path)?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    match text.trim() {
-        text if malformed || text.contains('\0') => Err(io::Error::other("it is not text; save it as UTF-8")),
-        "" => Err(io::Error::other("it is empty")),
-        text => Ok(text.to_owned()),
-    }
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
 }
 
-/// Like [`read_text`], for a file that holds one value. The error is a sentence that names the file.
+/// The one value in a file, without surrounding white space. The error is a sentence that names the file.
 pub fn read_value(path: &Path) -> Result<String, String> {
-    let text = read_text(path).map_err(|error| format!("{} cannot be read: {error}", path.display()))?;
-    if text.contains(['\n', '\r']) {
-        return Err(format!("{} has several lines, and must hold the value alone", path.display()));
+    let file = path.display();
+    let text = read_text(path).map_err(|error| format!("{file} cannot be read: {error}"))?;
+    match text.trim() {
+        "" => Err(format!("{file} is empty")),
+        text if text.contains(['\0', char::REPLACEMENT_CHARACTER]) => Err(format!("{file} must be saved as UTF-8")),
+        text if text.contains(['\n', '\r']) => Err(format!("{file} has several lines, and must hold the value alone")),
+        text => Ok(text.to_owned()),
     }
-    Ok(text)
 }
 
 #[cfg(test)]

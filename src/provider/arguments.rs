@@ -1,36 +1,30 @@
 //! The declaration of the provider block.
 
-use super::features;
+use super::{features, variables};
 use crate::arm::ENVIRONMENTS;
 use crate::schema::{Field, block, bool, check, list, map, set, string};
 
 pub fn fields() -> Vec<Field> {
-    connection().into_iter().chain(behaviour()).chain(features::blocks()).collect()
+    let described = azurerms().into_iter().map(variables::describe_azurerms);
+    described.chain(own().into_iter().map(variables::describe_own)).chain(features::blocks()).collect()
 }
 
-/// The variables that stand in for an argument, in order of precedence.
-pub fn variables(argument: &str) -> Vec<String> {
-    let own = format!("ARM_{}", argument.to_uppercase());
-    let with = |others: &[&str]| std::iter::once(own.clone()).chain(others.iter().map(ToString::to_string)).collect();
-    match argument {
-        "metadata_host" => vec!["ARM_METADATA_HOSTNAME".into()],
-        "resource_providers_to_register" => Vec::new(),
-        "oidc_request_url" => with(&["ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"]),
-        "oidc_request_token" => with(&["ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"]),
-        "ado_pipeline_service_connection_id" => with(&["ARM_OIDC_AZURE_SERVICE_CONNECTION_ID"]),
-        _ => with(&[]),
-    }
+/// azurerm's arguments, apart from its blocks.
+pub fn azurerms() -> Vec<Field> {
+    sign_in().into_iter().chain(requests()).collect()
 }
 
-/// azurerm's arguments, which say where and how to sign in.
-pub fn connection() -> Vec<Field> {
+/// Those that say where and how to sign in. Nothing can be sent until they are known.
+pub fn sign_in() -> Vec<Field> {
     let tenant = || check::matches("a tenant's ID or domain name", "[A-Za-z0-9][A-Za-z0-9.-]*");
-    let mut fields = vec![
-        string("subscription_id", "The subscription to create resources in. The Azure CLI's default if left out.")
-            .check(check::guid()),
+    vec![
+        string(
+            "subscription_id",
+            "The subscription to create resources in. When the Azure CLI signs in, its default if left out.",
+        )
+        .check(check::guid()),
         string("tenant_id", "The tenant to sign in to.").check(tenant()),
-        list("auxiliary_tenant_ids", "Up to three more tenants to send tokens for. In the variable, `;` parts them.")
-            .check(tenant()),
+        list("auxiliary_tenant_ids", "Up to three more tenants to send tokens for.").check(tenant()),
         string("client_id", "The application or managed identity to sign in as."),
         string("client_id_file_path", "A file that holds `client_id`."),
         string("environment", format!("The cloud: one of `{}`.", ENVIRONMENTS.join("`, `"))).default("public"),
@@ -61,6 +55,12 @@ pub fn connection() -> Vec<Field> {
         .check(check::http_url()),
         string("msi_api_version", "The API version for that request.").default("2018-02-01"),
         bool("use_cli", "Allows signing in through the Azure CLI.").default(true),
+    ]
+}
+
+/// Those that only shape requests.
+fn requests() -> Vec<Field> {
+    vec![
         string(
             "resource_provider_registrations",
             "With any value but `none`, a resource provider is registered when Azure asks for it.",
@@ -74,19 +74,12 @@ pub fn connection() -> Vec<Field> {
         bool("disable_correlation_request_id", "Sends no `x-ms-correlation-request-id` header."),
         bool("disable_terraform_partner_id", "Has no effect: azfix sends no partner ID of its own."),
         bool("storage_use_azuread", "Has no effect."),
-    ];
-    for field in &mut fields {
-        let variables = variables(field.name);
-        if !variables.is_empty() {
-            field.description += &format!(" Variable: `{}`.", variables.join("`, then `"));
-        }
-    }
-    fields
+    ]
 }
 
-/// azfix's own arguments.
-fn behaviour() -> [Field; 6] {
-    [
+/// azfix's own arguments. Each switch and each list of strings among them gets an `AZFIX_*` variable.
+pub fn own() -> Vec<Field> {
+    vec![
         block(
             "default_tags",
             "Tags for every resource that has tags.",

@@ -5,7 +5,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{self, Connection};
-use super::{settings, validate};
+use super::variables::{self, Environment};
+use super::{arguments, settings, validate};
 use crate::arm::Client;
 use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings, identity};
 use crate::plan;
@@ -56,6 +57,7 @@ impl Provider {
     /// Signs in, so that a failure is reported once and at the start.
     pub async fn configure(&self, config: &Value, cli_version: &str) -> Answer<()> {
         validate(config).into_result()?;
+        let config = &variables::apply_own(&arguments::own(), config, Environment::PROCESS)?;
         let interrupted = || Diagnostic::error("Interrupted", "Terraform was interrupted while azfix was signing in.");
         let connecting = self.stop.run_until_cancelled(connection::connect(config, cli_version));
         let connection = connecting.await.ok_or_else(interrupted)??;

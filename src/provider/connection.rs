@@ -1,8 +1,11 @@
 //! From the provider block and the `ARM_*` variables to a signed-in connection.
 
+use reqwest::header::HeaderValue;
+
 use super::inputs::Inputs;
+use super::variables::Environment;
 use super::{arguments, sign_in, strings};
-use crate::arm::auth::{self, Credential, SignIn, Tokens};
+use crate::arm::auth::{Credential, SignIn, Tokens};
 use crate::arm::{self, Cloud, Registration, http};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
@@ -14,44 +17,58 @@ pub struct Connection {
 
 /// Signs in. `None` while the sign-in arguments are not all known.
 pub(super) async fn connect(config: &Value, cli_version: &str) -> Result<Option<Connection>, Diagnostics> {
-    if arguments::connection().iter().any(|field| config[field.name].has_unknown()) {
+    if arguments::sign_in().iter().any(|field| config[field.name].has_unknown()) {
         return Ok(None);
     }
 
-    let inputs = Inputs::resolve(config, &|name| std::env::var(name).ok())?;
-    let credential = sign_in::credential(&inputs)?;
-    let failed = |detail: String| Diagnostic::error("Could not sign in to Azure", detail);
-    let http = http::client(&user_agent(&inputs, cli_version)).map_err(failed)?;
+    let inputs = Inputs::resolve(config, Environment::PROCESS)?;
+    let correlation_id = correlation_id(&inputs)?;
+    let (credential, subscription) = sign_in::choose(&inputs).await?;
+    let http = http::client(&user_agent(&inputs, cli_version)).map_err(sign_in::failed)?;
     let cloud = cloud(&inputs, &http).await?;
-    let subscription = match (inputs.text("subscription_id"), &credential) {
-        (Some(subscription), _) => subscription.to_owned(),
-        (None, _) if inputs.flag("use_cli") => auth::default_subscription().await.map_err(failed)?,
-        (None, _) => return Err(inputs.missing("subscription_id", "when `use_cli` is false").into()),
-    };
 
     // A managed identity lives in one tenant and can get no token for another.
     let has_one_tenant = matches!(credential, Credential::ManagedIdentity(_));
     let auxiliary_tenants = if has_one_tenant { Vec::new() } else { inputs.list("auxiliary_tenant_ids") };
     let tokens = Tokens::new(SignIn { http: http.clone(), cloud: cloud.clone(), credential }, auxiliary_tenants);
-    tokens.headers(None).await.map_err(|error| failed(error.to_string()))?;
+    tokens.headers(None).await.map_err(sign_in::failed)?;
 
-    let may_register =
-        inputs.text("resource_provider_registrations").is_none_or(|set| !set.eq_ignore_ascii_case("none"));
     let options = arm::Options {
         transport: Box::new(http),
         arm: cloud.arm,
         tokens,
-        correlation_id: (!inputs.flag("disable_correlation_request_id")).then(|| uuid::Uuid::new_v4().to_string()),
-        registration: match may_register && !inputs.flag("skip_provider_registration") {
-            true => Registration::Any,
-            false => Registration::Only(inputs.list("resource_providers_to_register")),
-        },
+        correlation_id,
+        registration: registration(&inputs),
         busy_codes: strings(&config["additional_retryable_error_codes"]),
     };
     Ok(Some(Connection { options, subscription }))
 }
 
-async fn cloud(inputs: &Inputs, http: &reqwest::Client) -> Result<Cloud, Diagnostic> {
+fn correlation_id(inputs: &Inputs) -> Result<Option<String>, Diagnostic> {
+    const VARIABLE: &str = "ARM_CORRELATION_REQUEST_ID";
+    match inputs.variable(VARIABLE) {
+        _ if inputs.flag("disable_correlation_request_id") => Ok(None),
+        Some(id) if !id.is_ascii() || HeaderValue::from_str(&id).is_err() => {
+            let detail = format!("{VARIABLE} is {id:?}, which cannot be sent as a header. Make it a GUID.");
+            Err(Diagnostic::error(format!("Invalid {VARIABLE}"), detail))
+        }
+        given => Ok(Some(given.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()))),
+    }
+}
+
+fn registration(inputs: &Inputs) -> Registration {
+    let is_off = inputs.flag("skip_provider_registration")
+        || inputs.text("resource_provider_registrations").is_some_and(|set| set.eq_ignore_ascii_case("none"));
+    // Nothing is registered on a guess.
+    let is_known = inputs.is_known("skip_provider_registration") && inputs.is_known("resource_provider_registrations");
+    if is_known && !is_off {
+        Registration::Any
+    } else {
+        Registration::Only(inputs.list("resource_providers_to_register"))
+    }
+}
+
+async fn cloud(inputs: &Inputs<'_>, http: &reqwest::Client) -> Result<Cloud, Diagnostic> {
     if let Some(host) = inputs.text("metadata_host") {
         let failed = |why| {
             Diagnostic::error("Could not read the cloud's metadata", format!("`metadata_host` is {host:?}: {why}"))

@@ -8,6 +8,7 @@ mod inputs;
 mod settings;
 mod sign_in;
 pub mod state;
+mod variables;
 
 pub use arguments::fields;
 pub use calls::{Answer, Import, PlannedChange, Provider};

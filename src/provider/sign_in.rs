@@ -8,13 +8,16 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::inputs::Inputs;
-use crate::arm::auth::{Assertion, Certificate, Credential, ManagedIdentity, OidcRequest, OidcToken, Proof};
+use crate::arm::auth::{
+    Assertion, Certificate, CliAccount, Credential, ManagedIdentity, OidcRequest, OidcToken, Proof,
+};
 use crate::arm::files;
 use crate::value::Diagnostic;
 
 type Checked<T> = Result<T, Diagnostic>;
 
-pub fn credential(inputs: &Inputs) -> Checked<Credential> {
+/// The way to sign in, and the subscription to create resources in.
+pub async fn choose(inputs: &Inputs<'_>) -> Checked<(Credential, String)> {
     let client_id = agreed(
         with_file(inputs, "client_id", "client_id_file_path")?,
         inputs.aks("AZURE_CLIENT_ID"),
@@ -23,19 +26,26 @@ pub fn credential(inputs: &Inputs) -> Checked<Credential> {
     )?;
     let tenant = agreed(owned(inputs, "tenant_id"), inputs.aks("AZURE_TENANT_ID"), "tenant_id", "AZURE_TENANT_ID")?;
 
-    let proof = proof(inputs)?;
-    if let (Some(proof), Some(tenant), Some(client_id)) = (proof.clone(), tenant.clone(), client_id.clone()) {
-        return Ok(Credential::Application { tenant, client_id, proof });
+    // A way that is passed over has none of its files opened, so that a leftover setting does no harm.
+    if let (Some(tenant), Some(client_id)) = (tenant.clone(), client_id.clone())
+        && let Some(proof) = proof(inputs)?
+    {
+        return with_subscription(inputs, Credential::Application { tenant, client_id, proof });
     }
     if inputs.flag("use_msi") {
         let endpoint = inputs.text("msi_endpoint").and_then(|url| url.parse().ok());
         let api_version = owned(inputs, "msi_api_version").unwrap_or_default();
-        return Ok(Credential::ManagedIdentity(ManagedIdentity { endpoint, api_version, client_id }));
+        let identity = ManagedIdentity { endpoint, api_version, client_id };
+        return with_subscription(inputs, Credential::ManagedIdentity(identity));
     }
     if inputs.flag("use_cli") {
-        return Ok(Credential::AzureCli { tenant, subscription: owned(inputs, "subscription_id") });
+        let (subscription, account) = match owned(inputs, "subscription_id") {
+            Some(subscription) => (subscription.clone(), CliAccount::Subscription(subscription)),
+            None => CliAccount::of_default_subscription(tenant.as_deref()).await.map_err(failed)?,
+        };
+        return Ok((Credential::AzureCli(account), subscription));
     }
-    Err(match proof {
+    Err(match proof(inputs)? {
         Some(_) => {
             inputs.missing(if tenant.is_none() { "tenant_id" } else { "client_id" }, "to sign in as an application")
         }
@@ -45,6 +55,16 @@ pub fn credential(inputs: &Inputs) -> Checked<Credential> {
              `use_oidc`), or managed identity (`use_msi`). Give the provider one of them.",
         ),
     })
+}
+
+pub fn failed(reason: impl ToString) -> Diagnostic {
+    Diagnostic::error("Could not sign in to Azure", reason.to_string())
+}
+
+/// The Azure CLI's default says nothing of where another identity is meant to write.
+fn with_subscription(inputs: &Inputs, credential: Credential) -> Checked<(Credential, String)> {
+    let missing = || inputs.missing("subscription_id", "unless the Azure CLI is the way of signing in");
+    Ok((credential, owned(inputs, "subscription_id").ok_or_else(missing)?))
 }
 
 fn proof(inputs: &Inputs) -> Checked<Option<Proof>> {

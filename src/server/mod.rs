@@ -118,10 +118,14 @@ async fn end_with_parent(shutdown: CancellationToken) {
     shutdown.cancel();
 }
 
+/// Terraform takes Ctrl-Break as it takes Ctrl-C, and both reach every process of the console.
 #[cfg(windows)]
 fn outlive_signals(_: CancellationToken) -> std::io::Result<()> {
     let mut interrupts = tokio::signal::windows::ctrl_c()?;
+    let mut breaks = tokio::signal::windows::ctrl_break()?;
+    // Here a handler counts only while something listens.
     tokio::spawn(async move { while interrupts.recv().await.is_some() {} });
+    tokio::spawn(async move { while breaks.recv().await.is_some() {} });
     Ok(())
 }
 

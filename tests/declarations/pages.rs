@@ -40,7 +40,8 @@ fn head(title: &str, description: &str, example: &str) -> String {
 
 fn provider_page() -> String {
     let mut page = head("azfix provider", concat!(env!("CARGO_PKG_DESCRIPTION"), "."), "provider/provider.tf");
-    page += "\nAn argument beats its variable. [Signing in](guides/sign-in.md) says which arguments go together.\n";
+    page += "\nAn argument beats its variable. In a variable, a switch is `true` or `false`, and `;` or `,` parts the \
+             items of a list.\n[Signing in](guides/sign-in.md) says which arguments go together.\n";
     let mut fields = provider::fields();
     fields.iter_mut().for_each(|field| {
         *field = field

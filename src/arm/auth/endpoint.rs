@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use reqwest::RequestBuilder;
 use serde_json::Value as Json;
+use tokio::time::{Instant, timeout_at};
 
 use super::SignInError;
 use crate::arm::request::parse_retry_after;
 use crate::arm::{Backoff, Cause, TransportError, limits};
 
-/// Few, so that a wrong setting shows within seconds. A call that is under way sits out a longer outage itself.
-const RETRIES: usize = 3;
+/// How long a throttled or failing endpoint is tried. A call that is under way sits out a longer outage itself.
+const PERSISTENCE: Duration = Duration::from_secs(15);
 
 pub struct Endpoint {
     /// As messages name it.
@@ -29,16 +30,16 @@ struct Failure {
 impl Endpoint {
     /// The JSON of a successful answer.
     pub async fn ask(&self, request: impl Fn() -> RequestBuilder) -> Result<Json, SignInError> {
-        let mut backoff = Backoff::retrying();
-        for _ in 0..RETRIES {
-            match self.ask_once(request()).await {
-                Err(Failure { retry: Some(what), retry_after, .. }) => {
-                    backoff.wait(retry_after, &format!("Signing in met {what}.")).await;
-                }
-                answer => return answer.map_err(|failure| failure.error),
-            }
+        let (mut backoff, deadline) = (Backoff::retrying(), Instant::now() + PERSISTENCE);
+        loop {
+            let Failure { error, retry, retry_after } = match self.ask_once(request()).await {
+                Ok(answer) => return Ok(answer),
+                Err(failure) => failure,
+            };
+            let Some(what) = retry else { return Err(error) };
+            let reason = format!("Signing in met {what}.");
+            timeout_at(deadline, backoff.wait(retry_after, &reason)).await.map_err(|_| error)?;
         }
-        self.ask_once(request()).await.map_err(|failure| failure.error)
     }
 
     async fn ask_once(&self, request: RequestBuilder) -> Result<Json, Failure> {

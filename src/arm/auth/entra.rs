@@ -17,7 +17,7 @@ use azure_identity::{
 };
 
 use super::endpoint::Endpoint;
-use super::{Proof, SignInError, Token};
+use super::{Proof, SignInError, Token, scope};
 use crate::arm::{Cloud, http};
 
 const ENTRA: Endpoint = Endpoint { name: "Microsoft Entra ID", passing: &[] };
@@ -52,17 +52,12 @@ pub async fn fetch(
             ClientAssertionCredential::new(tenant.into(), client_id.into(), jwt, Some(options)).map_err(explain)?
         }
     };
-    token_from(&*credential, cloud).await
-}
-
-pub async fn token_from(credential: &dyn TokenCredential, cloud: &Cloud) -> Result<Token, SignInError> {
-    let scope = format!("{}/.default", cloud.audience());
-    let token = credential.get_token(&[&scope], None).await.map_err(explain)?;
+    let token = credential.get_token(&[&scope(cloud)], None).await.map_err(explain)?;
     Ok(Token { secret: token.token.secret().to_owned(), expires: token.expires_on.into() })
 }
 
 /// What [`Sender`] found, or else the crate's own complaint without its outer layer, which names its own types.
-pub fn explain(error: azure_core::Error) -> SignInError {
+fn explain(error: azure_core::Error) -> SignInError {
     let inner = std::error::Error::source(&error).unwrap_or(&error);
     let mut causes = std::iter::successors(Some(inner), |&cause| cause.source());
     let ours = causes.find_map(|cause| cause.downcast_ref::<SignInError>());

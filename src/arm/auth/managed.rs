@@ -1,7 +1,5 @@
 //! Managed identity. `azure_identity` cannot be given an endpoint, so the request is made here.
 
-use std::time::{Duration, SystemTime};
-
 use url::Url;
 
 use super::endpoint::Endpoint;
@@ -29,13 +27,6 @@ impl ManagedIdentity {
         let endpoint = self.endpoint.as_ref().map_or(INSTANCE_METADATA, Url::as_str);
         let client = http::direct_client().map_err(SignInError::Refused)?;
         let answer = HOST.ask(|| client.get(endpoint).query(&query).header("metadata", "true")).await?;
-
-        // Some hosts give these as numbers and some as strings.
-        let seconds =
-            |name: &str| answer[name].as_u64().or_else(|| answer[name].as_str()?.parse().ok()).map(Duration::from_secs);
-        let stated = seconds("expires_on").and_then(|time| SystemTime::UNIX_EPOCH.checked_add(time));
-        let counted = || SystemTime::now().checked_add(seconds("expires_in").unwrap_or(Duration::from_secs(600)));
-        let secret = answer["access_token"].as_str().unwrap_or_default().to_owned();
-        Ok(Token { secret, expires: stated.or_else(counted).unwrap_or_else(SystemTime::now) })
+        Ok(Token::from_answer(&answer, "access_token"))
     }
 }

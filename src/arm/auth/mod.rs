@@ -2,6 +2,7 @@
 
 mod assertion;
 mod certificate;
+mod challenge;
 mod cli;
 mod endpoint;
 mod entra;
@@ -13,7 +14,8 @@ use std::path::PathBuf;
 
 pub use assertion::Assertion;
 pub use certificate::Certificate;
-pub use cli::default_subscription;
+pub use challenge::login_command;
+pub use cli::CliAccount;
 pub use error::SignInError;
 pub use managed::ManagedIdentity;
 pub use tokens::{Issuer, Token, Tokens};
@@ -33,10 +35,7 @@ pub enum Credential {
         proof: Proof,
     },
     ManagedIdentity(ManagedIdentity),
-    AzureCli {
-        tenant: Option<String>,
-        subscription: Option<String>,
-    },
+    AzureCli(CliAccount),
 }
 
 /// How an application shows who it is.
@@ -74,7 +73,7 @@ impl Issuer for SignIn {
             Credential::Application { proof: Proof::Secret(_), .. } => "a client secret",
             Credential::Application { proof: Proof::Assertion(assertion), .. } => assertion.way(),
             Credential::ManagedIdentity(_) => "a managed identity",
-            Credential::AzureCli { .. } => "the Azure CLI",
+            Credential::AzureCli(_) => "the Azure CLI",
         }
     }
 
@@ -85,13 +84,18 @@ impl Issuer for SignIn {
                 entra::fetch(http, cloud, other_tenant.unwrap_or(tenant), client_id, proof).await
             }
             Credential::ManagedIdentity(identity) => identity.fetch(cloud).await,
-            Credential::AzureCli { .. } if other_tenant.is_some() => cli::fetch(cloud, other_tenant, None).await,
-            Credential::AzureCli { tenant, subscription } => {
-                cli::fetch(cloud, tenant.as_deref(), subscription.as_deref()).await
-            }
+            Credential::AzureCli(own) => match other_tenant {
+                Some(tenant) => CliAccount::Tenant(tenant.into()).fetch(cloud).await,
+                None => own.fetch(cloud).await,
+            },
         };
         issued.map_err(|error| error.reword(|why| credential.secrets().mask(&why, LONGEST_REASON)))
     }
+}
+
+/// What a token for ARM is asked for by.
+fn scope(cloud: &Cloud) -> String {
+    format!("{}/.default", cloud.audience())
 }
 
 impl Credential {

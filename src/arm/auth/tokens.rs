@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use serde_json::Value as Json;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
@@ -18,6 +19,20 @@ const RESPITE: Duration = Duration::from_secs(60);
 pub struct Token {
     pub secret: String,
     pub expires: SystemTime,
+}
+
+impl Token {
+    /// Reads the answer of `az` or of a managed identity's endpoint, which has the token under `member`.
+    pub(super) fn from_answer(answer: &Json, member: &str) -> Self {
+        // Some hosts give these as numbers and some as strings.
+        let seconds =
+            |name: &str| answer[name].as_u64().or_else(|| answer[name].as_str()?.parse().ok()).map(Duration::from_secs);
+        let stated = seconds("expires_on").and_then(|time| SystemTime::UNIX_EPOCH.checked_add(time));
+        // `az` before 2.54 states neither, and hands out no token that has less than the margin left.
+        let counted = || SystemTime::now().checked_add(seconds("expires_in").unwrap_or(MARGIN));
+        let secret = answer[member].as_str().unwrap_or_default().to_owned();
+        Self { secret, expires: stated.or_else(counted).unwrap_or_else(SystemTime::now) }
+    }
 }
 
 /// Where tokens come from.

@@ -61,8 +61,7 @@ fn the_azure_cli_is_missing_or_not_logged_in_or_not_allowed() {
     let az = AzureCli::running("echo 'ERROR: The refresh token has expired.' >&2; exit 1");
     fails(tf.env("PATH", az.folder()), "", &["Azure CLI", "The refresh token has expired", "az login"]);
     fails(&mut tf, "use_cli = false", &["use_cli", "client secret"]);
-    let without_subscription = format!("use_cli = false\nclient_secret = {SECRET:?}");
-    fails(tf.unset_env("ARM_SUBSCRIPTION_ID"), &without_subscription, &["ARM_SUBSCRIPTION_ID"]);
+    fails(tf.unset_env("ARM_SUBSCRIPTION_ID"), "", &["subscription_id", "The refresh token has expired"]);
 }
 
 #[test]
@@ -95,6 +94,23 @@ fn an_answer_without_a_token_is_a_failure_and_a_passing_outage_is_not() {
     let outage = azure.on("POST", "v2.0/token").times(1).answer(503, json!("<html>Try again</html>"));
     super::signed_in(&tf);
     assert_eq!(outage.hits(), 1);
+}
+
+#[test]
+fn a_ci_service_or_an_identity_endpoint_that_is_throttled_or_down_is_asked_again() {
+    let azure = Simulator::start();
+    let mut tf = without_credentials(&azure);
+    let outages = [429, 502].map(|status| azure.on("GET", "oidc").times(1).answer(status, json!("<html>")));
+    azure.on("GET", "oidc").answer(200, json!({"value": "jwt"}));
+    let url = format!("https://{}/oidc", azure.host());
+    super::signed_in(
+        tf.provider(&format!("use_oidc = true\noidc_request_url = {url:?}\noidc_request_token = \"job\"")),
+    );
+    assert_eq!(outages.map(|outage| outage.hits()), [1, 1]);
+
+    let identity = Server::recovering_identity(&azure, 3600, &[429, 500, 410]);
+    super::signed_in(tf.provider(&format!("use_msi = true\nmsi_endpoint = {:?}", identity.url)));
+    assert_eq!(identity.take_requests().len(), 4);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! Every test keeps the simulator as `metadata_host`, and sets `use_msi` only together with `msi_endpoint`. Otherwise
 //! the provider would try a real cloud or the instance metadata service.
 
+mod azure_cli;
 mod failures;
 mod provider_block;
 pub mod stubs;

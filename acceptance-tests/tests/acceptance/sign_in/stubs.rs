@@ -18,15 +18,22 @@ pub struct AzureCli(TempDir);
 impl AzureCli {
     /// One whose default subscription is the simulator's.
     pub fn logged_in(azure: &Simulator) -> Self {
-        let token = |tenant| json!({"accessToken": azure.issue_token(tenant), "expires_on": 4_102_444_800_u64, "tokenType": "Bearer"});
+        Self::showing(azure, &json!({"id": SUBSCRIPTION_ID, "tenantId": TENANT_ID}))
+    }
+
+    /// One that answers `az account show` with `account`.
+    pub fn showing(azure: &Simulator, account: &Value) -> Self {
+        let token = |tenant| {
+            let token = azure.issue_token(tenant);
+            json!({"accessToken": token, "expires_on": 4_102_444_800_u64, "tokenType": "Bearer"})
+        };
         Self::running(&format!(
             r#"case "$*" in
                  *--tenant*--subscription* | *--subscription*--tenant*) echo "ERROR: give only one" >&2; exit 1 ;;
-                 "account show"*) echo '{}' ;;
+                 "account show"*) echo '{account}' ;;
                  *{OTHER_TENANT_ID}*) echo '{}' ;;
                  *) echo '{}' ;;
                esac"#,
-            json!({"id": SUBSCRIPTION_ID, "tenantId": TENANT_ID}),
             token(OTHER_TENANT_ID),
             token(TENANT_ID),
         ))
@@ -62,16 +69,26 @@ pub struct Server {
 impl Server {
     /// A managed identity endpoint. Like Azure's, it gives its numbers as strings.
     pub fn managed_identity(azure: &Simulator, lifetime: u32) -> Self {
-        let azure = azure.clone();
-        Self::answering(
-            200,
-            move || json!({"access_token": azure.issue_token(TENANT_ID), "expires_in": lifetime.to_string()}),
-        )
+        Self::recovering_identity(azure, lifetime, &[])
+    }
+
+    /// One that first answers with each of `statuses`.
+    pub fn recovering_identity(azure: &Simulator, lifetime: u32, statuses: &'static [u16]) -> Self {
+        let (azure, statuses) = (azure.clone(), Mutex::new(statuses.iter()));
+        Self::replying(move || match statuses.lock().unwrap().next() {
+            Some(&status) => (status, json!({"error": "not_now"})),
+            None => (200, json!({"access_token": azure.issue_token(TENANT_ID), "expires_in": lifetime.to_string()})),
+        })
     }
 
     pub fn answering(status: u16, body: impl Fn() -> Value + Send + Sync + 'static) -> Self {
+        Self::replying(move || (status, body()))
+    }
+
+    fn replying(reply: impl Fn() -> (u16, Value) + Send + Sync + 'static) -> Self {
         Self::start(move |_, mut client| {
-            let body = body().to_string();
+            let (status, body) = reply();
+            let body = body.to_string();
             write!(client, "HTTP/1.1 {status} -\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
         })
     }

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use acceptance_tests::harness::{Certificate, Run};
-use acceptance_tests::simulator::{CLIENT_ID, CLIENT_SECRET, OTHER_SUBSCRIPTION_ID, SUBSCRIPTION_ID, TENANT_ID};
+use acceptance_tests::simulator::{CLIENT_ID, CLIENT_SECRET, TENANT_ID};
 use acceptance_tests::{Simulator, Workspace};
 use base64::prelude::*;
 use rustls::SignatureScheme;
@@ -206,14 +206,18 @@ fn a_managed_identity_is_asked_directly_while_all_else_goes_through_the_proxy() 
 }
 
 #[test]
-fn the_azure_cli_is_told_the_subscription_or_asked_for_its_default() {
+fn a_way_that_is_passed_over_has_none_of_its_files_opened() {
     let world = World::new();
     let mut tf = world.workspace();
-    signed_in(tf.env("ARM_SUBSCRIPTION_ID", OTHER_SUBSCRIPTION_ID));
-    let call = world.az.take_calls().concat();
-    assert!(call.contains(&format!("--subscription {OTHER_SUBSCRIPTION_ID}")), "{call}");
-    assert!(call.contains(&format!("--scope https://{}/.default", world.azure.host())), "{call}");
+    tf.unset_env("ARM_CLIENT_ID").env("ARM_CLIENT_CERTIFICATE_PATH", "absent.pfx");
+    assert_eq!(world.proof(&signed_in(tf.env("ARM_CLIENT_SECRET_FILE_PATH", "absent"))), ["az"]);
+}
 
-    tf.unset_env("ARM_SUBSCRIPTION_ID").example("traffic-manager-endpoints").apply_leaving_a_diff();
-    assert!(tf.id("azfix_traffic_manager_profile.example").contains(SUBSCRIPTION_ID));
+#[test]
+fn a_bundle_of_authorities_may_have_a_comment_in_latin_1() {
+    let azure = Simulator::start();
+    let mut tf = azure.workspace();
+    let bundle = [b"# Autorit\xe9 de test\n".to_vec(), std::fs::read(azure.ca_file()).unwrap()].concat();
+    std::fs::write(tf.path("ca.pem"), bundle).unwrap();
+    signed_in(tf.config(super::ONE_READ).env("SSL_CERT_FILE", "ca.pem"));
 }
