@@ -1,10 +1,14 @@
-//! Tests that walk every declaration, so that a new field is covered unasked. They need no CLI and no socket.
+//! What follows from a declaration with no request. Most of these walk every one, so that a new field is covered
+//! unasked. `plan` and `mapping` are examples on a made-up one.
 
 mod candidates;
+mod mapping;
 mod pages;
+mod plan;
 mod recordings;
 mod round_trip;
 mod sample;
+mod widget;
 
 use azfix::schema::{ChangedBy, Field, Origin, Role};
 use azfix::{provider, resources};
