@@ -1,11 +1,10 @@
 //! Real answers of Azure, read through our mapping.
 //!
-//! The recordings are other projects' work and are not in this repository. They are looked for in the folder that
-//! `AZFIX_RECORDINGS` names, or else beside the checkout: JSON files of the form
-//! `{"exchanges": [{"method", "url", "status", "response_body"}]}`. Without them there is nothing to check.
+//! The recordings are other projects' work and are not in this repository, so the test is ignored. `AZFIX_RECORDINGS`
+//! names their folder: JSON files of the form `{"exchanges": [{"method", "url", "status", "response_body"}]}`.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, fs};
 
 use azfix::mapping::{self, Edit, Live, Scope};
@@ -59,14 +58,11 @@ fn assert_imports_cleanly(resource: &Resource, live: &Live) {
 }
 
 #[test]
+#[ignore = "needs recordings of Azure; .ci/run runs it where they are"]
 fn each_recorded_resource_reads_as_a_valid_configuration_that_changes_nothing() {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/reference/recorded");
-    let folder = env::var_os("AZFIX_RECORDINGS").map_or_else(beside, PathBuf::from);
-    if !folder.is_dir() {
-        return eprintln!("There are no recordings at {}.", folder.display());
-    }
+    let folder = env::var_os("AZFIX_RECORDINGS").expect("set AZFIX_RECORDINGS, or pass `--skip recordings::`");
     let mut seen = BTreeSet::new();
-    for body in bodies(&folder) {
+    for body in bodies(Path::new(&folder)) {
         for resource in resources::all() {
             let Some(id) = resource.kind.parse(lens::text(&body, "id")) else { continue };
             assert_imports_cleanly(resource, &Live::new(id, body.clone()));
