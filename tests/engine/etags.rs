@@ -18,7 +18,7 @@ fn assert_kept(case: &Case, changes: Json, child: &str, (pointer, member): (&'st
 
         core.apply(&config).await.assert_success();
         let writes = azure.requests_after(before).matching("PUT|PATCH", &id);
-        assert!(writes.len() == 2 && writes[0].status == 412, "{writes}");
+        assert!(writes.len() == 2 && writes[0].status == 412 && (200..300).contains(&writes[1].status), "{writes}");
         assert_eq!(azure.get(&id).pointer(pointer).unwrap()[member], "theirs");
     });
 }
@@ -28,6 +28,24 @@ fn a_put_of_an_endpoint() {
     let case = Case::new("private_endpoint");
     let changes = json!({"private_service_connection": case.second()["private_service_connection"]});
     assert_kept(&case, changes, "", ("/properties", "novelty"));
+    assert_eq!(case.azure.requests().writes().last().unwrap().status, 200);
+    let connections = case.azure.get(&case.id())["properties"]["manualPrivateLinkServiceConnections"].take();
+    assert_eq!(connections[0]["properties"]["requestMessage"], "Second");
+}
+
+#[test]
+fn a_put_of_an_endpoint_that_joins_a_security_group_meanwhile() {
+    let case = Case::new("private_endpoint");
+    let (azure, groups) = (&case.azure, json!([{"id": "/groups/web"}]));
+    let changes = json!({"private_service_connection": case.second()["private_service_connection"]});
+    paused(async {
+        let mut core = case.created().await;
+        let (portal, id, joined) = (azure.clone(), case.id(), groups.clone());
+        let join = move || portal.edit(&id, |it| it["properties"]["applicationSecurityGroups"] = joined.clone());
+        azure.on("PUT", &case.id()).times(1).first(join);
+        core.apply(&case.config(&case.first_with(changes))).await.assert_success();
+    });
+    assert_eq!(azure.get(&case.id())["properties"]["applicationSecurityGroups"], groups);
 }
 
 #[test]

@@ -1,10 +1,8 @@
-//! The engine in this process, on a paused clock: waits take no time, so thousands of applies take about a
-//! minute. `cli` repeats a sample under a real Terraform.
+//! The engine in this process, on a paused clock: waits take no time, so thousands of applies take about a minute.
 
 #[path = "../declarations/candidates.rs"]
 mod candidates;
 mod cases;
-mod cli;
 mod etags;
 mod interruption;
 mod limits;

@@ -5,6 +5,7 @@
 mod api_management;
 mod arm_client;
 mod cli_versions;
+mod concurrent_applies;
 mod generated_configuration;
 mod harness;
 mod namespaces;
@@ -13,8 +14,11 @@ mod private_endpoint;
 mod recovery;
 #[cfg(unix)]
 mod sandbox;
+mod secrets;
 #[cfg(unix)]
 mod sign_in;
+#[cfg(unix)]
+mod signals;
 mod simulator;
 mod stored_state;
 mod support;

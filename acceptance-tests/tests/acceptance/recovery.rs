@@ -1,7 +1,8 @@
-//! Never orphan, and never adopt: what state holds after a failure, a timeout or a signal.
+//! Never orphan, and never adopt: what state holds after a failure or a timeout.
 
 use acceptance_tests::Simulator;
-use acceptance_tests::declare::private_endpoint;
+use acceptance_tests::declare::{Declared, private_endpoint};
+use acceptance_tests::simulator::Injected;
 use serde_json::json;
 
 use crate::support::{BRIEF, apply_at_once, assert_succeeded, independent, refusal};
@@ -27,6 +28,41 @@ fn a_create_that_fails_halfway_is_in_state_and_the_next_apply_replaces_it() {
     endpoints.iter().for_each(|endpoint| assert_succeeded(&azure, &(endpoint.zone_groups(it) + "/dns")));
 }
 
+/// The fault sweep judges such results by its own account of Terraform's rules. Here Terraform judges them.
+#[test]
+fn terraform_takes_the_state_that_a_failed_create_update_or_delete_returns() {
+    let azure = Simulator::start();
+    let it = azure.prerequisites();
+    let endpoints = independent(&azure, ["refused", "failed", "group-refused", "unread"]);
+    let [refused, failed, group_refused, unread] = endpoints.as_slice() else { unreachable!() };
+    let shaped = |word: &str| {
+        let shape = |endpoint: &Declared| endpoint.message(word).tags(&format!("word = {word:?}")).in_dns(word);
+        endpoints.iter().map(shape).collect()
+    };
+    let mut tf = azure.workspace();
+
+    for declared in [shaped("first"), shaped("second"), Vec::new()] {
+        let faults = [
+            azure.on("PUT|DELETE", &refused.id(it)).answer(400, refusal()),
+            azure.on("PUT|DELETE", &failed.id(it)).fail_operation(refusal()),
+            azure.on("PUT|DELETE", &(group_refused.zone_groups(it) + "/*")).answer(400, refusal()),
+            azure.on("*", "*").concerning(&unread.id(it)).after(2).answer(400, refusal()),
+        ];
+        let run = apply_at_once(tf.declare(&declared));
+        assert!(!run.errors.iter().any(|error| error.summary.starts_with("Provider ")), "{run}");
+        faults.iter().for_each(Injected::release);
+        azure.finish_operations();
+        for endpoint in &endpoints {
+            run.assert_error(&[&endpoint.id(it), "SimulatedRefusal"]);
+            assert_eq!(tf.has(endpoint), azure.find(&endpoint.id(it)).is_some(), "{}: {run}", endpoint.address());
+        }
+
+        tf.apply_leaving_a_diff();
+        tf.assert_settled().assert_no_warnings();
+        assert!(endpoints.iter().all(|endpoint| azure.find(&endpoint.id(it)).is_some() != declared.is_empty()));
+    }
+}
+
 #[test]
 fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
     let azure = Simulator::start();
@@ -42,6 +78,8 @@ fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
         run.assert_error(&[&words[..], &[&endpoint.id(it)]].concat());
         assert!(tf.has(endpoint));
     }
+    assert!(tf.is_tainted(&new));
+    run.assert_error_on(&new, &["`terraform untaint`"]);
     held.release();
     tf.declare([new, edited.message("Second")]).apply();
     assert_eq!(azure.find(&doomed.id(it)), None);
@@ -84,66 +122,9 @@ fn a_write_whose_reply_is_lost_is_followed_by_a_get_and_not_repeated() {
         azure.on(method, &endpoints[0].id(it)).times(1).lose_reply();
         azure.on(method, &endpoints[1].id(it)).times(1).drop_connection();
         let writes = apply_at_once(tf.declare(declared)).assert_success().writes;
-        assert_eq!(
-            endpoints.iter().map(|it| writes.only(method, &it.id(azure.prerequisites())).status).collect::<Vec<_>>(),
-            [504, 0]
-        );
+        let statuses: Vec<_> = endpoints.iter().map(|endpoint| writes.only(method, &endpoint.id(it)).status).collect();
+        assert_eq!(statuses, [504, 0]);
         tf.assert_settled();
     }
     assert!(endpoints.iter().all(|endpoint| azure.find(&endpoint.id(it)).is_none()));
-}
-
-#[cfg(unix)]
-mod signals {
-    use acceptance_tests::harness::Running;
-
-    use super::*;
-
-    /// One create is running in Azure and another is still unanswered when the signal comes.
-    fn check_nothing_is_orphaned(signal: fn(&Running)) {
-        let azure = Simulator::start();
-        let it = azure.prerequisites();
-        let endpoints = independent(&azure, ["running", "unanswered"]);
-        let faults =
-            [azure.on("PUT", &endpoints[0].id(it)).hold_operation(), azure.on("PUT", &endpoints[1].id(it)).stall()];
-        let mut tf = azure.workspace();
-
-        let apply = tf.declare(&endpoints).start_apply();
-        faults.iter().for_each(|fault| fault.wait_until_hit());
-        signal(&apply);
-        let run = apply.wait();
-        assert!(!run.succeeded(), "{run}");
-        endpoints.iter().for_each(|endpoint| assert_eq!(tf.id(endpoint), endpoint.id(it)));
-
-        faults.iter().for_each(|fault| fault.release());
-        azure.wait_for(2, "PUT", "privateEndpoints/*");
-        tf.destroy();
-        assert!(endpoints.iter().all(|endpoint| azure.find(&endpoint.id(it)).is_none()));
-    }
-
-    #[test]
-    fn ctrl_c_in_a_create_orphans_nothing() {
-        check_nothing_is_orphaned(Running::interrupt);
-    }
-
-    #[test]
-    fn sigterm_in_a_create_orphans_nothing() {
-        check_nothing_is_orphaned(Running::terminate);
-    }
-
-    #[test]
-    fn ctrl_c_in_a_rename_puts_the_old_zone_group_back() {
-        let azure = Simulator::start();
-        let bare = private_endpoint("db");
-        let mut tf = azure.workspace();
-        tf.declare([bare.in_dns("old")]).apply();
-
-        let busy = azure.on("PUT", "privateDnsZoneGroups/new").header("retry-after", "600").answer(429, json!({}));
-        let apply = tf.declare([bare.in_dns("new")]).start_apply();
-        busy.wait_until_hit();
-        apply.interrupt();
-        apply.wait().assert_error(&["interrupted", "has put back"]);
-        assert_succeeded(&azure, &(bare.zone_groups(azure.prerequisites()) + "/old"));
-        tf.declare([bare.in_dns("old")]).assert_settled();
-    }
 }

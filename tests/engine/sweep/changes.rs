@@ -13,10 +13,10 @@ pub struct Change {
     pub steps: fn(&Case) -> Vec<Json>,
 }
 
-const CREATE: Change = Change { name: "create", steps: |case| vec![case.first.clone()] };
+pub const CREATE: Change = Change { name: "create", steps: |case| vec![case.first.clone()] };
 const UPDATE: Change = Change { name: "update", steps: |case| vec![case.first.clone(), case.second()] };
 const RETAG: Change = Change { name: "tag edit", steps: |case| vec![case.first.clone(), case.retagged()] };
-const DELETE: Change = Change { name: "delete", steps: |case| vec![case.first.clone(), Json::Null] };
+pub const DELETE: Change = Change { name: "delete", steps: |case| vec![case.first.clone(), Json::Null] };
 
 const EDIT_ZONES: Change = Change {
     name: "zone edit, and tags by a polled Tags API",
@@ -38,7 +38,7 @@ const RESTORE: Change = Change {
     },
 };
 
-const RESET_SWITCHES: Change = Change {
+pub const RESET_SWITCHES: Change = Change {
     name: "update that resets the switches",
     steps: |case| {
         case.azure.behave(|it| it.apim_patch_keeps_omitted_custom_properties = false);

@@ -51,7 +51,7 @@ const fn refusal(name: &'static str, strikes: Strikes) -> Fault {
     Fault { name, strikes, outlook: Outlook::Final("AuthorizationFailed"), inject: forbidden }
 }
 
-pub const FAULTS: [Fault; 16] = [
+const FAULTS: [Fault; 16] = [
     transient("429 with Retry-After", "3.00s", |on| {
         on.header("retry-after", &RETRY_AFTER.to_string()).answer(429, throttled())
     }),
@@ -91,3 +91,19 @@ pub const FAULTS: [Fault; 16] = [
         inject: |on| on.fail_operation(arm_error("Canceled", "It was canceled.")),
     },
 ];
+
+/// A 403 has ways round it that a 400 lacks. The private endpoint, which has the most routes, meets both.
+pub const BAD_REQUEST: &str = "SimulatedRefusal";
+
+const fn bad_request(name: &'static str, strikes: Strikes) -> Fault {
+    let inject = |on: On| on.answer(400, arm_error(BAD_REQUEST, "Azure will not do this."));
+    Fault { name, strikes, outlook: Outlook::Final(BAD_REQUEST), inject }
+}
+
+pub fn of(kind: &str) -> Vec<Fault> {
+    let mut faults = Vec::from(FAULTS);
+    if kind == "private_endpoint" {
+        faults.extend([bad_request("400 once", Strikes::Once), bad_request("400 from then on", Strikes::FromThenOn)]);
+    }
+    faults
+}

@@ -3,33 +3,28 @@
 //! The judge is the same change without the fault. In the end, Azure and state must hold what they hold then.
 
 mod changes;
-
-pub mod faults;
+mod excuses;
+mod faults;
+mod private_endpoint;
 mod trial;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use self::faults::FAULTS;
 use self::trial::Trial;
 use crate::rig::paused;
 
 fn sweep(kind: &str) {
     let (mut requests, mut runs, mut failures) = (0, 0, Vec::new());
-    let changes = changes::of(kind);
+    let (changes, faults) = (changes::of(kind), faults::of(kind));
     for change in &changes {
         let clean = paused(Trial::new(kind, change).without_fault());
         for (position, request) in clean.requests.iter().enumerate() {
-            for fault in FAULTS.iter().filter(|fault| request.can_meet(fault)) {
+            for fault in faults.iter().filter(|fault| request.can_meet(fault)) {
                 let run = || paused(Trial::new(kind, change).with_fault(&clean, position, fault));
                 if catch_unwind(AssertUnwindSafe(run)).is_err() {
-                    failures.push(format!(
-                        "{}: {} at request {} ({})",
-                        change.name,
-                        fault.name,
-                        position + 1,
-                        request.line
-                    ));
-                    eprintln!("That was the {}\n", failures[failures.len() - 1]);
+                    let run = format!("{}: {} at request {} ({})", change.name, fault.name, position + 1, request.line);
+                    eprintln!("That was the {run}\n");
+                    failures.push(run);
                 }
                 runs += 1;
             }

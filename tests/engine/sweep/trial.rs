@@ -7,11 +7,14 @@ use acceptance_tests::simulator::Injected;
 use azfix::value::{Json, Value};
 
 use super::changes::Change;
-use super::faults::{Fault, Outlook, RETRY_AFTER, Strikes};
+use super::excuses::Excuse;
+use super::faults::{BAD_REQUEST, Fault, Outlook, RETRY_AFTER, Strikes};
+use super::private_endpoint;
 use crate::cases::Case;
 use crate::rig::{Core, Said, Sent, log};
 
-pub struct Trial {
+pub struct Trial<'a> {
+    change: &'a Change,
     case: Case,
     steps: Vec<Json>,
 }
@@ -27,14 +30,14 @@ pub struct Clean {
 /// A request that the change makes.
 pub struct Planned {
     pub line: String,
-    method: String,
+    pub method: String,
     /// Its path, with `*` for what differs from run to run.
-    pattern: String,
+    pub pattern: String,
     has_body: bool,
     begins_operation: bool,
     is_followed: bool,
     /// No evidence says what a restore that fails leaves behind, or how to heal that.
-    is_restore: bool,
+    pub is_restore: bool,
 }
 
 impl Planned {
@@ -48,10 +51,10 @@ impl Planned {
     }
 }
 
-impl Trial {
-    pub fn new(kind: &str, change: &Change) -> Self {
+impl<'a> Trial<'a> {
+    pub fn new(kind: &str, change: &'a Change) -> Self {
         let case = Case::new(kind);
-        Self { steps: (change.steps)(&case), case }
+        Self { change, steps: (change.steps)(&case), case }
     }
 
     /// State before the change, and the configuration that makes it.
@@ -74,13 +77,7 @@ impl Trial {
         let logged = azure.requests_after(before);
         let requests = core.provider.link.take().into_iter().zip(logged.iter()).map(|(sent, logged)| Planned {
             line: logged.to_string(),
-            pattern: steady(&logged.path.as_str().into())
-                .as_str()
-                .unwrap()
-                .split('/')
-                .map(wildcard)
-                .collect::<Vec<_>>()
-                .join("/"),
+            pattern: pattern(&logged.path),
             has_body: sent.has_body,
             begins_operation: logged.began_operation,
             is_followed: sent.is_followed,
@@ -113,19 +110,34 @@ impl Trial {
                 self.case.azure.finish_operations();
                 self.assert_told(&said, code, fault);
                 self.assert_truthful(&core, &prior, &config, fault).await;
+                // Terraform keeps the prior state of a resource whose delete fails.
+                if code == BAD_REQUEST && fault.strikes == Strikes::Once && !config.is_null() {
+                    private_endpoint::assert_state_is_exact(&self.case, &core);
+                }
                 core.refresh().await.assert_success();
                 core.apply(&config).await.assert_success();
             }
         }
         core.assert_settled(&config).await;
-        // These say what is left to do by hand.
-        let chores = ["Could not delete the sample", "Could not purge", "and not purged", "Check them there"];
-        let leaves_chore = chores.iter().any(|chore| said.warnings.contains(chore) || said.errors.contains(chore));
-        let is_failed_restore = clean.requests[position].is_restore && fault.strikes == Strikes::Operation;
-        if !leaves_chore && !is_failed_restore {
-            assert_same(&contents(&self.case.azure), &clean.azure, "Azure");
+        if self.case.resource.name == "private_endpoint" {
+            assert_eq!(core.refresh().await.warnings, "");
+            private_endpoint::assert_state_is_exact(&self.case, &core);
         }
+        let excuse = Excuse::of(self.case.resource.name, self.change, &clean.requests[..=position], fault);
+        self.assert_azure_is_clean(clean, excuse, &said);
         assert_same(&steady(&core.state.to_json()), &clean.state, "state");
+    }
+
+    /// Azure holds what it holds without the fault, but for a part that is excused and that the user was told of.
+    fn assert_azure_is_clean(&self, clean: &Clean, excuse: Option<Excuse>, said: &Said) {
+        let (mut actual, mut expected) = (contents(&self.case.azure), clean.azure.clone());
+        if let Some(excuse) = excuse {
+            let [part, clean_part] = [&mut actual, &mut expected].map(|all| excuse.take_part(all, &self.case.id()));
+            if part != clean_part {
+                excuse.assert_told(said, &part, &clean_part);
+            }
+        }
+        assert_same(&actual, &expected, "Azure");
     }
 
     fn inject(&self, requests: &[Planned], position: usize, fault: &Fault) -> Injected {
@@ -195,43 +207,37 @@ fn contents(azure: &Simulator) -> Json {
     steady(&azure.objects().into_iter().collect())
 }
 
-fn wildcard(segment: &str) -> &str {
-    if segment.contains('~') { "*" } else { segment }
+fn pattern(path: &str) -> String {
+    let path = without_uuids(path);
+    let segments: Vec<_> = path.split('/').map(|segment| if segment.contains('~') { "*" } else { segment }).collect();
+    segments.join("/")
 }
 
 /// The JSON with `~` for what Azure makes up anew each time.
 fn steady(json: &Json) -> Json {
-    let is_made_up = |key: &str| {
-        let key = key.to_lowercase().replace('_', "");
-        [
-            "etag",
-            "primarykey",
-            "primary",
-            "secondarykey",
-            "secondary",
-            "connectionstring",
-            "ipaddresses",
-            "atutc",
-            "createdat",
-            "updatedat",
-            "date",
-        ]
-        .iter()
-        .any(|end| key.ends_with(end))
-    };
-    let text = |text: &str| {
-        let pieces = text.split_inclusive(['/', '.', ':']).map(|piece| match piece.split_at_checked(36) {
-            Some((start, rest)) if uuid::Uuid::try_parse(start).is_ok() => ["~", rest].concat(),
-            _ => piece.to_owned(),
-        });
-        pieces.collect::<String>()
+    let member = |(key, json): (&String, &Json)| {
+        let value = if is_made_up(key) && !json.is_null() { "~".into() } else { steady(json) };
+        (without_uuids(key), value)
     };
     match json {
-        Json::String(string) => text(string).into(),
+        Json::String(text) => without_uuids(text).into(),
         Json::Array(items) => items.iter().map(steady).collect(),
-        Json::Object(members) => (members.iter())
-            .map(|(key, json)| (text(key), if is_made_up(key) && !json.is_null() { "~".into() } else { steady(json) }))
-            .collect(),
+        Json::Object(members) => members.iter().map(member).collect(),
         other => other.clone(),
     }
+}
+
+fn is_made_up(key: &str) -> bool {
+    let secrets = ["primarykey", "primary", "secondarykey", "secondary", "connectionstring"];
+    let times = ["atutc", "createdat", "updatedat", "date"];
+    let key = key.to_lowercase().replace('_', "");
+    ["etag", "ipaddresses"].iter().chain(&secrets).chain(&times).any(|end| key.ends_with(end))
+}
+
+fn without_uuids(text: &str) -> String {
+    let pieces = text.split_inclusive(['/', '.', ':']).map(|piece| match piece.split_at_checked(36) {
+        Some((start, rest)) if uuid::Uuid::try_parse(start).is_ok() => ["~", rest].concat(),
+        _ => piece.to_owned(),
+    });
+    pieces.collect()
 }

@@ -2,7 +2,7 @@
 
 use acceptance_tests::Simulator;
 use acceptance_tests::declare::{Declared, private_endpoint};
-use acceptance_tests::simulator::{CLIENT_SECRET, arm_error};
+use acceptance_tests::simulator::arm_error;
 use serde_json::{Value, json};
 
 use crate::support::{BRIEF, forbidden, independent, refusal};
@@ -85,22 +85,4 @@ fn nothing_is_sent_before_retry_after_has_passed() {
     azure.behave(|it| (it.polls, it.retry_after) = (0, Some(1)));
     throttle(&brief, "1");
     azure.workspace().declare([&brief]).apply().writes.assert_are(&["PUT privateEndpoints/*"; 2]);
-}
-
-#[test]
-fn the_log_shows_requests_and_retries_and_no_secret() {
-    let azure = Simulator::start();
-    azure.on("PUT", "privateEndpoints/*").times(1).answer(409, arm_error("AnotherOperationInProgress", "Busy."));
-    let mut tf = azure.workspace();
-    tf.unset_env("TF_LOG_PROVIDER").env("TF_LOG", "TRACE");
-    let run = tf.declare([private_endpoint("db")]).apply_leaving_a_diff();
-
-    for shown in ["ARM PUT /subscriptions/", "-> 409", "AnotherOperationInProgress", "-> 201"] {
-        assert!(run.log.contains(shown), "the log lacks {shown:?}");
-    }
-    let poll = &run.requests.matching("GET", "operations/*")[0];
-    let token = poll.header("authorization").unwrap().trim_start_matches("Bearer ");
-    for secret in [CLIENT_SECRET, token, &poll.parameter("s").unwrap()] {
-        assert!(![&run.log, &run.stdout, &run.stderr].iter().any(|text| text.contains(secret)), "{secret} is shown");
-    }
 }

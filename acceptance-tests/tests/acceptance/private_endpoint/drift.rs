@@ -54,24 +54,6 @@ fn what_azfix_does_not_model_survives_a_put() {
 }
 
 #[test]
-fn a_412_on_our_own_etag_means_read_again() {
-    let azure = Simulator::start();
-    let (bare, id) = (private_endpoint("db"), private_endpoint("db").id(azure.prerequisites()));
-    let mut tf = azure.workspace();
-    tf.declare([bare.message("First")]).apply();
-
-    let put = azure.on("PUT", &id).times(1).stall();
-    let apply = tf.declare([bare.message("Second")]).start_apply();
-    put.wait_until_hit();
-    azure.edit(&id, add_security_group);
-    put.release();
-    let writes = apply.wait().assert_success().writes;
-    assert_eq!(writes.iter().map(|write| write.status).collect::<Vec<_>>(), [412, 200]);
-    assert_eq!(azure.get(&id)["properties"]["applicationSecurityGroups"][0]["id"], "/groups/web");
-    assert_eq!(stored_message(&azure, &id), "Second");
-}
-
-#[test]
 fn real_drift_shows_and_is_planned_away() {
     let azure = Simulator::start();
     let endpoint = private_endpoint("db").message("Ours").tags(r#"team = "red""#);

@@ -3,7 +3,6 @@
 mod arguments;
 mod busy;
 mod drift;
-mod every_request;
 mod reads;
 mod tags;
 mod zone_group;

@@ -1,0 +1,85 @@
+//! Where a fault may leave Azure other than it would be without it, since no later plan can know of the difference.
+//!
+//! An excuse follows from what was injected where, never from what azfix says. It covers one part of Azure, and if
+//! that part does differ, the user must have been told.
+
+use azfix::value::Json;
+
+use super::changes::{self, Change};
+use super::faults::{Fault, Outlook, Strikes};
+use super::trial::Planned;
+use crate::rig::Said;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Excuse {
+    /// API Management's sample API and products could not be deleted.
+    Samples,
+    /// The service is deleted, and the fault came before the end of its purge.
+    Purge,
+    /// An update has reset `customProperties`, and the fault came before they were back.
+    Switches,
+    /// The operation of a restore failed. No evidence says what Azure keeps then.
+    Restore,
+}
+
+impl Excuse {
+    /// `requests` are those of the change, up to and including the one that `fault` strikes.
+    pub fn of(kind: &str, change: &Change, requests: &[Planned], fault: &Fault) -> Option<Self> {
+        let struck = requests.last()?;
+        let has_reached = |method: &str| requests.iter().any(|request| request.method == method);
+        if kind != "api_management" || matches!(fault.outlook, Outlook::Transient(_)) {
+            None
+        } else if change.name == changes::CREATE.name && is_sample(&struck.pattern) {
+            Some(Self::Samples)
+        } else if change.name == changes::DELETE.name && has_reached("DELETE") {
+            Some(Self::Purge)
+        } else if change.name == changes::RESET_SWITCHES.name && has_reached("PATCH") {
+            Some(Self::Switches)
+        } else if struck.is_restore && fault.strikes == Strikes::Operation {
+            Some(Self::Restore)
+        } else {
+            None
+        }
+    }
+
+    /// Takes the part that it covers out of Azure's `objects`, which are keyed by their IDs in lower case.
+    pub fn take_part(self, objects: &mut Json, id: &str) -> Json {
+        let mut take_objects = |is_covered: &dyn Fn(&str) -> bool| {
+            let all = std::mem::take(objects.as_object_mut().unwrap());
+            let (covered, rest) = all.into_iter().partition(|(key, _)| is_covered(key));
+            *objects = Json::Object(rest);
+            Json::Object(covered)
+        };
+        match self {
+            Self::Samples => take_objects(&is_sample),
+            Self::Purge => take_objects(&|key| key.contains("/deletedservices/")),
+            Self::Restore => take_objects(&|key| key.contains("/microsoft.apimanagement/")),
+            Self::Switches => {
+                let mut services = objects.as_object_mut().unwrap().values_mut();
+                let name = id.rsplit('/').next().unwrap();
+                services.find(|object| object["name"] == name).unwrap()["properties"]["customProperties"].take()
+            }
+        }
+    }
+
+    /// The part is `actual` where it should be `expected`, so the apply must have said what is left to do.
+    #[track_caller]
+    pub fn assert_told(self, said: &Said, actual: &Json, expected: &Json) {
+        let words = match self {
+            Self::Samples => vec!["sample".to_owned()],
+            Self::Purge => vec!["purge".to_owned()],
+            Self::Restore => vec!["ailed".to_owned()],
+            Self::Switches => {
+                let lost = expected.as_object().unwrap().iter().filter(|&(key, value)| actual[key] != *value);
+                lost.map(|(key, value)| format!("{key:?}:{value}")).collect()
+            }
+        };
+        let shown = format!("{}{}", said.errors, said.warnings);
+        let is_told = !words.is_empty() && words.iter().all(|word| shown.contains(word));
+        assert!(is_told, "{self:?} left {actual} for {expected}, and the user was not told {words:?}: {said:#?}");
+    }
+}
+
+fn is_sample(path: &str) -> bool {
+    path.split('/').any(|segment| ["apis", "products"].contains(&segment))
+}
