@@ -33,11 +33,13 @@ impl Request {
     /// Patterns ignore case, and `*` stands for one segment. So `privateEndpoints/*` is any endpoint but not its zone
     /// group, a whole ID is that object, and `*` is everything.
     pub fn is(&self, methods: &str, pattern: &str) -> bool {
+        let has_method = methods.split('|').any(|method| method == "*" || method == self.method);
         let mut segments = self.path.rsplit('/');
-        methods.split('|').any(|method| method == "*" || method == self.method)
-            && pattern.rsplit('/').all(|wanted| {
-                segments.next().is_some_and(|segment| wanted == "*" || wanted.eq_ignore_ascii_case(segment))
-            })
+        let is_next = |wanted: &str| match segments.next() {
+            Some(segment) => wanted == "*" || wanted.eq_ignore_ascii_case(segment),
+            None => false,
+        };
+        has_method && pattern.rsplit('/').all(is_next)
     }
 
     /// Whether it asks ARM to change something. Sign-in, `listKeys` and `listSecrets` are POSTs that do not.

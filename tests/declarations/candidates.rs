@@ -25,7 +25,8 @@ const TEXTS: [&str; 16] = [
 /// Single values, or items for a collection.
 pub fn of(field: &Field) -> Vec<Value> {
     let patterns = field.checks.iter().filter_map(|check| check.expects.split('`').nth(1));
-    let ids = patterns.filter(|form| form.ends_with("/NAME")).flat_map(|id| ["1", "2"].map(|end| format!("{id}{end}")));
+    let id_forms = patterns.filter(|form| form.ends_with("/NAME"));
+    let ids = id_forms.flat_map(|form| [format!("{form}1"), format!("{form}2")]);
     let mut candidates: Vec<Value> = match field.shape {
         Shape::Bool => vec![true.into(), false.into()],
         Shape::Number => [2, 4, 6, 8, 10, 30].map(Value::Int).into(),

@@ -63,9 +63,12 @@ fn resource_page(resource: &Resource) -> String {
     let mut page = head(&format!("{name} (resource)"), resource.description, &format!("resources/{name}/resource.tf"));
     page += &reference(&resource.fields);
     page + &format!(
-        "\n## Timeouts\n\nThe `timeouts` block takes `create`, `update` and `delete`, which are {minutes}m by default, and \
-         `read`, which is 5m. Each includes retries and waits.\n\n## Import\n\n```terraform\nimport {{\n  \
-         to = {name}.example\n  id = \"{id}\"\n}}\n```\n\nThe ID may be in any letter case. The identity has `{identity}`. \
+        "\n## Timeouts\n\n\
+         The `timeouts` block takes `create`, `update` and `delete`, which are {minutes}m by default, and `read`, \
+         which is 5m. Each includes retries and waits.\n\n\
+         ## Import\n\n\
+         ```terraform\nimport {{\n  to = {name}.example\n  id = \"{id}\"\n}}\n```\n\n\
+         The ID may be in any letter case. The identity has `{identity}`. \
          A `list` block takes `subscription_id` and `resource_group_name`, both optional.\n",
         minutes = resource.timeout.as_secs() / 60,
         id = resource.kind.pattern(),

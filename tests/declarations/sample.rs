@@ -32,12 +32,13 @@ fn object(fields: &[Field], variant: Variant, resource: &Value) -> Value {
 fn value(field: &Field, variant: Variant, resource: &Value) -> Value {
     let is_fixed = !matches!(field.replace, Replace::Never) || matches!(field.role, Role::CreateOnly);
     let variant = if is_fixed { Variant::Full } else { variant };
-    let is_left_out = field.is_computed()
-        || field.deprecated
-        || (field.lens.is_none() && !matches!(field.origin, Origin::Id(_)))
-        || field.name == "private_connection_resource_alias"
-        || Requirement::fails(field.requirement, resource)
-        || (variant == Variant::Bare && !matches!(field.role, Role::Required) && field.name != "customer_managed_key");
+    let has_place = field.lens.is_some() || matches!(field.origin, Origin::Id(_));
+    let is_argument = has_place && !field.is_computed() && !field.deprecated;
+    // The alias excludes the target's ID, and a key cannot be removed.
+    let is_possible =
+        field.name != "private_connection_resource_alias" && !Requirement::fails(field.requirement, resource);
+    let must_stay = matches!(field.role, Role::Required) || field.name == "customer_managed_key";
+    let is_left_out = !is_argument || !is_possible || (variant == Variant::Bare && !must_stay);
     match &field.shape {
         Shape::Objects(nested) if is_left_out && !nested.is_attribute => Value::List(Vec::new()),
         _ if is_left_out => Value::Null,

@@ -23,9 +23,10 @@ pub const KINDS: [&str; 8] = [
 /// One test for each of [`KINDS`], which calls `$check` with it.
 macro_rules! test_each_resource {
     ($check:ident) => {
-        $crate::cases::test_each_resource!($check: private_endpoint traffic_manager_profile traffic_manager_azure_endpoint
-            traffic_manager_external_endpoint traffic_manager_nested_endpoint eventhub_namespace servicebus_namespace
-            api_management);
+        $crate::cases::test_each_resource!($check:
+            private_endpoint traffic_manager_profile traffic_manager_azure_endpoint traffic_manager_external_endpoint
+            traffic_manager_nested_endpoint eventhub_namespace servicebus_namespace api_management
+        );
     };
     ($check:ident: $($kind:ident)*) => {$(
         #[test]
@@ -141,7 +142,9 @@ fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
             json!({
                 "traffic_routing_method": "Weighted",
                 "dns_config": [{"relative_name": "subject", "ttl": 60}],
-                "monitor_config": [{"protocol": "HTTPS", "port": 443, "path": "/", "expected_status_code_ranges": ["200-204"]}],
+                "monitor_config": [{
+                    "protocol": "HTTPS", "port": 443, "path": "/", "expected_status_code_ranges": ["200-204"],
+                }],
             }),
             json!({"monitor_config": [{"protocol": "HTTPS", "port": 443, "path": "/health"}]}),
         ),
@@ -160,7 +163,8 @@ fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
         "eventhub_namespace" => {
             let rules = |range: &str| {
                 json!([{
-                    "default_action": "Deny", "ip_rule": [{"ip_mask": range, "action": "Allow"}], "virtual_network_rule": [],
+                    "default_action": "Deny", "ip_rule": [{"ip_mask": range, "action": "Allow"}],
+                    "virtual_network_rule": [],
                     "trusted_service_access_enabled": false, "public_network_access_enabled": true,
                 }])
             };
@@ -172,17 +176,24 @@ fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
         "servicebus_namespace" => {
             let rules = |range: &str| json!([{"default_action": "Deny", "ip_rules": [range]}]);
             (
-                json!({"sku": "Premium", "identity": [{"type": "SystemAssigned"}], "network_rule_set": rules("192.0.2.0/24")}),
+                json!({
+                    "sku": "Premium", "identity": [{"type": "SystemAssigned"}],
+                    "network_rule_set": rules("192.0.2.0/24"),
+                }),
                 json!({"local_auth_enabled": false, "network_rule_set": rules("203.0.113.0/24")}),
             )
         }
         _ => {
-            let host = json!({"host_name": "api.example.com", "certificate": CERTIFICATE.pfx, "certificate_password": "example"});
-            let delegation = |key: &str| json!([{"subscriptions_enabled": true, "url": "https://www.example.com/", "validation_key": key}]);
+            let host = json!({
+                "host_name": "api.example.com", "certificate": CERTIFICATE.pfx, "certificate_password": "example",
+            });
+            let url = "https://www.example.com/";
+            let delegation = |key: &str| json!([{"subscriptions_enabled": true, "url": url, "validation_key": key}]);
             (
                 json!({
                     "sku_name": "Developer_1", "publisher_name": "Example", "publisher_email": "apis@example.com",
-                    "virtual_network_type": "Internal", "virtual_network_configuration": [{"subnet_id": it.apim_subnet_id}],
+                    "virtual_network_type": "Internal",
+                    "virtual_network_configuration": [{"subnet_id": it.apim_subnet_id}],
                     "security": [{"backend_tls11_enabled": true}], "tenant_access": [{"enabled": true}],
                     "delegation": delegation("Zmlyc3Qga2V5"),
                 }),

@@ -27,7 +27,9 @@ fn refresh_with(end: &'static str, reply: impl Fn(usize, &str) -> String + Send 
         });
         let said = core.refresh().await;
         assert_eq!(core.state["private_dns_zone_group"], prior["private_dns_zone_group"]);
-        (said, core.provider.link.take().iter().filter(|sent| sent.url.path().ends_with(end)).count())
+        let mut sent = core.provider.link.take();
+        sent.retain(|request| request.url.path().ends_with(end));
+        (said, sent.len())
     })
 }
 

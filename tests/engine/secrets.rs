@@ -37,7 +37,13 @@ fn quote(request: &Request<Bytes>) -> String {
 fn secrets_in(request: &Request<Bytes>) -> Vec<String> {
     let token = request.headers()["authorization"].to_str().unwrap().trim_start_matches("Bearer ");
     let query = url::form_urlencoded::parse(request.uri().query().unwrap().as_bytes());
-    query.filter(|(name, _)| name == "c" || name == "s").map(|(_, value)| value.into()).chain([token.into()]).collect()
+    let mut secrets = vec![token.to_owned()];
+    for (name, value) in query {
+        if name == "c" || name == "s" {
+            secrets.push(value.into());
+        }
+    }
+    secrets
 }
 
 /// Has request `position` of an update quoted back. Says whether the quote was shown, if there is such a request.

@@ -30,10 +30,13 @@ pub fn isolation(home: &Path) -> Vec<(String, String)> {
         (&["NO_PROXY", "no_proxy"], "127.0.0.1,localhost"),
         (&["CHECKPOINT_DISABLE"], "1"),
     ];
-    let variables =
-        groups.iter().flat_map(|(names, value)| names.iter().map(|name| (name.to_string(), value.to_string())));
+    let mut variables = Vec::new();
+    for (names, value) in groups {
+        variables.extend(names.iter().map(|&name| (name.to_owned(), value.to_owned())));
+    }
     // Windows cannot open a socket without it.
-    variables.chain(std::env::var("SYSTEMROOT").map(|value| ("SYSTEMROOT".into(), value))).collect()
+    variables.extend(std::env::var("SYSTEMROOT").map(|value| ("SYSTEMROOT".into(), value)));
+    variables
 }
 
 /// Passes the user's Ctrl-C on to every command that is waited for, now or later.

@@ -69,9 +69,8 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// Go's name for a Rust target, such as `darwin_arm64`.
 fn platform(target: &str) -> Result<String> {
-    let find = |names: &[(&str, &'static str)]| {
-        names.iter().find(|(rust, _)| target.split('-').any(|part| part == *rust)).map(|(_, go)| *go)
-    };
+    let parts: Vec<_> = target.split('-').collect();
+    let find = |names: &[(&str, &'static str)]| names.iter().find(|(rust, _)| parts.contains(rust)).map(|(_, go)| *go);
     let system = find(&[("linux", "linux"), ("darwin", "darwin"), ("macos", "darwin"), ("windows", "windows")]);
     match (system, find(&[("x86_64", "amd64"), ("aarch64", "arm64")])) {
         (Some(system), Some(processor)) => Ok(format!("{system}_{processor}")),

@@ -59,9 +59,9 @@ fn argument(field: &Field) -> BoxedStrategy<Value> {
 fn scalar(field: &Field) -> BoxedStrategy<Value> {
     let mut values = candidates::of(field);
     values.truncate(field.choices.len().max(3));
-    let shouted = values.iter().filter_map(|value| Some(Value::from(value.as_str()?.to_uppercase())));
-    let shouted: Vec<_> =
-        shouted.filter(|value| field.checks.iter().all(|check| check.passes(value))).take(1).collect();
+    let is_valid = |value: &Value| field.checks.iter().all(|check| check.passes(value));
+    let shouted = values.iter().filter_map(Value::as_str).map(|text| Value::from(text.to_uppercase()));
+    let shouted: Vec<_> = shouted.filter(is_valid).take(1).collect();
     select([values, shouted].concat()).boxed()
 }
 
@@ -86,13 +86,15 @@ pub fn json() -> BoxedStrategy<Json> {
 /// Replaces the node that `place` comes to, counting round and round in document order.
 pub fn graft(json: &mut Json, place: usize, shoot: &Json) {
     fn pointers(json: &Json, here: String) -> Vec<String> {
-        let members =
-            json.as_object().into_iter().flatten().map(|(key, json)| (key.replace('~', "~0").replace('/', "~1"), json));
-        let items =
-            json.as_array().into_iter().flatten().enumerate().map(|(position, json)| (position.to_string(), json));
-        let below: Vec<_> =
-            members.chain(items).flat_map(|(step, json)| pointers(json, format!("{here}/{step}"))).collect();
-        [vec![here], below].concat()
+        let mut all = vec![here.clone()];
+        for (key, member) in json.as_object().into_iter().flatten() {
+            let step = key.replace('~', "~0").replace('/', "~1");
+            all.extend(pointers(member, format!("{here}/{step}")));
+        }
+        for (position, item) in json.as_array().into_iter().flatten().enumerate() {
+            all.extend(pointers(item, format!("{here}/{position}")));
+        }
+        all
     }
     let all = pointers(json, String::new());
     *json.pointer_mut(&all[place % all.len()]).unwrap() = shoot.clone();

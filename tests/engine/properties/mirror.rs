@@ -38,9 +38,11 @@ fn answer(objects: &mut BTreeMap<String, Json>, method: &str, path: &str, mut bo
         objects.entry(key.clone()).or_insert(json!({"properties": {}}));
     }
     match method {
-        "GET" if LISTS.iter().any(|list| key.ends_with(list)) => Some(
-            json!({"value": objects.iter().filter(|(other, _)| is_below(other)).map(|(_, it)| it).collect::<Vec<_>>()}),
-        ),
+        "GET" if LISTS.iter().any(|list| key.ends_with(list)) => {
+            let below = objects.iter().filter(|(other, _)| is_below(other));
+            let items: Vec<_> = below.map(|(_, object)| object).collect();
+            Some(json!({"value": items}))
+        }
         "GET" => objects.get(&key).cloned(),
         "PUT" => {
             merge(&mut body, json!({"id": path, "name": path.rsplit('/').next()}));

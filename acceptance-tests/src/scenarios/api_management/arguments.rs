@@ -101,11 +101,13 @@ pub fn the_data_source_gives_what_azure_has(cx: &Context) {
     let stored = cx.arm.get(&tf.id(&service));
     let properties = &stored["properties"];
     let expected = json!({
-        "id": tf.id(&service), "location": cx.prerequisites.location, "sku_name": "Developer_1", "tags": {"team": "red"},
+        "id": tf.id(&service), "location": cx.prerequisites.location, "sku_name": "Developer_1",
+        "tags": {"team": "red"},
         "publisher_name": "Example", "publisher_email": "apis@example.com",
         "notification_sender_email": properties["notificationSenderEmail"],
         "public_ip_address_id": cx.prerequisites.public_ip_id,
-        "public_ip_addresses": properties["publicIPAddresses"], "private_ip_addresses": properties["privateIPAddresses"],
+        "public_ip_addresses": properties["publicIPAddresses"],
+        "private_ip_addresses": properties["privateIPAddresses"],
         "gateway_url": properties["gatewayUrl"], "gateway_regional_url": properties["gatewayRegionalUrl"],
         "portal_url": properties["portalUrl"], "developer_portal_url": properties["developerPortalUrl"],
         "management_api_url": properties["managementApiUrl"], "scm_url": properties["scmUrl"],

@@ -54,7 +54,8 @@ pub fn each_setting_is_set_changed_and_reset_by_itself(cx: &Context) {
         let get = |path: &str| cx.arm.get(&format!("{id}/{path}"))["properties"].take();
         json!({
             "in": get("portalsettings/signin"), "up": get("portalsettings/signup"), "tenant": get("tenant/access"),
-            "delegation": get("portalsettings/delegation"), "key": secrets("portalsettings/delegation")["validationKey"],
+            "delegation": get("portalsettings/delegation"),
+            "key": secrets("portalsettings/delegation")["validationKey"],
         })
     };
     let (on, off) = (json!({"enabled": true}), json!({"enabled": false}));

@@ -62,12 +62,12 @@ fn turning_on(by_old_name: bool, is_on: impl Fn(usize) -> bool) -> (String, Vec<
 /// The keys that are on in Azure, sorted.
 fn turned_on(cx: &Context, id: &str) -> Vec<String> {
     let map = cx.arm.get(id)["properties"]["customProperties"].take();
-    let on = map
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, it)| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case("true")));
-    let mut keys: Vec<_> = on.map(|(key, _)| key.replace(&format!("{GATEWAY}."), "")).collect();
+    let mut keys = Vec::new();
+    for (key, value) in map.as_object().into_iter().flatten() {
+        if value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("true")) {
+            keys.push(key.replace(&format!("{GATEWAY}."), ""));
+        }
+    }
     keys.sort();
     keys
 }

@@ -134,7 +134,10 @@ pub fn premium_service_bus_keeps_its_partitions_and_units_when_they_are_omitted(
     let config = |of_single: &str, of_split: &str| {
         single.with(&[PREMIUM, of_single].concat()) + &split.with(&[PREMIUM, of_split].concat())
     };
-    let stored = |units: u32, partitions: u32| json!({"sku": {"name": "Premium", "capacity": units}, "properties": {"premiumMessagingPartitions": partitions}});
+    let stored = |units: u32, partitions: u32| {
+        let properties = json!({"premiumMessagingPartitions": partitions});
+        json!({"sku": {"name": "Premium", "capacity": units}, "properties": properties})
+    };
     tf.config(config("capacity = 1", "capacity = 2\npremium_messaging_partitions = 2")).apply();
     assert_holds(&cx.arm.get(&tf.id(&single)), stored(1, 1));
     assert_holds(&cx.arm.get(&tf.id(&split)), stored(2, 2));

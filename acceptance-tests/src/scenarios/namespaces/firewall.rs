@@ -81,8 +81,11 @@ const AS_A_LIST: &str = r#"
       default_action                 = "Deny"
       public_network_access_enabled  = true
       trusted_service_access_enabled = null
-      ip_rule                        = [{ ip_mask = "192.0.2.0/24", action = "Allow" }, { ip_mask = "198.51.100.7", action = null }]
-      virtual_network_rule           = [{ subnet_id = var.subnet_id, ignore_missing_virtual_network_service_endpoint = true }]
+      ip_rule = [
+        { ip_mask = "192.0.2.0/24", action = "Allow" },
+        { ip_mask = "198.51.100.7", action = null },
+      ]
+      virtual_network_rule = [{ subnet_id = var.subnet_id, ignore_missing_virtual_network_service_endpoint = true }]
     }]
 "#;
 
@@ -121,7 +124,9 @@ pub fn each_member_of_a_rule_set_is_set_changed_and_removed(cx: &Context) {
     let [subnet, other] = [&cx.prerequisites.subnet_id, &cx.prerequisites.other_subnet_id].map(|id| id.to_lowercase());
 
     tf.config(config("true", &["192.0.2.0/24"], &["var.subnet_id", "var.other_subnet_id"])).apply();
-    let rules = json!({"ipRules": ["192.0.2.0/24"], "virtualNetworkRules": [subnet, other], "trustedServiceAccessEnabled": true});
+    let rules = json!({
+        "ipRules": ["192.0.2.0/24"], "virtualNetworkRules": [subnet, other], "trustedServiceAccessEnabled": true,
+    });
     assert_stored(&tf, rules);
     for namespace in [&hubs, &bus] {
         let rules = cx.arm.get(&rule_set(&tf.id(namespace)));

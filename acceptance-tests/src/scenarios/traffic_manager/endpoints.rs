@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::Context;
 use crate::declare::{
-    assert_refused, azure_endpoint, block, custom_header, external_endpoint, nested_endpoint, profile,
+    assert_refused, azure_endpoint, block, custom_header, each_with, external_endpoint, nested_endpoint, profile,
 };
 use crate::harness::assert_holds;
 
@@ -29,9 +29,7 @@ pub fn each_shared_argument_is_set_changed_and_removed(cx: &Context) {
         external_endpoint("external", &profiles[1]),
         nested_endpoint("nested", &profiles[2], &profiles[3]),
     ];
-    let config = |body: &str| {
-        profiles.iter().map(|it| it.with("")).chain(endpoints.iter().map(|it| it.with(body))).collect::<String>()
-    };
+    let config = |body: &str| each_with(&profiles, "") + &each_with(&endpoints, body);
     let set = "enabled = false\nweight = 5\npriority = 7\ngeo_mappings = [\"DE\", \"FR\"]\n";
     let changed = "enabled = true\nweight = 1000\npriority = 9\ngeo_mappings = [\"GEO-NA\"]\n";
     let ranges = subnet("0.0.0.0", "scope = 0") + &subnet("192.0.2.1", r#"last = "192.0.2.9""#);
@@ -48,7 +46,10 @@ pub fn each_shared_argument_is_set_changed_and_removed(cx: &Context) {
             json!({
                 "endpointStatus": "Enabled", "weight": 1000, "priority": 9, "geoMapping": ["GEO-NA"],
                 "customHeaders": [{"name": "host", "value": "two"}],
-                "subnets": [{"first": "0.0.0.0", "scope": 0}, {"first": "192.0.2.1", "last": "192.0.2.9", "scope": null}],
+                "subnets": [
+                    {"first": "0.0.0.0", "scope": 0},
+                    {"first": "192.0.2.1", "last": "192.0.2.9", "scope": null},
+                ],
             }),
         ),
         // An omitted priority is Azure's, so it stays.

@@ -57,7 +57,10 @@ fn each_member_of_each_list_is_set_changed_and_removed() {
     assert_each(
         &tf,
         json!({"negotiateClientCertificate": true, "certificate": {"thumbprint": certificate.thumbprint}}),
-        json!({"certificate_source": "Custom", "thumbprint": certificate.thumbprint, "subject": details["subject"], "expiry": details["expiry"]}),
+        json!({
+            "certificate_source": "Custom", "thumbprint": certificate.thumbprint,
+            "subject": details["subject"], "expiry": details["expiry"],
+        }),
     );
 
     let client = "c11e4700-0000-4000-8000-000000000009";
@@ -119,7 +122,10 @@ fn a_kind_that_is_not_modelled_survives_and_a_declared_list_is_authoritative() {
     tf.config(bare("")).apply_leaving_a_diff();
     let certificate = Certificate::new("*.example.com", "password");
     let foreign = json!([
-        {"type": "ConfigurationApi", "hostName": "config.example.com", "encodedCertificate": certificate.pfx, "certificatePassword": "password"},
+        {
+            "type": "ConfigurationApi", "hostName": "config.example.com",
+            "encodedCertificate": certificate.pfx, "certificatePassword": "password",
+        },
         {"type": "Proxy", "hostName": "portal.example.com", "certificateSource": "Managed"},
     ]);
     azure.patch(&tf.id(SERVICE), json!({"properties": {"hostnameConfigurations": foreign}}));

@@ -38,7 +38,10 @@ fn each_member_of_a_region_is_set_changed_and_removed() {
     let data = api_management("regions").data();
     tf.config(premium(&[r#"zones = ["1", "2"]"#, &north, &region("UK South", "")]) + &data).apply();
     let sites = json!([
-        {"location": "North Europe", "sku": {"name": "Premium", "capacity": 3}, "zones": ["1", "2", "3"], "disableGateway": true},
+        {
+            "location": "North Europe", "sku": {"name": "Premium", "capacity": 3}, "zones": ["1", "2", "3"],
+            "disableGateway": true,
+        },
         {"location": "UK South", "sku": {"name": "Premium", "capacity": 2}, "zones": null, "disableGateway": false},
     ]);
     let stored = azure.get(&tf.id(SERVICE));

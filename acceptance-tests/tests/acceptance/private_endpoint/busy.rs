@@ -48,10 +48,8 @@ fn without_the_right_to_read_the_subnet_a_create_only_backs_off() {
 fn twenty_endpoints_in_a_subnet_that_keeps_turning_busy_take_one_apply() {
     let azure = Simulator::start();
     let it = azure.prerequisites();
-    let endpoints: Vec<_> = independent(&azure, (0..20).map(|n| format!("e{n}")))
-        .iter()
-        .map(|endpoint| endpoint.and("subnet_id = var.subnet_id"))
-        .collect();
+    let apart = independent(&azure, (0..20).map(|n| format!("e{n}")));
+    let endpoints: Vec<_> = apart.iter().map(|endpoint| endpoint.and("subnet_id = var.subnet_id")).collect();
     let mut tf = azure.workspace();
 
     azure.occupy_subnet(&it.subnet_id, Refusal::InOperation, Busy::Repeatedly { looks: 3, writes: 4 });

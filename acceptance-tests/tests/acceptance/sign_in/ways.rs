@@ -58,11 +58,16 @@ impl World {
 
     /// Everything by which the run got a token.
     fn proof(&self, run: &Run) -> Vec<String> {
-        let requests = run.requests.matching("POST", "v2.0/token");
-        let sent = requests.iter().flat_map(|it| [&it.body["client_secret"], &it.body["client_assertion"]]);
-        let sent = sent.filter_map(Value::as_str).map(|proof| if proof.starts_with("eyJ") { "a JWT" } else { proof });
-        let endpoint = self.identity.take_requests().into_iter().map(|_| "the endpoint");
-        sent.chain(endpoint).chain(self.az.take_calls().into_iter().map(|_| "az")).map(String::from).collect()
+        let mut proofs = Vec::new();
+        for request in run.requests.matching("POST", "v2.0/token").iter() {
+            for member in ["client_secret", "client_assertion"] {
+                let Some(proof) = request.body[member].as_str() else { continue };
+                proofs.push(if proof.starts_with("eyJ") { "a JWT" } else { proof }.to_owned());
+            }
+        }
+        proofs.extend(self.identity.take_requests().iter().map(|_| "the endpoint".to_owned()));
+        proofs.extend(self.az.take_calls().iter().map(|_| "az".to_owned()));
+        proofs
     }
 }
 

@@ -54,7 +54,8 @@ fn a_certificate_is_opened_and_described_but_never_returned() {
     let ((id, _), certificate) = (service(&azure), Certificate::new("api.example.com", "right"));
     let body = |password: &str| {
         let hostname = json!({
-            "type": "Proxy", "hostName": "api.example.com", "encodedCertificate": certificate.pfx, "certificatePassword": password,
+            "type": "Proxy", "hostName": "api.example.com", "encodedCertificate": certificate.pfx,
+            "certificatePassword": password,
         });
         let root = json!({"storeName": "Root", "encodedCertificate": certificate.cer});
         json!({"properties": {"hostnameConfigurations": [hostname], "certificates": [root]}})

@@ -7,7 +7,8 @@ fn profile() -> Value {
     let monitor =
         json!({"protocol": "https", "port": 443, "path": "/", "customHeaders": [{"name": "a", "value": "b"}]});
     let dns = json!({"relativeName": "Shop", "ttl": 60});
-    json!({"location": "global", "properties": {"trafficRoutingMethod": "Priority", "dnsConfig": dns, "monitorConfig": monitor}})
+    let properties = json!({"trafficRoutingMethod": "Priority", "dnsConfig": dns, "monitorConfig": monitor});
+    json!({"location": "global", "properties": properties})
 }
 
 #[test]
