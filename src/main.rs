@@ -1,14 +1,24 @@
 //! The executable: a plugin when Terraform starts it, and a small command-line tool when a person does.
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use azfix::{install, server};
 use clap::{Parser, Subcommand};
 
+/// The commit is looked up here and not in `build.rs`, so that a new one does not rebuild the library. No tag may stand
+/// in for it, and a build with uncommitted changes says so.
+const BUILD: &str = git_version::git_version!(
+    args = ["--always", "--exclude=*", "--abbrev=12", "--dirty= with changes"],
+    prefix = concat!(env!("CARGO_PKG_VERSION"), " (commit "),
+    suffix = ")",
+    fallback = concat!(env!("CARGO_PKG_VERSION"), " (commit unknown)"),
+);
+
 /// A Terraform provider for eight Azure resources. Terraform starts it by itself once it is installed.
 #[derive(Parser)]
-#[command(version, arg_required_else_help = true)]
+#[command(version = BUILD, arg_required_else_help = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -17,7 +27,11 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Copy this provider to where Terraform and OpenTofu find `terraform.local/azfix/azfix`
-    Install,
+    Install {
+        /// Fill this mirror, which a team may share, instead of your own
+        #[arg(long, value_name = "FOLDER")]
+        dir: Option<PathBuf>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -39,7 +53,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         return served;
     }
     match Arguments::parse().command {
-        Command::Install => print!("{}", install::install()?),
+        Command::Install { dir } => print!("{}", install::install(dir.as_deref())?),
     }
     Ok(())
 }

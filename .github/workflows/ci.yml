@@ -24,4 +24,6 @@ jobs:
       # The version in rust-toolchain.toml.
       - run: rustup toolchain install
       - uses: Swatinem/rust-cache@v2
+      - name: Allow the user namespace in which the static executable is tested
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -15,14 +15,13 @@ defaults:
 
 jobs:
   build:
-    # Each runner builds for itself, as aws-lc needs a C compiler for its target. The oldest Ubuntu sets the oldest
-    # glibc that the Linux builds run on.
+    # Each runner builds for itself, as aws-lc needs a C compiler for its target.
     strategy:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { runner: macos-15-intel, target: x86_64-apple-darwin }
           - { runner: macos-15, target: aarch64-apple-darwin }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc }
@@ -41,7 +40,8 @@ jobs:
       - run: cargo release-files --target "$TARGET"
       - name: Start what was built
         run: |
-          "target/$TARGET/release/terraform-provider-azfix" --version
+          unzip target/release-files/*.zip -d target/unzipped
+          target/unzipped/terraform-provider-azfix_v* --version
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

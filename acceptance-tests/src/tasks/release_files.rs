@@ -27,8 +27,11 @@ pub struct Options {
     /// Packs this executable instead of building one
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
+    /// Builds without optimisation, which is quicker and only for trying the files
+    #[arg(long, conflicts_with = "binary")]
+    debug: bool,
     /// Only sums up the zips that are already in the folder
-    #[arg(long, conflicts_with_all = ["target", "binary"])]
+    #[arg(long, conflicts_with_all = ["target", "binary", "debug"])]
     no_build: bool,
     /// Signs the sums with this GPG key, whose passphrase may be in GPG_PASSPHRASE
     #[arg(long, value_name = "KEY")]
@@ -50,7 +53,7 @@ pub fn run(options: &Options) -> Result<()> {
     if !options.no_build {
         let host = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
         let platform = platform(options.target.as_ref().unwrap_or(&host))?;
-        let binary = options.binary.clone().map_or_else(|| build(options.target.as_deref()), Ok)?;
+        let binary = options.binary.clone().map_or_else(|| build(options, &platform), Ok)?;
         pack(&binary, &platform, &folder)?;
     }
     let sums = sum_up(&folder)?;
@@ -78,11 +81,24 @@ fn platform(target: &str) -> Result<String> {
     }
 }
 
-fn build(target: Option<&str>) -> Result<PathBuf> {
+fn build(options: &Options, platform: &str) -> Result<PathBuf> {
     eprintln!("Building {NAME} {VERSION}, which takes a few minutes the first time");
     let mut cargo = tools::cargo();
-    cargo.args(["build", "--release", "--locked", "--package", NAME]);
-    tools::build(cargo.args(target.iter().flat_map(|target| ["--target", target])))
+    cargo.args(["rustc", "--locked", "--package", NAME, "--bin", NAME]).args((!options.debug).then_some("--release"));
+    cargo.args(options.target.iter().flat_map(|target| ["--target", target]));
+    // musl links statically by itself.
+    let is_musl = options.target.as_ref().map_or(cfg!(target_env = "musl"), |target| target.contains("musl"));
+    if platform.starts_with("linux") && !is_musl { link_statically(cargo) } else { tools::build(&mut cargo) }
+}
+
+/// Only the last step of the build differs, and its executable goes beside the usual one, which tests may be running.
+fn link_statically(mut cargo: Command) -> Result<PathBuf> {
+    let executable = tools::target_dir().join(format!("{NAME}-static"));
+    let lookups = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/tasks/static_lookups.c");
+    cargo.args(["--", "-Ctarget-feature=+crt-static", "-Clink-args=-Wall -Wextra -Werror"]);
+    cargo.arg(format!("-Clink-arg={}", lookups.display())).arg(format!("--emit=link={}", executable.display()));
+    ensure!(cargo.status().context("cargo could not be run")?.success(), "the build failed");
+    Ok(executable)
 }
 
 /// The entries have a fixed time, so that the same executable always gives the same zip.

@@ -26,7 +26,9 @@ fn run(arguments: &[&str], variables: &[(&str, &str)]) -> (bool, String) {
 
 #[test]
 fn a_person_gets_help_and_the_version() {
-    assert_eq!(run(&["--version"], &[]), (true, format!("terraform-provider-azfix {}\n", env!("CARGO_PKG_VERSION"))));
+    let (succeeded, version) = run(&["--version"], &[]);
+    let start = format!("terraform-provider-azfix {} (commit ", env!("CARGO_PKG_VERSION"));
+    assert!(succeeded && version.starts_with(&start), "{version}");
     for (arguments, succeeds) in [(&["--help"][..], true), (&[], false)] {
         let (succeeded, text) = run(arguments, &[]);
         assert!(succeeded == succeeds && text.contains("Terraform starts it") && text.contains("install"), "{text}");

@@ -4,31 +4,51 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use acceptance_tests::harness::tools;
+use acceptance_tests::harness::{Tool, tools};
 
-use crate::machine::{Machine, fails, succeeds};
+use crate::machine::{Machine, VERSION, fails, methods, printed_methods, succeeds};
 
 #[test]
 fn install_edits_no_cli_configuration_and_the_lines_that_it_prints_work() {
     let machine = Machine::new();
     let file = machine.path(".terraformrc");
-    // The mirror is on a port that refuses everything, so `init` fails if it is asked.
-    let configuration = |own: &str, exclusion: &str| {
-        format!(
-            "provider_installation {{\n{own}\nnetwork_mirror {{\nurl = \"https://127.0.0.1:0/\"\n{exclusion}\n}}\n}}\n"
-        )
-    };
-    fs::write(&file, configuration("", "")).unwrap();
+    fs::write(&file, methods("", "")).unwrap();
 
     let printed = machine.install(&tools::provider());
-    assert_eq!(fs::read_to_string(&file).unwrap(), configuration("", ""));
+    assert_eq!(fs::read_to_string(&file).unwrap(), methods("", ""));
     fails(&mut machine.terraform(&["init"]));
 
-    let advice = printed.split_once(&*file.to_string_lossy()).unwrap_or_else(|| panic!("no advice in:\n{printed}")).1;
-    let indented: Vec<_> = advice.split("\n\n").filter(|paragraph| paragraph.starts_with("  ")).collect();
-    fs::write(&file, configuration(indented[0], indented[1])).unwrap();
+    assert!(printed.contains(&*file.to_string_lossy()), "{printed}");
+    fs::write(&file, printed_methods(&printed)).unwrap();
     machine.assert_init_works();
     assert!(!machine.install(&tools::provider()).contains(".terraformrc"), "the advice is given again");
+}
+
+#[test]
+#[ignore = "needs OpenTofu; .ci/run runs it"]
+fn install_leaves_opentofu_its_settings_under_xdg_and_both_clis_find_the_provider() {
+    for data_home in [None, Some("data")] {
+        let machine = Machine::new();
+        fs::create_dir_all(machine.path("config/opentofu")).unwrap();
+        let command = |program: PathBuf, argument| {
+            let mut command = machine.command(program);
+            command.arg(argument).env("XDG_CONFIG_HOME", machine.path("config"));
+            command.envs(data_home.map(|folder| ("XDG_DATA_HOME", machine.path(folder))));
+            command
+        };
+        succeeds(&mut command(tools::provider(), "install"));
+
+        // `logout` says where it found a token, and asks no server.
+        let credentials = machine.path("config/opentofu/credentials.tfrc.json");
+        fs::write(&credentials, r#"{"credentials": {"registry.invalid": {"token": "x"}}}"#).unwrap();
+        let said = succeeds(command(Tool::OPENTOFU_1_11.path(), "logout").arg("registry.invalid"));
+        assert!(said.contains(&*credentials.to_string_lossy()), "{said}");
+
+        for cli in [Tool::OPENTOFU_1_11, Tool::TERRAFORM_1_15] {
+            succeeds(&mut command(cli.path(), "init"));
+            fs::remove_dir_all(machine.path("project/.terraform")).unwrap();
+        }
+    }
 }
 
 #[test]
@@ -44,13 +64,19 @@ fn without_a_cli_or_a_way_to_fetch_one_the_demo_says_what_to_install() {
 #[ignore = "builds the provider again; .ci/run runs it"]
 fn cargo_install_from_git_gives_a_provider_that_installs_itself() {
     let machine = Machine::new();
-    let url = url::Url::from_directory_path(commit_working_tree()).unwrap();
+    let repository = commit_working_tree();
+    let url = url::Url::from_directory_path(&repository).unwrap();
     let mut cargo = tools::cargo();
     cargo.args(["install", "--git", url.as_str(), "--locked", "--debug", "--root"]).arg(machine.path("cargo"));
     // The shared target directory holds most of the dependencies already.
     succeeds(cargo.arg("--target-dir").arg(tools::target_dir()));
 
-    let printed = machine.install(&machine.path("cargo/bin").join(tools::provider_file_name()));
+    let executable = machine.path("cargo/bin").join(tools::provider_file_name());
+    let commit = succeeds(Command::new("git").arg("--git-dir").arg(repository).args(["rev-parse", "HEAD"]));
+    let version = succeeds(machine.command(&executable).arg("--version"));
+    assert_eq!(version, format!("terraform-provider-azfix {VERSION} (commit {})\n", &commit[..12]));
+
+    let printed = machine.install(&executable);
     assert!(printed.contains(r#"source = "terraform.local/azfix/azfix""#), "{printed}");
     assert!(!machine.path(".terraformrc").exists());
     machine.assert_init_works();

@@ -32,6 +32,12 @@ impl Machine {
         self.home.path().join(name)
     }
 
+    /// The one zip in `release/`.
+    pub fn release_zip(&self) -> PathBuf {
+        let mut files = fs::read_dir(self.path("release")).unwrap().flatten().map(|entry| entry.path());
+        files.find(|path| path.extension().is_some_and(|extension| extension == "zip")).unwrap()
+    }
+
     /// A command in `project/`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let variables = self.azure.prerequisites().variables().into_iter();
@@ -57,6 +63,18 @@ impl Machine {
         let output = succeeds(&mut self.terraform(&["init"]));
         assert!(output.contains(&format!("Installed terraform.local/azfix/azfix v{VERSION}")), "{output}");
     }
+}
+
+/// A CLI configuration with a network mirror, which is on a port that refuses everything: `init` fails if it is asked.
+pub fn methods(own: &str, exclusion: &str) -> String {
+    format!("provider_installation {{\n{own}\nnetwork_mirror {{\nurl = \"https://127.0.0.1:0/\"\n{exclusion}\n}}\n}}\n")
+}
+
+/// The same with the two passages that end what `install` has printed.
+pub fn printed_methods(printed: &str) -> String {
+    let indented: Vec<_> = printed.split("\n\n").filter(|paragraph| paragraph.starts_with("  ")).collect();
+    let [_, own, exclusion] = indented[..] else { panic!("no advice in:\n{printed}") };
+    methods(own, exclusion)
 }
 
 /// Gives all that it printed.

@@ -4,3 +4,6 @@
 mod install;
 mod machine;
 mod release_files;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod static_linux;
+mod team;

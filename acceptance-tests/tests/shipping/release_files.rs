@@ -29,22 +29,6 @@ fn file(machine: &Machine, ending: &str) -> PathBuf {
 }
 
 #[test]
-fn the_zip_installs_into_an_empty_home_and_applies_an_example() {
-    let machine = Machine::new();
-    succeeds(release_files(&machine).arg("--binary").arg(tools::provider()));
-    let mut files = fs::read_dir(machine.path("release")).unwrap().flatten().map(|entry| entry.path());
-    let zip = files.find(|path| path.extension().is_some_and(|extension| extension == "zip")).unwrap();
-
-    let mirror = machine.path(".terraform.d/plugins/terraform.local/azfix/azfix");
-    fs::create_dir_all(&mirror).unwrap();
-    fs::copy(&zip, mirror.join(zip.file_name().unwrap())).unwrap();
-    machine.assert_init_works();
-    succeeds(&mut machine.terraform(&["apply", "-auto-approve"]));
-    let profile = machine.azure.get(&machine.azure.id("Microsoft.Network/trafficManagerProfiles/shop-sim"));
-    assert_eq!(profile["properties"]["endpoints"].as_array().map(Vec::len), Some(2));
-}
-
-#[test]
 fn the_zips_of_several_runners_are_summed_up_together() {
     let machine = Machine::new();
     assert!(fails(release_files(&machine).arg("--no-build")).contains("no zip"));
