@@ -73,10 +73,10 @@ fn in_lower_case(value: &Value) -> Value {
 /// Says whether the configuration was applied, as opposed to refused at plan.
 async fn apply(core: &mut Core, config: &Value, dice: &[u8]) -> bool {
     let resource = core.resource;
-    let last = core.plan_from(&core.state, config);
-    if last.diagnostics.has_errors() {
+    if core.plan(config, false).1.failed() {
         return false;
     }
+    let last = core.plan_from(&core.state, config);
     let early = core.plan_from(&core.state, &blurred(&resource.fields, config, &mut dice.iter().copied().cycle()));
     for field in resource.fields.iter().filter(|_| early.replace.is_empty() && last.replace.is_empty()) {
         // The limit in docs/architecture.md: what is configured may turn out to be another spelling of state.

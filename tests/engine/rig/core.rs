@@ -20,6 +20,34 @@ pub struct Core {
     pub is_tainted: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Keep,
+    Create,
+    Update,
+    /// A destroy, and then a create.
+    Replace,
+    Destroy,
+}
+
+impl Action {
+    pub fn destroys(self) -> bool {
+        matches!(self, Self::Replace | Self::Destroy)
+    }
+
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Create | Self::Update | Self::Replace)
+    }
+}
+
+/// One resource's entry in a plan file.
+#[derive(Clone)]
+pub struct SavedPlan {
+    pub action: Action,
+    pub planned: Value,
+    private: Vec<u8>,
+}
+
 /// The configuration that this JSON stands for in a `.tf.json` file. Null stands for none.
 pub fn configuration(resource: &Resource, json: &Json) -> Value {
     fn with_empty_blocks(fields: &[Field], object: &Value) -> Value {
@@ -58,11 +86,61 @@ impl Core {
 
     /// Plans from `prior`, and holds the plan to Terraform's rules.
     pub fn plan_from(&self, prior: &Value, config: &Value) -> PlannedChange {
-        let private = PrivateState::decode(&self.private);
-        let mut plan = self.provider.calls.plan(self.resource, prior, config, private).unwrap();
+        self.ask_for_plan(prior, config, &self.private)
+    }
+
+    fn ask_for_plan(&self, prior: &Value, config: &Value, private: &[u8]) -> PlannedChange {
+        let mut plan = self.provider.calls.plan(self.resource, prior, config, PrivateState::decode(private)).unwrap();
         plan.planned = rules::on_the_wire(self.resource, &plan.planned);
-        rules::assert_valid(&self.resource.fields, prior, &rules::on_the_wire(self.resource, config), &plan.planned);
+        if !config.is_null() {
+            let config = rules::on_the_wire(self.resource, config);
+            rules::assert_valid(&self.resource.fields, prior, &config, &plan.planned);
+        }
         plan
+    }
+
+    /// What `terraform plan` saves for the resource. A null configuration destroys, and `is_forced` is `-replace`.
+    pub fn plan(&self, config: &Value, is_forced: bool) -> (SavedPlan, Said) {
+        let mut said = Said::default();
+        if config.is_null() && self.state.is_null() {
+            return (SavedPlan { action: Action::Keep, planned: Value::Null, private: Vec::new() }, said);
+        }
+        if !config.is_null() {
+            said.add(validate_resource(self.resource, config));
+        }
+        // Terraform plans a tainted resource as a new one, without its private state.
+        let is_new = self.state.is_null() || (self.is_tainted && !config.is_null());
+        let mut plan =
+            if is_new { self.ask_for_plan(&Value::Null, config, &[]) } else { self.plan_from(&self.state, config) };
+        said.add(std::mem::take(&mut plan.diagnostics));
+
+        let action = if config.is_null() {
+            Action::Destroy
+        } else if self.state.is_null() {
+            Action::Create
+        } else if self.is_tainted || is_forced || !plan.replace.is_empty() {
+            Action::Replace
+        } else if plan.planned == self.state {
+            Action::Keep
+        } else {
+            Action::Update
+        };
+        if action == Action::Replace && !is_new && !said.failed() {
+            plan = self.ask_for_plan(&Value::Null, config, &plan.private.encode());
+            // Terraform drops this call's warnings, which would mostly repeat the first one's.
+            said.add(plan.diagnostics.into_result().err().unwrap_or_default());
+        }
+        (SavedPlan { action, planned: plan.planned, private: plan.private.encode() }, said)
+    }
+
+    /// The plan that Terraform makes during the apply, when every value is known and any destroy is done.
+    pub fn plan_again(&self, saved: &SavedPlan, config: &Value) -> (SavedPlan, Said) {
+        let (plan, said) = self.plan(config, false);
+        if !said.failed() {
+            assert!(plan.action != Action::Replace, "an update has become a replacement");
+            rules::assert_compatible(&self.resource.ty(), &saved.planned, &plan.planned, "");
+        }
+        (plan, said)
     }
 
     /// Whether an apply would change anything.
@@ -85,39 +163,49 @@ impl Core {
         }
     }
 
-    /// An apply with no refresh. A null configuration destroys.
+    /// A plan and an apply, with no refresh. A null configuration destroys.
     pub async fn apply(&mut self, config: &Value) -> Said {
-        let mut said = Said::default();
-        let mut is_doomed = self.is_tainted || config.is_null();
-        if !config.is_null() {
-            said.add(validate_resource(self.resource, config));
-            let plan = self.plan_from(if is_doomed { &Value::Null } else { &self.state }, config);
-            is_doomed |= !plan.replace.is_empty();
-            said.add(plan.diagnostics);
-            // From here on, a warning comes from the apply.
-            said.warnings.clear();
+        let (plan, mut said) = self.plan(config, false);
+        // From here on, a warning comes from the apply.
+        said.warnings.clear();
+        if !said.failed() && plan.action.destroys() {
+            said.extend(self.destroy(&plan).await);
         }
-        if !said.failed() && is_doomed && !self.state.is_null() {
-            let private = PrivateState::decode(&self.private);
-            let outcome = self.provider.calls.apply(self.resource, "azfix_type", &self.state, &Value::Null, private);
-            self.store(outcome.await.unwrap(), &mut said);
-        }
-        if !said.failed() && self.has_changes(config) {
-            Box::pin(self.write(config, &mut said)).await;
+        if !said.failed() && plan.action.writes() {
+            let plan = if plan.action == Action::Replace { self.plan_again(&plan, config).0 } else { plan };
+            said.extend(self.write(&plan).await);
         }
         said
     }
 
-    async fn write(&mut self, config: &Value, said: &mut Said) {
+    /// A destroy, or the first half of a replacement.
+    pub async fn destroy(&mut self, plan: &SavedPlan) -> Said {
+        self.call_apply(&Value::Null, &plan.private).await
+    }
+
+    /// A create or an update. A create that returns both state and an error is tainted.
+    pub async fn write(&mut self, plan: &SavedPlan) -> Said {
         let is_new = self.state.is_null();
-        let PlannedChange { planned, private, .. } = self.plan_from(&self.state, config);
-        let outcome = self.provider.calls.apply(self.resource, "azfix_type", &self.state, &planned, private);
-        let outcome = outcome.await.unwrap();
-        if !outcome.diagnostics.has_errors() {
-            rules::assert_compatible(&self.resource.ty(), &planned, &outcome.state, "");
-        }
-        self.store(outcome, said);
+        let said = self.call_apply(&plan.planned, &plan.private).await;
         self.is_tainted = is_new && said.failed() && !self.state.is_null();
+        said
+    }
+
+    async fn call_apply(&mut self, planned: &Value, private: &[u8]) -> Said {
+        let mut said = Said::default();
+        let private = PrivateState::decode(private);
+        match Box::pin(self.provider.calls.apply(self.resource, "azfix_type", &self.state, planned, private)).await {
+            Err(diagnostics) => said.add(diagnostics),
+            // Terraform takes an error with no state to mean that nothing has changed.
+            Ok(outcome) if outcome.diagnostics.has_errors() && outcome.state.is_null() => said.add(outcome.diagnostics),
+            Ok(outcome) => {
+                if !outcome.diagnostics.has_errors() {
+                    rules::assert_compatible(&self.resource.ty(), planned, &outcome.state, "");
+                }
+                self.store(outcome, &mut said);
+            }
+        }
+        said
     }
 
     /// Passes the state through the wire and the state file, as between two runs.

@@ -31,6 +31,11 @@ impl Said {
         }
     }
 
+    fn extend(&mut self, more: Self) {
+        self.errors += &more.errors;
+        self.warnings += &more.warnings;
+    }
+
     pub fn failed(&self) -> bool {
         !self.errors.is_empty()
     }
