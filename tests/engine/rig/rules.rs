@@ -62,6 +62,10 @@ pub fn assert_compatible(ty: &Type, planned: &Value, actual: &Value, path: &str)
             }
             true
         }
+        (Value::Map(before), Value::Map(after), Type::Map(item)) if before.keys().eq(after.keys()) => {
+            before.iter().for_each(|(key, before)| assert_compatible(item, before, &after[key], path));
+            true
+        }
         (Value::List(before), Value::List(after), Type::List(item)) if before.len() == after.len() => {
             before.iter().zip(after).for_each(|(before, after)| assert_compatible(item, before, after, path));
             true
