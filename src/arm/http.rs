@@ -11,12 +11,18 @@ use serde_json::Value as Json;
 use super::{files, limits};
 
 pub fn client(user_agent: &str) -> Result<reqwest::Client, String> {
-    builder()?.user_agent(user_agent).build().map_err(|error| explain(&error))
+    builder()?.user_agent(user_agent).build().map_err(without_tls)
 }
 
 /// For an endpoint on the machine itself, which no proxy could reach.
 pub fn direct_client() -> Result<reqwest::Client, String> {
-    builder()?.no_proxy().connect_timeout(Duration::from_secs(5)).build().map_err(|error| explain(&error))
+    builder()?.no_proxy().connect_timeout(Duration::from_secs(5)).build().map_err(without_tls)
+}
+
+/// A client fails to build only over its roots, as in an image that has none.
+fn without_tls(error: reqwest::Error) -> String {
+    let advice = "Install the system's certificate authorities, or name a PEM file of them in SSL_CERT_FILE.";
+    format!("TLS could not be set up: {}\n\n{advice}", explain(&error))
 }
 
 fn builder() -> Result<ClientBuilder, String> {

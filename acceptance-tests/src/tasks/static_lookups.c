@@ -1,8 +1,8 @@
 // Linked into the static Linux executable, and into nothing else.
 //
 // To look up a name, glibc loads the modules that /etc/nsswitch.conf lists, such as `myhostname` or `mdns4_minimal`.
-// Each brings the machine's own C library with it, which can crash a static program. So this one keeps to the two
-// sources that are built in, as Go's resolver does.
+// Each brings the machine's own C library into the process, which is safe only if that is the version that was linked.
+// So this executable keeps to the two sources that are built in.
 
 #include <nss.h>
 

@@ -38,7 +38,8 @@ fn it_looks_up_a_name_and_applies_in_a_root_without_a_c_library() {
     succeeds(machine.command(&entry).arg("--version"));
 
     let mut tf = machine.azure.workspace();
-    tf.use_provider(&entry).env("SSL_CERT_FILE", "/etc/ca.pem");
+    tf.use_provider(&entry).declare([profile("shop")]);
     tf.env("ARM_METADATA_HOSTNAME", machine.azure.host().replace("127.0.0.1", "localhost"));
-    tf.declare([profile("shop")]).apply().writes.assert_are(&["PUT trafficManagerProfiles/*"]);
+    tf.unset_env("SSL_CERT_FILE").try_plan().assert_error(&["certificate authorities", "SSL_CERT_FILE"]);
+    tf.env("SSL_CERT_FILE", "/etc/ca.pem").apply().writes.assert_are(&["PUT trafficManagerProfiles/*"]);
 }
