@@ -1,20 +1,20 @@
-//! How long to wait between tries. This is the only user of the `backoff` crate.
+//! How long to wait between tries.
 
 use std::time::Duration;
 
-use ::backoff::backoff::Backoff as _;
-use ::backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
 use log::Level;
 
-use super::Class;
+const GROWTH: f64 = 1.7;
+/// How far a wait may stray from its step, either way, so that parallel calls do not come back together.
+const JITTER: f64 = 0.3;
 
-/// Growing waits with jitter. They have no end: the resource's `timeouts` bound the whole operation.
+/// Growing waits. They have no end: the resource's `timeouts` bound the whole call.
 pub struct Backoff {
-    backoff: ExponentialBackoff,
+    step: Duration,
+    longest: Duration,
     /// What the log says of a wait, and at which level.
     logged: (&'static str, Level),
     waits: u32,
-    doubtful_errors: u32,
 }
 
 impl Backoff {
@@ -23,33 +23,18 @@ impl Backoff {
         Self::new(Duration::from_millis(400), Duration::from_secs(30), ("Retrying", Level::Info))
     }
 
-    /// Between looks at something that is under way: from 0.05 s up to 15 s.
+    /// Between reads of something that a replica may not show yet: from 0.4 s up to 4 s.
+    pub fn rereading() -> Self {
+        Self::new(Duration::from_millis(400), Duration::from_secs(4), ("Retrying", Level::Info))
+    }
+
+    /// Between polls of something that is in progress: from 0.05 s up to 15 s.
     pub fn polling() -> Self {
         Self::new(Duration::from_millis(50), Duration::from_secs(15), ("Looking again", Level::Debug))
     }
 
-    fn new(first: Duration, longest: Duration, logged: (&'static str, Level)) -> Self {
-        let backoff = ExponentialBackoffBuilder::new()
-            .with_initial_interval(first)
-            .with_max_interval(longest)
-            .with_multiplier(1.7)
-            .with_randomization_factor(0.3)
-            .with_max_elapsed_time(None)
-            .build();
-        Self { backoff, logged, waits: 0, doubtful_errors: 0 }
-    }
-
-    /// Whether an error of this class deserves another try. A busy Azure always does, and does not use up the few
-    /// tries that other errors get.
-    pub fn may_retry(&mut self, class: Class) -> bool {
-        let allowed = match class {
-            Class::NetworkBusy | Class::Busy => return true,
-            Class::Transient | Class::Stale => 8,
-            Class::Unreachable => 3,
-            Class::Unregistered | Class::Denied | Class::Final => 0,
-        };
-        self.doubtful_errors += 1;
-        self.doubtful_errors <= allowed
+    fn new(step: Duration, longest: Duration, logged: (&'static str, Level)) -> Self {
+        Self { step, longest, logged, waits: 0 }
     }
 
     /// How many waits have passed.
@@ -57,16 +42,18 @@ impl Backoff {
         self.waits
     }
 
-    /// Waits as long as Azure asked with `Retry-After`, or else for the next step of the backoff.
-    pub(super) async fn wait(&mut self, asked: Option<Duration>, reason: &str) {
-        let (wait, (doing, level)) = (self.next(asked), self.logged);
-        log::log!(level, "{doing} in {:.2}s: {reason}", wait.as_secs_f64());
+    /// Waits as long as the server asked with `Retry-After`, or else for the next step. `subject` names what waits
+    /// in the log, and `random` is from 0 to 1.
+    pub(super) async fn wait(&mut self, asked: Option<Duration>, random: f64, subject: &str, reason: &str) {
+        let (wait, (doing, level)) = (self.next(asked, random), self.logged);
+        log::log!(level, "{subject}: {doing} in {:.2}s: {reason}", wait.as_secs_f64());
         tokio::time::sleep(wait).await;
     }
 
-    fn next(&mut self, asked: Option<Duration>) -> Duration {
+    fn next(&mut self, asked: Option<Duration>, random: f64) -> Duration {
+        let own = self.step.mul_f64(1.0 + JITTER * (2.0 * random - 1.0));
+        self.step = self.step.mul_f64(GROWTH).min(self.longest);
         self.waits += 1;
-        let own = self.backoff.next_backoff().unwrap_or(self.backoff.max_interval);
         asked.filter(|asked| !asked.is_zero()).unwrap_or(own)
     }
 }
@@ -77,16 +64,18 @@ mod tests {
 
     #[test]
     fn waits_grow_to_a_ceiling_and_vary() {
-        let waits = || (0..20).scan(Backoff::retrying(), |backoff, _| Some(backoff.next(None))).collect::<Vec<_>>();
-        let first = waits();
-        assert!(first[0] < Duration::from_secs(1));
-        assert!((Duration::from_secs(20)..Duration::from_secs(40)).contains(&first[19]));
-        assert_ne!(first, waits());
+        let waits = |random| {
+            let mut backoff = Backoff::retrying();
+            (0..20).map(|_| backoff.next(None, random).as_secs_f64()).collect::<Vec<_>>()
+        };
+        let (shortest, longest) = (waits(0.0), waits(1.0));
+        assert!(longest[0] < 1.0);
+        assert_eq!((shortest[19].round(), longest[19].round()), (21.0, 39.0));
     }
 
     #[test]
     fn retry_after_wins_unless_it_is_zero() {
-        assert_eq!(Backoff::retrying().next(Some(Duration::from_secs(12))), Duration::from_secs(12));
-        assert!(!Backoff::retrying().next(Some(Duration::ZERO)).is_zero());
+        assert_eq!(Backoff::retrying().next(Some(Duration::from_secs(12)), 0.5), Duration::from_secs(12));
+        assert!(!Backoff::retrying().next(Some(Duration::ZERO), 0.5).is_zero());
     }
 }

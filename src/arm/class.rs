@@ -1,4 +1,5 @@
-//! The one table of error classes. Codes count at every level of an error; the status comes second.
+//! The table of error classes. Codes count at every level of an error; the status comes second. A resource adds the
+//! rules that are its own.
 
 use super::{Cause, Error};
 
@@ -10,7 +11,8 @@ pub enum Class {
     Busy,
     /// May pass and may not. Try again a few times.
     Transient,
-    /// Azure is out of reach. Try again at most briefly, so that a wrong setting shows within seconds.
+    /// Azure is out of reach. Until it has answered once, try again only briefly, so that a wrong setting shows
+    /// within seconds.
     Unreachable,
     /// Our etag is out of date. Read again.
     Stale,
@@ -21,103 +23,100 @@ pub enum Class {
     Final,
 }
 
-struct Rule {
-    code: &'static str,
+pub struct Rule {
+    /// `None` for any code.
+    code: Option<&'static str>,
     /// Text that the same error's message must contain, in lower case.
     saying: &'static str,
-    class: Class,
+    /// `None` for a rule that only advises, on an error that is final.
+    class: Option<Class>,
     advice: &'static str,
 }
 
-const fn rule(code: &'static str, class: Class) -> Rule {
-    Rule { code, saying: "", class, advice: "" }
-}
-
 impl Rule {
-    const fn saying(self, saying: &'static str) -> Self {
+    pub const fn new(code: &'static str, class: Class) -> Self {
+        Self { code: Some(code), saying: "", class: Some(class), advice: "" }
+    }
+
+    /// Matches any error that other rules, or its status, make final.
+    pub const fn any_final() -> Self {
+        Self { code: None, saying: "", class: None, advice: "" }
+    }
+
+    pub const fn saying(self, saying: &'static str) -> Self {
         Self { saying, ..self }
     }
 
-    const fn advice(self, advice: &'static str) -> Self {
+    pub const fn advice(self, advice: &'static str) -> Self {
         Self { advice, ..self }
     }
 
     fn matches(&self, error: &Error) -> bool {
-        let mut faults = error.faults.iter().filter(|fault| fault.code.eq_ignore_ascii_case(self.code));
-        faults.any(|fault| fault.message.to_lowercase().contains(self.saying))
+        error.faults.iter().any(|fault| {
+            self.code.is_none_or(|code| fault.code.eq_ignore_ascii_case(code))
+                && fault.message.to_lowercase().contains(self.saying)
+        })
     }
 }
 
 const GRANT_ROLE: &str = "Grant the identity that azfix signs in as a role with the action that the message names.";
-const KEEP_ADDRESS: &str =
-    "Azure lets an endpoint pin only the addresses that it has. For others, apply with -replace.";
 
-/// The first rule that matches decides.
+/// What any resource can meet. The first rule that matches decides.
 const RULES: &[Rule] = &[
-    rule("ScopeLocked", Class::Denied).advice("Remove the management lock that the message names, then apply again."),
-    rule("RequestDisallowedByPolicy", Class::Denied)
+    Rule::new("ScopeLocked", Class::Denied)
+        .advice("Remove the management lock that the message names, then apply again."),
+    Rule::new("RequestDisallowedByPolicy", Class::Denied)
         .advice("Change the configuration to meet the policy, or get an exemption."),
-    rule("MissingSubscriptionRegistration", Class::Unregistered).advice(
+    Rule::new("MissingSubscriptionRegistration", Class::Unregistered).advice(
         "Register the resource provider with `az provider register`, or let azfix do it by setting \
          `resource_provider_registrations` to something other than \"none\".",
     ),
-    rule("ReferencedResourceNotProvisioned", Class::NetworkBusy),
-    rule("RetryableErrorDueToAnotherOperation", Class::NetworkBusy),
-    rule("AnotherOperationInProgress", Class::NetworkBusy),
-    rule("CanceledAndSupersededDueToAnotherOperation", Class::NetworkBusy),
-    rule("RetryableError", Class::NetworkBusy),
-    // The target of a private endpoint answers with its own codes, so this part can never be complete. The provider's
-    // `additional_retryable_error_codes` adds to it.
-    rule("StorageAccountOperationInProgress", Class::Busy),
-    rule("AccountProvisioningStateInvalid", Class::Busy),
-    rule("ConflictError", Class::Busy),
-    rule("ConcurrentUpdateError", Class::Busy),
-    rule("PreconditionFailed", Class::Busy).saying("call to microsoft."),
-    rule("ServiceLocked", Class::Busy),
-    rule("429", Class::Busy),
-    rule("Conflict", Class::Busy).saying("conflict in backend"),
-    rule("InternalServerError", Class::Transient),
-    rule("InvalidPrivateLinkServiceId", Class::Transient)
-        .advice("Check the connection's target. A new alias can take some minutes to become usable."),
-    rule("AuthorizationFailed", Class::Final).advice(GRANT_ROLE),
-    rule("LinkedAuthorizationFailed", Class::Final).advice(GRANT_ROLE),
-    rule("ServiceAlreadyExistsInSoftDeletedState", Class::Final).advice(
-        "azfix restores such a service unless its look for it gets AuthorizationFailed or it lies in another region. \
-         Grant `Microsoft.ApiManagement/locations/deletedservices/read` on the subscription, or check `location`.",
-    ),
-    rule("ResourceGroupNotFound", Class::Final).advice("Check `resource_group_name` and the provider's subscription."),
-    rule("InvalidResourceReference", Class::Final)
+    Rule::new("ReferencedResourceNotProvisioned", Class::NetworkBusy),
+    Rule::new("RetryableErrorDueToAnotherOperation", Class::NetworkBusy),
+    Rule::new("AnotherOperationInProgress", Class::NetworkBusy),
+    Rule::new("CanceledAndSupersededDueToAnotherOperation", Class::NetworkBusy),
+    Rule::new("RetryableError", Class::NetworkBusy),
+    // A busy service gives these to its own writers, and passes them on to whatever is being linked to it.
+    Rule::new("ServiceLocked", Class::Busy),
+    Rule::new("429", Class::Busy),
+    Rule::new("Conflict", Class::Busy).saying("conflict in backend"),
+    Rule::new("InternalServerError", Class::Transient),
+    Rule::new("AuthorizationFailed", Class::Final).advice(GRANT_ROLE),
+    Rule::new("LinkedAuthorizationFailed", Class::Final).advice(GRANT_ROLE),
+    Rule::new("SubscriptionNotFound", Class::Final)
+        .advice("Check the tenant that azfix signs in to, and that its identity still has a role in the subscription."),
+    Rule::new("ResourceGroupNotFound", Class::Final)
+        .advice("Check `resource_group_name` and the provider's subscription."),
+    Rule::new("InvalidResourceReference", Class::Final)
         .advice("Check that the ID in the message exists, in the same region."),
-    rule("BadRequest", Class::Final).saying("geo replicated").advice(
-        "Azure checks every full write of an endpoint with its target, and a geo-replicated cache refuses. Unlink \
-         the cache for this change, and link it again afterwards.",
-    ),
-    rule("PrivateEndpointIpConfigurationMissingMemberNamesRequiredByFps", Class::Final)
-        .advice("Declare one `ip_configuration` block for each member name in the message."),
-    rule("PrivateEndpointWithStaticIpConfigurationsCannotChangeIpAddress", Class::Final).advice(KEEP_ADDRESS),
-    rule("PrivateEndpointStaticIpMustMatchDynamicIpMapping", Class::Final).advice(KEEP_ADDRESS),
 ];
+
+fn matching(error: &Error) -> impl Iterator<Item = &'static Rule> {
+    RULES.iter().chain(error.rules).filter(|rule| rule.matches(error))
+}
 
 pub(super) fn of(error: &Error) -> Class {
     let by_status = match error.cause {
         Cause::Status(429) => Class::Busy,
         Cause::Status(412) => Class::Stale,
-        Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer => Class::Transient,
+        Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer | Cause::Unusable => Class::Transient,
         Cause::Unreachable | Cause::SignIn => Class::Unreachable,
-        Cause::Status(_) | Cause::Operation | Cause::Elsewhere | Cause::Excessive => Class::Final,
+        Cause::Status(_) | Cause::Operation | Cause::SignInRefused | Cause::Unsendable | Cause::Excessive => {
+            Class::Final
+        }
     };
-    RULES.iter().find(|rule| rule.matches(error)).map_or(by_status, |rule| rule.class)
+    matching(error).find_map(|rule| rule.class).unwrap_or(by_status)
 }
 
 pub(super) fn advice(error: &Error) -> Option<&'static str> {
-    let by_code = RULES.iter().find(|rule| !rule.advice.is_empty() && rule.matches(error)).map(|rule| rule.advice);
-    by_code.or(match error.cause {
+    let advises = |rule: &&Rule| !rule.advice.is_empty() && (rule.class.is_some() || of(error) == Class::Final);
+    matching(error).find(advises).map(|rule| rule.advice).or(match error.cause {
         Cause::Unreachable => {
             Some("Check the network, HTTPS_PROXY and, for a private certificate authority, SSL_CERT_FILE.")
         }
-        _ if of(error) == Class::Final && error.mentions("call to microsoft.") => Some(
-            "The endpoint's target refused. If this error passes by itself, add its code to the provider's \
-             `additional_retryable_error_codes`.",
+        Cause::Status(404) if !error.is_not_found() => Some(
+            "That is not Azure saying that the resource is gone, so azfix does not take it for gone. Check any proxy \
+             on the way.",
         ),
         _ => None,
     })
@@ -130,9 +129,15 @@ mod tests {
     use super::*;
     use crate::arm::{Request, Response};
 
-    fn class(status: u16, body: Json) -> Class {
+    const OWN_RULES: &[Rule] = &[Rule::new("PreconditionFailed", Class::Busy).saying("call to microsoft.")];
+
+    fn answer(status: u16, body: Json) -> Error {
         let response = Response { status, headers: Default::default(), body, size: 0 };
-        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response, &Default::default()).class()
+        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response, &Default::default(), OWN_RULES)
+    }
+
+    fn class(status: u16, body: Json) -> Class {
+        answer(status, body).class()
     }
 
     fn error(code: &str, message: &str) -> Json {
@@ -156,12 +161,23 @@ mod tests {
     }
 
     #[test]
-    fn a_failed_precondition_is_transient_only_as_the_targets_error() {
+    fn a_resources_own_rule_comes_before_the_status() {
         assert_eq!(
             class(412, error("PreconditionFailed", "Call to Microsoft.DocumentDB/databaseAccounts failed.")),
             Class::Busy
         );
         assert_eq!(class(412, error("PreconditionFailed", "The etag does not match.")), Class::Stale);
+    }
+
+    #[test]
+    fn only_azures_word_on_the_resource_its_parent_or_its_group_means_gone() {
+        for code in ["ResourceNotFound", "ParentResourceNotFound", "ResourceGroupNotFound", "NamespaceNotFound"] {
+            assert!(answer(404, error(code, "")).is_not_found(), "{code}");
+        }
+        assert!(answer(404, json!({"code": "NotFound"})).is_not_found());
+        for body in [error("SubscriptionNotFound", ""), error("InvalidResourceType", ""), json!("<html>"), Json::Null] {
+            assert!(!answer(404, body.clone()).is_not_found(), "{body}");
+        }
     }
 
     #[test]

@@ -1,17 +1,20 @@
 //! Sending requests to ARM, and sending them again.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use serde_json::Value as Json;
 use tokio::sync::Notify;
 use tokio::sync::futures::Notified;
+use tokio::time::Instant;
 use url::Url;
 
 use super::auth::Tokens;
+use super::budget::RetryBudget;
 use super::read_limiter::ReadRateLimiter;
-use super::{Backoff, Cause, Class, Error, Journal, Registration, Request, Response, Secrets, Transport, limits};
+use super::{Backoff, Cause, Class, Error, Journal, Registration, Request, Response, Rule, Secrets, Transport, limits};
+use crate::sync::lock;
 
 pub struct Options {
     pub transport: Box<dyn Transport>,
@@ -22,44 +25,76 @@ pub struct Options {
     pub registration: Registration,
     /// Error codes to treat as [`Class::Busy`].
     pub busy_codes: Vec<String>,
+    /// Makes the waits the same from run to run, so that a simulation can be replayed.
+    pub jitter_seed: Option<u64>,
 }
 
-/// Nothing here gives up on a busy Azure. The caller bounds each operation by dropping its future.
+/// What a client is told about the call that it serves.
+#[derive(Default)]
+pub struct Call {
+    /// What each log line is about: the resource's ID, as a rule.
+    pub subject: String,
+    /// What its errors may never show.
+    pub secrets: Secrets,
+    pub rules: &'static [Rule],
+}
+
+/// Nothing here gives up on a busy Azure. The caller bounds each call by dropping its future.
 pub struct Client {
-    shared: Arc<(Options, ReadRateLimiter)>,
+    shared: Arc<Shared>,
+    pub(super) subject: String,
+    pub(super) rules: &'static [Rule],
     secrets: Mutex<Secrets>,
     journal: Mutex<Journal>,
+    budget: Mutex<RetryBudget>,
     pub(super) accepted: Notify,
+}
+
+struct Shared {
+    options: Options,
+    read_limiter: ReadRateLimiter,
+    jitter: Mutex<fastrand::Rng>,
 }
 
 impl Client {
     pub fn new(options: Options) -> Self {
-        Self::sharing(Arc::new((options, ReadRateLimiter::default())), Secrets::default())
+        let jitter = options.jitter_seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed).into();
+        Self::serving(Arc::new(Shared { options, read_limiter: ReadRateLimiter::default(), jitter }), Call::default())
     }
 
-    /// A client with the same connections and tokens and a journal of its own. Its errors never show `secrets`.
-    pub fn fork(&self, secrets: Secrets) -> Self {
-        Self::sharing(self.shared.clone(), secrets)
+    /// A client with the same connections and tokens, and with a journal and a retry budget of its own.
+    pub fn for_call(&self, call: Call) -> Self {
+        Self::serving(self.shared.clone(), call)
     }
 
-    fn sharing(shared: Arc<(Options, ReadRateLimiter)>, secrets: Secrets) -> Self {
-        Self { shared, secrets: secrets.into(), journal: Mutex::default(), accepted: Notify::new() }
+    /// A client for a read on the side, which leaves no trace in this one's journal or budget.
+    pub fn aside(&self) -> Self {
+        self.for_call(Call { subject: self.subject.clone(), secrets: self.secrets().clone(), rules: self.rules })
+    }
+
+    fn serving(shared: Arc<Shared>, Call { subject, secrets, rules }: Call) -> Self {
+        let (journal, budget) = Default::default();
+        Self { shared, subject, rules, secrets: secrets.into(), journal, budget, accepted: Notify::new() }
     }
 
     pub(super) fn options(&self) -> &Options {
-        &self.shared.0
+        &self.shared.options
     }
 
     pub(super) fn read_limiter(&self) -> &ReadRateLimiter {
-        &self.shared.1
+        &self.shared.read_limiter
     }
 
     pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
-        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.secrets)
     }
 
     pub fn journal(&self) -> MutexGuard<'_, Journal> {
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.journal)
+    }
+
+    pub(super) fn budget(&self) -> MutexGuard<'_, RetryBudget> {
+        lock(&self.budget)
     }
 
     /// Ends when Azure next accepts a write from this client, which may be long before that write's operation ends.
@@ -72,15 +107,21 @@ impl Client {
         self.journal().last_wait = Some(reason.to_string());
     }
 
-    /// Waits as long as Azure has `asked`, or else for the next step of `backoff`. Every wait is logged with its reason.
+    /// Waits as long as Azure has `asked`, or else for the next step of `backoff`, and logs the reason.
     pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
         let reason = reason.to_string();
         self.note_wait(&reason);
-        backoff.wait(asked, &reason).await;
+        let random = lock(&self.shared.jitter).f64();
+        backoff.wait(asked, random, &self.subject, &reason).await;
+    }
+
+    /// Logs a retry that needs no wait, because it is sent `how`: "with a new token", say.
+    pub fn log_retry(&self, how: &str, reason: &Error) {
+        log::info!("{}: Retrying in 0s, {how}: {reason}", self.subject);
     }
 
     /// The error's class, given the codes that the provider block adds.
-    pub fn classify(&self, error: &Error) -> Class {
+    fn classify(&self, error: &Error) -> Class {
         match error.class() {
             Class::NetworkBusy => Class::NetworkBusy,
             _ if self.options().busy_codes.iter().any(|code| error.has_code(code)) => Class::Busy,
@@ -88,13 +129,17 @@ impl Client {
         }
     }
 
-    /// Waits before another try, or returns the error if it does not deserve one.
-    pub async fn back_off(&self, backoff: &mut Backoff, error: Error) -> Result<(), Error> {
-        if !backoff.may_retry(self.classify(&error)) {
-            return Err(error);
-        }
-        self.pause(backoff, error.retry_after, &error).await;
-        Ok(())
+    /// Gives the error back unless it deserves another try, which is then taken from the call's budget.
+    pub fn check_retry(&self, error: Error) -> Result<Error, Error> {
+        let class = self.classify(&error);
+        if self.budget().allows_retry(&error, class) { Ok(error) } else { Err(error) }
+    }
+
+    /// Waits before another try after `error`.
+    pub async fn back_off(&self, backoff: &mut Backoff, error: &Error) {
+        let started = Instant::now();
+        self.pause(backoff, error.retry_after, error).await;
+        self.journal().note_delay(started.elapsed(), error);
     }
 
     /// Sends a request that changes nothing, and repeats it after a transient error.
@@ -102,12 +147,15 @@ impl Client {
         let mut backoff = Backoff::retrying();
         loop {
             let error = match Box::pin(self.send(request)).await {
-                Ok(response) if response.body.is_object() => return Ok(response),
+                Ok(response) if response.body.is_object() => {
+                    self.budget().note_read(request);
+                    return Ok(response);
+                }
                 // A body that says nothing must not be read as "every field is at its default".
-                Ok(_) => Error::plain(request, Cause::NoAnswer, "The body is not a JSON object."),
+                Ok(_) => Error::plain(request, Cause::Unusable, "The body is not a JSON object."),
                 Err(error) => error,
             };
-            self.back_off(&mut backoff, error).await?;
+            self.back_off(&mut backoff, &self.check_retry(error)?).await;
         }
     }
 
@@ -116,10 +164,10 @@ impl Client {
         Ok(self.fetch(request).await?.body)
     }
 
-    /// Like [`read`](Self::read), with `None` for 404.
+    /// Like [`read`](Self::read), with `None` if Azure says that it does not exist.
     pub async fn find(&self, request: &Request) -> Result<Option<Json>, Error> {
         match self.read(request).await {
-            Err(error) if error.has_status(404) => Ok(None),
+            Err(error) if error.is_not_found() => Ok(None),
             other => other.map(Some),
         }
     }
@@ -134,7 +182,7 @@ impl Client {
                 items.extend(more);
             }
             let Some(link) = page.body["nextLink"].as_str().filter(|link| !link.is_empty()) else { return Ok(items) };
-            let Ok(link) = Url::parse(link) else { return refused(Cause::NoAnswer, "`nextLink` is not a URL.".into()) };
+            let Ok(link) = Url::parse(link) else { return refused(Cause::Unusable, "`nextLink` is not a URL.".into()) };
             size += page.size;
             if !links.insert(link.clone()) {
                 return refused(Cause::Excessive, "The list's pages lead in a circle.".into());
@@ -150,8 +198,8 @@ impl Client {
     pub async fn send(&self, request: &Request) -> Result<Response, Error> {
         match self.send_signed_in(request).await {
             Err(error) if error.class() == Class::Unregistered => {
-                Box::pin(self.register_for(request, error)).await?;
-                log::info!("Retrying in 0s, now that the resource provider is registered: {request}");
+                Box::pin(self.register_for(request, error.clone())).await?;
+                self.log_retry("now that the resource provider is registered", &error);
                 self.send_signed_in(request).await
             }
             answer => answer,

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use super::{Class, Request, Response, Secrets, class};
+use super::{Class, Request, Response, Rule, Secrets, class};
 
 /// How many of the errors in a reply are kept, and how many characters of each.
 const FAULTS: usize = 50;
 const CHARACTERS: usize = 2000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Details {
     /// The method and path.
     pub request: String,
@@ -24,6 +24,8 @@ pub struct Details {
     pub faults: Vec<Fault>,
     pub request_id: Option<String>,
     pub retry_after: Option<Duration>,
+    /// The rules of the resource that met the error.
+    pub(super) rules: &'static [Rule],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,12 +36,16 @@ pub enum Cause {
     Operation,
     /// The request was not sent.
     Unreachable,
-    /// The request may have been sent, and no usable answer came.
+    /// The request may have been sent, and no whole answer came.
     NoAnswer,
-    /// No token could be had, so the request was not sent.
+    /// The answer claims success, and its body is not what was asked for.
+    Unusable,
+    /// No token could be had for now, so the request was not sent.
     SignIn,
-    /// Azure gave a link to another host, so the request was not sent.
-    Elsewhere,
+    /// The issuer of tokens has refused for good, so the request was not sent.
+    SignInRefused,
+    /// The request leads to another host than ARM, or cannot be put into HTTP.
+    Unsendable,
     /// The answer is past one of the [`limits`](super::limits).
     Excessive,
 }
@@ -52,7 +58,13 @@ pub struct Fault {
 
 impl Error {
     /// An error that Azure reported in `response`.
-    pub(super) fn reported(request: &Request, cause: Cause, response: &Response, secrets: &Secrets) -> Self {
+    pub(super) fn reported(
+        request: &Request,
+        cause: Cause,
+        response: &Response,
+        secrets: &Secrets,
+        rules: &'static [Rule],
+    ) -> Self {
         let mut faults = Vec::new();
         collect(&response.body, &mut faults);
         faults.truncate(FAULTS);
@@ -69,17 +81,25 @@ impl Error {
             faults,
             request_id: request_id.map(str::to_owned),
             retry_after: response.retry_after(),
+            rules,
         }))
     }
 
     /// An error that Azure gave no code for.
-    pub fn plain(request: &Request, cause: Cause, message: impl Into<String>) -> Self {
+    pub(super) fn plain(request: &Request, cause: Cause, message: impl Into<String>) -> Self {
         let faults = vec![Fault { code: String::new(), message: message.into() }];
-        Self(Box::new(Details { request: request.to_string(), cause, faults, request_id: None, retry_after: None }))
+        Self(Box::new(Details {
+            request: request.to_string(),
+            cause,
+            faults,
+            request_id: None,
+            retry_after: None,
+            rules: &[],
+        }))
     }
 
     /// The same error as the end of the operation that `request` began.
-    pub(super) fn completion(mut self, request: &Request) -> Self {
+    pub(super) fn into_result_of(mut self, request: &Request) -> Self {
         self.0.request = request.to_string();
         self.0.cause = Cause::Operation;
         self
@@ -87,6 +107,20 @@ impl Error {
 
     pub fn has_status(&self, status: u16) -> bool {
         self.cause == Cause::Status(status)
+    }
+
+    /// Whether Azure says that the resource, its parent or its group does not exist. A proxy's 404 says nothing of
+    /// that, and neither does ARM's for a subscription that the caller can no longer see.
+    pub fn is_not_found(&self) -> bool {
+        let codes: Vec<String> = self.faults.iter().map(|fault| fault.code.to_lowercase()).collect();
+        let is_wider = |code: &String| code.contains("subscription") || code.contains("tenant");
+        self.has_status(404) && codes.iter().any(|code| code.ends_with("notfound")) && !codes.iter().any(is_wider)
+    }
+
+    /// Whether Azure has turned the write down, as opposed to being busy, broken or out of reach.
+    pub fn is_refusal(&self) -> bool {
+        let is_final = matches!(self.class(), Class::Final | Class::Denied | Class::Unregistered);
+        self.cause == Cause::Operation || (is_final && matches!(self.cause, Cause::Status(_)))
     }
 
     pub fn has_code(&self, code: &str) -> bool {
@@ -155,10 +189,10 @@ impl fmt::Display for Error {
             Cause::Status(status) => write!(f, "Azure answered {status} to {request}"),
             Cause::Operation => write!(f, "Azure took {request}, and the operation failed"),
             Cause::Unreachable => write!(f, "Azure could not be reached for {request}"),
-            Cause::NoAnswer => write!(f, "No usable answer came to {request}"),
-            Cause::Elsewhere => write!(f, "Azure gave a link to another host for {request}"),
+            Cause::NoAnswer | Cause::Unusable => write!(f, "No usable answer came to {request}"),
+            Cause::Unsendable => write!(f, "azfix will not send {request}"),
             Cause::Excessive => write!(f, "azfix refuses the answer to {request}"),
-            Cause::SignIn => write!(f, "No token could be had for {request}"),
+            Cause::SignIn | Cause::SignInRefused => write!(f, "No token could be had for {request}"),
         }?;
         for Fault { code, message } in &self.faults {
             let separator = if code.is_empty() || message.is_empty() { "" } else { ": " };

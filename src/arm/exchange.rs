@@ -3,6 +3,7 @@
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
+use super::auth::SignInError;
 use super::{Cause, Client, Error, Options, Request, Response, Secrets, TransportError, limits};
 
 impl Client {
@@ -10,12 +11,15 @@ impl Client {
     pub(super) async fn send_signed_in(&self, request: &Request) -> Result<Response, Error> {
         let tokens = &self.options().tokens;
         let sign_in = async |rejected| {
-            tokens.headers(rejected).await.map_err(|problem| Error::plain(request, Cause::SignIn, problem.to_string()))
+            tokens.headers(rejected).await.map_err(|problem| match problem {
+                SignInError::Refused(reason) => Error::plain(request, Cause::SignInRefused, reason),
+                SignInError::Unavailable(reason) => Error::plain(request, Cause::SignIn, reason),
+            })
         };
         let first = sign_in(None).await?;
         match self.exchange(request, &first).await {
             Err(error) if error.has_status(401) => {
-                log::info!("Retrying in 0s, with a new token: {error}");
+                self.log_retry("with a new token", &error);
                 self.exchange(request, &sign_in(Some(first)).await?).await
             }
             answer => answer,
@@ -26,10 +30,11 @@ impl Client {
         let prepared = self.prepare(request, credentials)?;
         let ticket = if request.method == Method::GET { Some(self.read_limiter().admit().await) } else { None };
         let response = self.receive(prepared).await.map_err(|TransportError { cause, reason }| {
-            log::debug!("ARM {request} -> no answer");
+            log::debug!("{}: ARM {request} -> no answer", self.subject);
             Error::plain(request, cause, reason)
         })?;
-        log::debug!("ARM {request} -> {}", response.status);
+        log::debug!("{}: ARM {request} -> {}", self.subject, response.status);
+        self.budget().note_answer();
         self.journal().hear(request, &response);
         if let Some(ticket) = ticket {
             self.read_limiter().report(ticket, &response);
@@ -40,12 +45,13 @@ impl Client {
         let mut secrets = self.secrets_of(request);
         let bearers = credentials.values().filter_map(|header| header.to_str().ok());
         secrets.extend(bearers.flat_map(|listed| listed.split(", ")).map(|token| token.trim_start_matches("Bearer ")));
-        Err(Error::reported(request, Cause::Status(response.status), &response, &secrets))
+        Err(Error::reported(request, Cause::Status(response.status), &response, &secrets, self.rules))
     }
 
     fn prepare(&self, request: &Request, credentials: &HeaderMap) -> Result<reqwest::Request, Error> {
         let Options { arm, correlation_id, .. } = self.options();
-        let elsewhere = || Error::plain(request, Cause::Elsewhere, format!("Tokens go only to {arm}."));
+        let elsewhere =
+            || Error::plain(request, Cause::Unsendable, format!("It is on another host, and tokens go only to {arm}."));
         let mut prepared = reqwest::Request::new(request.method.clone(), request.url(arm).ok_or_else(elsewhere)?);
         *prepared.headers_mut() = credentials.clone();
         *prepared.body_mut() = request.body.as_ref().map(|body| body.to_string().into());
@@ -58,7 +64,7 @@ impl Client {
         let correlation = correlation_id.as_deref().map(|id| ("x-ms-correlation-request-id", id));
         let own = request.headers.iter().map(|(name, value)| (*name, value.as_str()));
         for (name, value) in own.chain(framing).chain(correlation) {
-            let unfit = |_| Error::plain(request, Cause::Unreachable, format!("{value:?} cannot be sent as `{name}`."));
+            let unfit = |_| Error::plain(request, Cause::Unsendable, format!("{value:?} cannot be sent as `{name}`."));
             prepared.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_str(value).map_err(unfit)?);
         }
         Ok(prepared)

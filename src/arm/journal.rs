@@ -1,6 +1,7 @@
-//! What one job has heard from Azure and waited for, so that a timeout can say where it stood.
+//! What one call has heard from Azure and waited for, so that a timeout can say where it stood.
 
 use std::fmt;
+use std::time::Duration;
 
 use super::{Request, Response};
 
@@ -8,6 +9,8 @@ use super::{Request, Response};
 pub struct Journal {
     last_answer: Option<String>,
     pub(super) last_wait: Option<String>,
+    /// The time lost to retries, and the reason for the last one.
+    delay: Option<(Duration, String)>,
 }
 
 impl Journal {
@@ -16,6 +19,16 @@ impl Journal {
         let word = words.into_iter().find_map(|word| word.as_str()).filter(|word| word.len() < 100);
         let saying = word.map(|word| format!(", saying {word}")).unwrap_or_default();
         self.last_answer = Some(format!("Azure's last answer was {status} to {request}{saying}."));
+    }
+
+    /// Counts time that went on getting past an error, as opposed to time that Azure took to do the work.
+    pub fn note_delay(&mut self, time: Duration, reason: impl ToString) {
+        let so_far = self.delay.as_ref().map_or(Duration::ZERO, |(so_far, _)| *so_far);
+        self.delay = Some((so_far + time, reason.to_string()));
+    }
+
+    pub fn delay(&self) -> Option<(Duration, &str)> {
+        self.delay.as_ref().map(|(time, reason)| (*time, reason.as_str()))
     }
 
     pub fn has_waited(&self) -> bool {

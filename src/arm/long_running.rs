@@ -41,6 +41,10 @@ impl ProvisioningState {
         }
     }
 
+    pub fn has_failed(body: &Json) -> bool {
+        Self::of(body) == Self::Failed
+    }
+
     pub fn is_in_progress(&self) -> bool {
         matches!(self, Self::InProgress(_))
     }
@@ -78,7 +82,13 @@ impl Client {
                 Ok(answer) => match verdict(&answer, has_status) {
                     Verdict::Ended(completion) => return Ok(completion),
                     Verdict::Failed => {
-                        return Err(Error::reported(request, Cause::Operation, &answer, &self.secrets_of(&poll)));
+                        return Err(Error::reported(
+                            request,
+                            Cause::Operation,
+                            &answer,
+                            &self.secrets_of(&poll),
+                            self.rules,
+                        ));
                     }
                     Verdict::Running => {
                         failures = 0;
@@ -86,31 +96,33 @@ impl Client {
                         continue;
                     }
                 },
-                Err(error) if !has_status && is_result(&error, failures > 0) => return Err(error.completion(request)),
+                Err(error) if !has_status && is_result(&error, failures > 0) => {
+                    return Err(error.into_result_of(request));
+                }
                 Err(error) => error,
             };
             // Throttling and a network outage say nothing about the operation, so they are sat out.
             failures += u32::from(!matches!(error.class(), Class::Busy | Class::Unreachable));
-            let is_hopeless =
-                matches!(error.cause, Cause::Elsewhere | Cause::Excessive) || error.has_code("InvalidResourceType");
+            let is_hopeless = matches!(error.cause, Cause::Unsendable | Cause::Excessive | Cause::SignInRefused)
+                || error.has_code("InvalidResourceType");
             if failures >= LOST_AFTER || is_hopeless {
-                log::warn!("The operation of {request} cannot be followed. {error}");
+                log::warn!("{}: The operation of {request} cannot be followed. {error}", self.subject);
                 return Ok(Completion::Unknown);
             }
-            self.pause(&mut retries, error.retry_after, &error).await;
+            self.back_off(&mut retries, &error).await;
         }
     }
 
     /// GETs a resource until no operation on it is under way. `None` if it does not exist.
-    pub async fn settled(&self, get: &Request) -> Result<Option<Json>, Error> {
+    pub async fn settled(&self, get: &Request) -> Result<Option<Response>, Error> {
         let mut backoff = Backoff::polling();
         loop {
             let answer = match self.fetch(get).await {
-                Err(error) if error.has_status(404) => return Ok(None),
+                Err(error) if error.is_not_found() => return Ok(None),
                 answer => answer?,
             };
             let ProvisioningState::InProgress(state) = ProvisioningState::of(&answer.body) else {
-                return Ok(Some(answer.body));
+                return Ok(Some(answer));
             };
             self.pause(&mut backoff, answer.retry_after(), format!("{} is {state}.", get.path())).await;
         }
@@ -143,7 +155,7 @@ fn is_result(error: &Error, is_repeat: bool) -> bool {
         Cause::Status(401 | 403 | 404 | 408) => error.class() == Class::Denied,
         Cause::Status(429) => error.class() == Class::NetworkBusy,
         Cause::Status(400..500) => true,
-        // A result stays, and a server's hiccup does not.
+        // A 500 is the result only if it has a code and comes twice. One alone may be the poll's own failure.
         Cause::Status(500) => is_repeat && error.faults.iter().any(|fault| !fault.code.is_empty()),
         _ => false,
     }

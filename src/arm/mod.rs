@@ -1,8 +1,9 @@
-//! Azure Resource Manager, with no knowledge of Terraform: clouds, sign-in, requests, long operations, error classes
-//! and backoff.
+//! Azure Resource Manager, with no knowledge of Terraform: clouds, sign-in, requests, long-running operations, error
+//! classes and backoff.
 
 pub mod auth;
 mod backoff;
+mod budget;
 mod class;
 mod client;
 mod cloud;
@@ -19,9 +20,9 @@ mod request;
 mod secrets;
 mod transport;
 
-pub use self::backoff::Backoff;
-pub use class::Class;
-pub use client::{Client, Options};
+pub use backoff::Backoff;
+pub use class::{Class, Rule};
+pub use client::{Call, Client, Options};
 pub use cloud::{Cloud, ENVIRONMENTS};
 pub use error::{Cause, Error, Fault};
 pub use journal::Journal;

@@ -1,12 +1,13 @@
 //! Staying within ARM's read limit. Running into it costs a refused request and seconds of `Retry-After`, so reads
 //! slow to the rate of refill once ARM says that few are left. Until it says so, nothing is held back.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::Response;
+use crate::sync::lock;
 
 /// The documented bucket for one principal, subscription and region.
 const CAPACITY: f64 = 250.0;
@@ -18,7 +19,7 @@ const REMAINING: &str = "x-ms-ratelimit-remaining-subscription-reads";
 #[derive(Default)]
 pub struct ReadRateLimiter {
     /// Held while waiting, so that reads go in the order in which they came.
-    line: tokio::sync::Mutex<()>,
+    queue: tokio::sync::Mutex<()>,
     ledger: Mutex<Ledger>,
 }
 
@@ -37,7 +38,7 @@ pub struct Ticket(u32);
 impl ReadRateLimiter {
     /// Waits until a read can be expected to pass.
     pub async fn admit(&self) -> Ticket {
-        let _turn = self.line.lock().await;
+        let _guard = self.queue.lock().await;
         loop {
             let taken = self.ledger().take();
             match taken {
@@ -63,7 +64,7 @@ impl ReadRateLimiter {
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.ledger)
     }
 }
 

@@ -76,16 +76,12 @@ impl Request {
         self
     }
 
-    pub fn is_delete(&self) -> bool {
-        self.method == Method::DELETE
-    }
-
     /// A GET of what this request is sent to.
     pub fn to_get(&self) -> Self {
         Self { method: Method::GET, target: self.target.clone(), headers: Vec::new(), body: None }
     }
 
-    pub(super) fn path(&self) -> &str {
+    pub fn path(&self) -> &str {
         match &self.target {
             Target::Path { path, .. } => path,
             Target::Link(url) => url.path(),

@@ -1,100 +1,139 @@
 //! Finish with a GET. A write's own answer may only echo what was sent.
 
-use super::failure::{Failure, Fallible};
-use super::job::Job;
-use crate::arm::{Backoff, Completion, ProvisioningState, Request};
+use std::time::Duration;
+
+use super::lag::{BRIEF_LAG, LAG, Rereads};
+use super::sub_resources::{self, Unread};
+use super::unfinished::Stage;
+use super::{Context, Failure, Fallible};
+use crate::arm::ProvisioningState;
 use crate::mapping::tags::{self, TagEdit};
-use crate::mapping::{self, Edit, Scope, Unstored};
-use crate::schema::Field;
-use crate::value::{Json, Value};
+use crate::mapping::{self, Edit, Live, Scope, Unstored};
+use crate::schema::{Field, Operation};
+use crate::value::Value;
 
-/// How many more GETs a write gets to show up in, since ARM's replicas can lag behind it.
-pub const REREADS: u32 = 4;
+/// One read of all that the edit may have changed.
+struct Look {
+    live: Live,
+    state: Value,
+    unread: Unread,
+    /// What Azure has not stored, where that fails the call.
+    errors: Vec<Unstored>,
+    /// What it has not stored, where that is only drift for the next plan.
+    adjusted: Vec<Unstored>,
+}
 
-impl Job<'_> {
-    /// GETs an object that has just been written, once it is at rest.
-    pub async fn get_written(&self, get: &Request) -> Fallible<Json> {
-        let mut backoff = Backoff::retrying();
-        loop {
-            let may_lag = backoff.waits() < 2 * REREADS;
-            let reason = match self.arm.settled(get).await {
-                Ok(Some(body)) => return Ok(body),
-                Ok(None) if may_lag => format!("Azure answers 404 to {get}"),
-                Ok(None) => {
-                    return Err(Failure::Message(format!("Azure accepted the write, and answers 404 to {get}")));
-                }
-                Err(error) if may_lag && error.has_status(403) && self.operation == "create" => error.to_string(),
-                Err(error) => return Err(error.into()),
-            };
-            self.arm.pause(&mut backoff, None, reason).await;
+/// Reads the resource back, and compares it with what was written.
+pub async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+    cx.unlock();
+    let change = edit.change();
+    let is_in_doubt = |field: &&Field| edit.planned[field.name].has_unknown() || change.alters(field);
+    let in_doubt: Vec<&Field> = change.fields.iter().filter(is_in_doubt).collect();
+
+    let mut rereads = Rereads::new();
+    let look = loop {
+        let look = look(cx, edit, &in_doubt).await?;
+        if !rereads.wait(cx, look.patience(cx), "Azure does not show all of the write yet.").await {
+            break look;
         }
+    };
+    if look.has_failed(cx) {
+        return Err(Failure::LeftFailed(cx.id.object.to_string()));
+    }
+    if !look.errors.is_empty() {
+        return Err(Failure::Unstored(look.errors));
     }
 
-    /// Waits for a write to end, where its own operation has not told.
-    pub async fn await_end(&self, get: &Request, completion: Completion) -> Fallible {
-        if ProvisioningState::of(&self.get_written(get).await?) == ProvisioningState::Failed
-            && completion == Completion::Unknown
-        {
-            return Err(left_failed(get));
-        }
-        Ok(())
+    warn_of_adjustments(cx, edit, &look);
+    let etag = etag_to_keep(cx, &look, &in_doubt);
+    let first_seen = cx.progress().first_seen.take().map(|live| live.body).filter(|body| *body != look.live.body);
+    cx.note_overwritten(cx.get().path(), first_seen.as_ref());
+    let warnings = look.unread.warnings(cx);
+
+    let mut progress = cx.progress();
+    progress.warnings.extend(warnings);
+    progress.private.etag = etag;
+    progress.private.refused.clear();
+    progress.private.unfinished.stage = Stage::Confirmed;
+    Ok(look.state)
+}
+
+async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field]) -> Fallible<Look> {
+    let body = cx.get_at_rest(&cx.get()).await?.body;
+    // A block whose write has failed has been warned of.
+    let unwritten = cx.progress().private.unfinished.blocks.clone();
+    let fields: Vec<&Field> = in_doubt.iter().copied().filter(|field| !unwritten.contains(field.name)).collect();
+    let (live, unread) = sub_resources::read_for(cx, body, fields, &edit.planned, Scope::Managed).await;
+    let state = cx.state_of(&live, &edit.planned, Scope::Managed);
+
+    // An error from a create has the resource destroyed, which only a lack of declared security is worth.
+    let is_error = |unstored: &Unstored| {
+        cx.operation != Operation::Create || (unstored.is_weaker && cx.planned[unstored.field].is_set())
+    };
+    let mut unstored = mapping::unstored(edit, &state);
+    if let Some(before) = cx.progress().first_seen.as_ref().filter(|_| !edit.is_create()) {
+        let weakened = mapping::weakened(edit, &cx.state_of(before, &edit.prior, Scope::Managed), &state);
+        let further: Vec<_> =
+            weakened.into_iter().filter(|it| unstored.iter().all(|known| known.path != it.path)).collect();
+        unstored.extend(further);
+    }
+    unstored.retain(|it| !unwritten.contains(it.field));
+    let (errors, mut adjusted): (Vec<_>, Vec<_>) = unstored.into_iter().partition(is_error);
+    adjusted.extend(tags::unstored(edit, &cx.engine.settings.tags, &live.body));
+    Ok(Look { live, state, unread, errors, adjusted })
+}
+
+impl Look {
+    fn has_failed(&self, cx: &Context) -> bool {
+        ProvisioningState::has_failed(&self.live.body) && cx.has_written()
     }
 
-    /// Reads the resource back, and fails if Azure has not stored what was written.
-    pub async fn confirm(&self, edit: &Edit<'_>) -> Fallible<Value> {
-        let change = edit.change();
-        let in_doubt: Vec<_> = change
-            .fields
-            .iter()
-            .filter(|field| edit.planned[field.name].has_unknown() || change.alters(field))
-            .collect();
-        let mut links = self.parts_for(in_doubt.clone(), &edit.planned, Scope::Managed);
-        links.retain(|sub_resource| sub_resource.is_linked());
-        let tag_edit = TagEdit::new(edit, &self.engine.settings.tags);
-        let mut backoff = Backoff::retrying();
-        loop {
-            let body = self.get_written(&self.get()).await?;
-            let (live, warnings) = self.read_parts(body, in_doubt.clone(), &edit.planned, Scope::Managed).await;
-            let actual = self.state_of(&live, &edit.planned, Scope::Managed);
-
-            let mut unstored = mapping::unstored(edit, &actual);
-            let live_tags = tags::of(&live.body);
-            let missing = tag_edit.set.not_in(&live_tags);
-            if !missing.is_empty() {
-                let found = live_tags.filter(|name, _| missing.has(name));
-                unstored.push(Unstored { path: "tags".into(), values: Some((missing.to_value(), found.to_value())) });
-            }
-
-            // A linked resource, such as an endpoint's network interface, can lag too.
-            let lacks_link = links.iter().any(|link| !live.sub_resources.contains_key(link.name));
-            let is_last_look = backoff.waits() == REREADS;
-            if unstored.is_empty() && (!lacks_link || is_last_look) {
-                self.progress().warnings.extend(warnings);
-                let result = mapping::resolve(change.fields, self.subject, &actual);
-                let is_as_read =
-                    in_doubt.iter().all(|field| self.shows_no_link(field) || result[field.name] == actual[field.name]);
-                self.progress().private.etag = self.etag_of_links(&live).filter(|_| is_as_read);
-                for (name, _) in live_tags.iter().filter(|(name, _)| tag_edit.removed.has(name)) {
-                    let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
-                    self.warn(format!("The removed tag {name:?} is still there"), advice);
-                }
-                return Ok(actual);
-            }
-            if is_last_look {
-                let has_failed = ProvisioningState::of(&live.body) == ProvisioningState::Failed;
-                return Err(if has_failed { left_failed(&self.get()) } else { Failure::Unstored(unstored) });
-            }
-            self.arm.pause(&mut backoff, None, "Azure does not show all of the write yet.").await;
+    /// How long to go on reading in the hope of a better answer.
+    fn patience(&self, cx: &Context) -> Duration {
+        // An outdated body of the object itself has been ruled out already. That of a sub-resource has not.
+        let is_in_sub_resource = |it: &Unstored| declared(cx, it).is_some_and(|field| field.sub_resource.is_some());
+        if self.has_failed(cx) {
+            Duration::ZERO
+        } else if !self.errors.is_empty() || self.adjusted.iter().any(is_in_sub_resource) || self.unread.may_lag() {
+            LAG
+        } else if !self.adjusted.is_empty() || self.unread.has_link() {
+            BRIEF_LAG
+        } else {
+            Duration::ZERO
         }
-    }
-
-    fn shows_no_link(&self, field: &Field) -> bool {
-        !self.parts_for([field], self.subject, Scope::Managed).iter().any(|sub_resource| sub_resource.is_linked())
     }
 }
 
-fn left_failed(get: &Request) -> Failure {
-    Failure::Message(format!(
-        "Azure accepted the write, and {get} now shows the state Failed. Its activity log has the reason."
-    ))
+fn declared<'a>(cx: &Context<'a>, unstored: &Unstored) -> Option<&'a Field> {
+    cx.resource.fields.iter().find(|field| field.name == unstored.field)
+}
+
+fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
+    for unstored in &look.adjusted {
+        let is_reset = declared(cx, unstored).is_some_and(|field| field.sub_resource.is_some())
+            && cx.planned[unstored.field].is_empty();
+        if is_reset {
+            cx.progress().private.unfinished.blocks.insert(unstored.field.to_owned());
+        }
+        let detail = format!(
+            "Azure accepted the write, and {unstored}.\n\nA policy may have changed it. The next plan shows the \
+             difference. To leave it to Azure, use `ignore_changes`, or for a tag the provider's `ignore_tags`."
+        );
+        let warning = cx.warning(format!("Azure has stored another value for {}", unstored.path), detail);
+        cx.progress().warnings.push(warning.at(unstored.field));
+    }
+    let removed = TagEdit::new(edit, &cx.engine.settings.tags).removed;
+    for (name, _) in tags::of(&look.live.body).iter().filter(|(name, _)| removed.has(name)) {
+        let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
+        cx.warn(format!("The removed tag {name:?} is still there"), advice);
+    }
+}
+
+/// The etag that lets a refresh skip the linked sub-resources, if state will hold just what they have shown.
+fn etag_to_keep(cx: &Context, look: &Look, in_doubt: &[&Field]) -> Option<String> {
+    let result = mapping::resolve(&cx.resource.fields, cx.planned, &look.state);
+    let shows_link =
+        |field: &Field| sub_resources::needed(cx, [field], cx.planned, Scope::Managed).iter().any(|it| it.is_linked());
+    let is_as_read = in_doubt.iter().all(|field| !shows_link(field) || result[field.name] == look.state[field.name]);
+    sub_resources::etag_of_links(cx, &look.live).filter(|_| is_as_read)
 }

@@ -2,173 +2,107 @@
 
 use serde_json::json;
 
-use super::failure::{Failure, Fallible};
-use super::job::Job;
-use super::recover::Presence;
-use super::{Engine, Outcome, PrivateState};
-use crate::arm::{Backoff, Completion, ProvisioningState, Request, Response};
-use crate::id;
+use super::unfinished::{self, Stage, Unfinished};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent};
+use super::{confirm, recover, slice, sub_resources, update};
+use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live};
-use crate::schema::{Equivalence, Resource, Samples, lens};
+use crate::schema::{Operation, Resource, TerraformId};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
     /// `type_name` is the name under which the configuration declares the resource.
     pub async fn create(&self, resource: &Resource, type_name: &str, planned: &Value) -> Result<Outcome, Diagnostics> {
-        let job = Job::on_named(self, resource, "create", planned)?;
+        let cx = Context::on_named(self, resource, Operation::Create, planned)?;
         let edit = Edit::create(resource, planned);
 
-        let mut stored = planned.clone();
-        stored.set("id", job.id.to_string());
-        for child in resource.fields.iter().filter(|field| field.sub_resource.is_some() && !field.is_computed()) {
-            stored.set(child.name, child.default.clone());
+        let mut private = PrivateState::default();
+        private.unfinished = Unfinished::of_create(&cx, &edit);
+        let mut confirmed = planned.clone();
+        confirmed.set("id", cx.id.to_string());
+        for field in resource.fields.iter().filter(|field| field.choice_to_manage().is_some()) {
+            // A block whose write is cut off may be in Azure all the same.
+            private.applied.insert(field.name.to_owned());
+            if field.sub_resource.is_some() {
+                confirmed.set(field.name, field.default.clone());
+            }
         }
-        job.begin(stored, PrivateState::default());
-        job.progress().presence = Presence::NotSent;
+        cx.begin(confirmed, private);
 
-        let result = job.bounded(job.create(&edit)).await.map_err(|failure| match failure {
-            Failure::Exists => Failure::Message(format!("{failure} {}", import_advice(type_name, &job.id.to_string()))),
+        let result = cx.bounded(create_whole(&cx, &edit)).await.map_err(|failure| match failure {
+            Failure::Exists => failure.advised(import_advice(type_name, &cx.id)),
             other => other,
         });
-        Ok(job.conclude(&edit, result).await)
+        Ok(recover::conclude(&cx, result).await)
     }
 }
 
-fn import_advice(type_name: &str, id: &str) -> String {
-    let id = json!(id).to_string().replace("${", "$${").replace("%{", "%%{");
+async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+    match cx.resource.slice() {
+        Some(declared) => slice::create(cx, edit, declared).await?,
+        None => cx.extension.create(cx, edit).await?,
+    }
+    if cx.progress().private.unfinished.stage == Stage::Restoring {
+        return update::bring_in_line(cx).await;
+    }
+    cx.progress().private.unfinished.stage = Stage::Unconfirmed;
+
+    unfinished::take_steps(cx).await;
+    for sub_resource in &cx.resource.sub_resources {
+        sub_resources::write(cx, edit, sub_resource).await?;
+    }
+    confirm::confirm(cx, edit).await
+}
+
+/// The default of [`Extension::create`](super::Extension::create).
+pub async fn create(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    create_with(cx, &create_body(cx, edit)).await
+}
+
+pub fn create_body(cx: &Context<'_>, edit: &Edit<'_>) -> Json {
+    mapping::create_body(edit, &Live::new(cx.id.clone(), Json::Null), &cx.engine.settings.tags)
+}
+
+/// PUTs this body, and waits until the object is at rest.
+pub async fn create_with(cx: &Context<'_>, body: &Json) -> Fallible {
+    let completion = cx.retry_write(|| attempt(cx, body)).await?;
+    cx.await_end(&cx.get(), completion).await
+}
+
+async fn attempt(cx: &Context<'_>, body: &Json) -> Fallible<Completion> {
+    let (get, sent) = (cx.get(), cx.sent());
+    let mut put = Request::put(&cx.id.object, cx.resource.api_version, body.clone());
+    let mut before = None;
+    match cx.find(&get).await? {
+        // Azure has accepted an earlier try, so this 404 is a replica's, and the header would refuse our own object.
+        None if matches!(sent, Sent::Accepted | Sent::Failed) => {}
+        None => put = put.header("if-none-match", "*"),
+        Some(found) if !recover::is_ours(sent, &found) => return Err(Failure::Exists),
+        Some(_) => {
+            // Either the reply to our write was lost, or its operation failed and the same write heals it.
+            cx.note_sent(get.path(), if sent == Sent::Refused { Sent::Failed } else { sent });
+            cx.note_landed();
+            cx.note_overwritten(get.path(), None);
+            let body = cx.get_at_rest(&get).await?.body;
+            if sent != Sent::Failed && !ProvisioningState::has_failed(&body) {
+                return Ok(Completion::Succeeded);
+            }
+            before = Some(body);
+        }
+    }
+    let completion = cx.send(&put).await?;
+    cx.note_overwritten(get.path(), before.as_ref());
+    Ok(completion)
+}
+
+fn import_advice(type_name: &str, id: &TerraformId) -> String {
+    let id = json!(id.to_string()).to_string().replace("${", "$${").replace("%{", "%%{");
     let provider = if type_name.starts_with("azfix_") { "" } else { "    provider = azfix\n" };
     format!(
         "To manage it here, add this block, with the resource's own name in place of `this`:\n\n  \
-         import {{\n    to = {type_name}.this\n    id = {id}\n{provider}  }}"
+         import {{\n    to = {type_name}.this\n    id = {id}\n{provider}  }}\n\n\
+         If it is in state already, do not import it. This is then a replacement under `create_before_destroy`, its \
+         own or a dependent resource's, which cannot make a second one of the same name. Keep the one in state with \
+         `terraform untaint`, or remove it first with `terraform destroy -target`, or give the new one another name."
     )
-}
-
-impl Job<'_> {
-    async fn create(&self, edit: &Edit<'_>) -> Fallible<Value> {
-        if self.restore_if_soft_deleted(edit).await? {
-            return self.bring_restored_in_line().await;
-        }
-        let body = mapping::create_body(edit, &Live::new(self.id.clone(), Json::Null), &self.engine.settings.tags);
-        let completion = match self.with_zone_default(&body).await {
-            Some(zonal) => match self.put_new(edit, &zonal).await {
-                Err(Failure::Azure(error)) if error.has_status(400) && error.mentions("zone") => {
-                    self.put_new(edit, &body).await
-                }
-                other => other,
-            },
-            None => self.put_new(edit, &body).await,
-        }?;
-        self.record(&edit.changed(None));
-        self.await_end(&self.get(), completion).await?;
-
-        for samples in self.resource.samples {
-            if let Err(failure) = self.delete_samples(samples).await {
-                // Not worth an error, which would taint a resource that took long to make.
-                self.warn(
-                    format!("Could not delete the sample {}", samples.collection),
-                    format!("{failure}\n\nDelete them in Azure."),
-                );
-            }
-        }
-        for sub_resource in &self.resource.sub_resources {
-            self.write_part(edit, sub_resource).await?;
-        }
-        self.await_attachment().await?;
-        self.confirm(edit).await
-    }
-
-    async fn put_new(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Completion> {
-        self.in_spite_of_clashes(edit, || self.retry_write(|| self.attempt_create(edit, body))).await
-    }
-
-    async fn attempt_create(&self, edit: &Edit<'_>, body: &Json) -> Fallible<Completion> {
-        let before = self.progress().presence;
-        let mut put = Request::put(&self.id, self.resource.api_version, body.clone());
-        match self.arm.find(&self.get()).await? {
-            None => put = put.header("if-none-match", "*"),
-            Some(found) if !before.owns(&found) => return Err(Failure::Exists),
-            Some(_) => {
-                // Either the reply to our write was lost, or its operation failed and the same write heals it.
-                self.progress().presence = Presence::Certain;
-                let settled = self.arm.settled(&self.get()).await?;
-                if before == Presence::Possible
-                    && settled.is_some_and(|body| ProvisioningState::of(&body) == ProvisioningState::Settled)
-                {
-                    return Ok(Completion::Succeeded);
-                }
-            }
-        }
-        self.check_exclusive(edit).await?;
-        let accepted = self.send_creating(&put, Presence::Possible).await?;
-        self.progress().presence = Presence::Certain;
-        Ok(self.arm.follow(&put, &accepted).await?)
-    }
-
-    /// Sends a write that may bring the resource into being, and holds it to be `meanwhile` unless Azure refuses.
-    pub async fn send_creating(&self, put: &Request, meanwhile: Presence) -> Fallible<Response> {
-        let is_first = matches!(self.progress().presence, Presence::NotSent | Presence::Refused);
-        if is_first {
-            self.progress().presence = meanwhile;
-        }
-        let answer = self.arm.send(put).await;
-        if is_first && answer.as_ref().is_err_and(|error| !error.leaves_doubt()) {
-            self.progress().presence = Presence::Refused;
-        }
-        Ok(answer?)
-    }
-
-    /// `body` with the zone flag set, unless the configuration has spoken or the region is known to have no zones.
-    async fn with_zone_default(&self, body: &Json) -> Option<Json> {
-        let default = self.resource.zone_default?;
-        if !lens::get(body, default.path).is_null()
-            || !(default.applies)(self.subject)
-            || self.region_lacks_zones().await
-        {
-            return None;
-        }
-        let mut zonal = body.clone();
-        lens::put(&mut zonal, default.path, json!(true));
-        Some(zonal)
-    }
-
-    async fn region_lacks_zones(&self) -> bool {
-        let request = Request::get(format!("/subscriptions/{}/locations", self.id.subscription), "2022-12-01");
-        let regions = self.on_the_side(async { Ok(self.arm.list(&request).await?) }).await;
-        let wanted = Equivalence::Words.canonical(&self.subject["location"]);
-        let region = regions.unwrap_or_default().into_iter().find(|region| region["name"] == wanted.text());
-        region.is_some_and(|region| lens::items(&region["availabilityZoneMappings"]).is_empty())
-    }
-
-    async fn delete_samples(&self, samples: &Samples) -> Fallible {
-        let collection = format!("{}/{}", self.id, samples.collection);
-        for sample in self.arm.list(&Request::get(&collection, samples.api_version)).await? {
-            let Some(name) = sample["name"].as_str().filter(|name| id::is_segment(name)) else { continue };
-            let delete = Request::delete(format!("{collection}/{name}"), samples.api_version);
-            self.delete_object(delete.flag(samples.cascade).header("if-match", "*")).await?;
-        }
-        Ok(())
-    }
-
-    /// Waits for the child that someone else attaches, if the configuration asks for that.
-    async fn await_attachment(&self) -> Fallible {
-        let Some(awaited) = self.resource.awaited.filter(|awaited| self.subject[awaited.argument].is_true()) else {
-            return Ok(());
-        };
-        for sub_resource in
-            self.resource.sub_resources.iter().filter(|sub_resource| sub_resource.name == awaited.sub_resource)
-        {
-            let mut backoff = Backoff::polling();
-            while !self
-                .children(sub_resource)
-                .await?
-                .iter()
-                .any(|child| ProvisioningState::of(child) == ProvisioningState::Settled)
-            {
-                let reason =
-                    format!("`{}` is set, and no {} has been attached yet.", awaited.argument, sub_resource.name);
-                self.arm.pause(&mut backoff, None, reason).await;
-            }
-        }
-        Ok(())
-    }
 }

@@ -2,101 +2,90 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Engine;
-use super::confirm::REREADS;
-use super::failure::{Failure, Fallible};
-use super::job::Job;
-use crate::arm::{Backoff, Class, Completion, ProvisioningState, Request};
-use crate::schema::{Access, Resource};
+use super::lag::{BRIEF_LAG, Rereads};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
+use crate::arm::{Backoff, Completion, ProvisioningState, Request};
+use crate::schema::{Operation, Resource};
 use crate::value::{Diagnostics, Value};
 
 impl Engine {
-    /// Deletes the resource, and returns any warnings. After an error it is still in state.
-    pub async fn delete(&self, resource: &Resource, prior: &Value) -> Result<Diagnostics, Diagnostics> {
-        let job = Job::on_existing(self, resource, "delete", prior)?;
-        if let Err(failure) = job.bounded(job.delete()).await {
-            let mut error = job.error(&failure);
-            // After a timeout or Ctrl-C the delete may well go on. After a refusal the resource has to keep working.
-            if matches!(failure, Failure::Azure(_)) {
-                job.undo(&mut error).await;
+    /// After an error the resource is still in state.
+    pub async fn delete(
+        &self,
+        resource: &Resource,
+        prior: &Value,
+        private: PrivateState,
+    ) -> Result<Outcome, Diagnostics> {
+        let cx = Context::on_existing(self, resource, Operation::Delete, [prior, &Value::Null])?;
+        let deleted = match resource.slice() {
+            Some(declared) => cx.bounded(slice::delete(&cx, declared)).await,
+            None => cx.bounded(cx.extension.delete(&cx)).await,
+        };
+        let extension = Some(cx.extension).filter(|_| resource.slice().is_none());
+
+        let (state, last_word) = match deleted {
+            Ok(()) => {
+                if let Some(extension) = extension {
+                    extension.after_delete(&cx).await;
+                }
+                (Value::Null, recover::delay_warning(&cx))
             }
-            if job.purged_from().is_some() {
-                error.detail +=
-                    "\n\nIf Azure completes the delete all the same, it is left soft-deleted and not purged.";
+            Err(failure) => {
+                let mut error = cx.error(&failure);
+                error.detail += &recover::undo(&cx, &failure).await;
+                if let Some(advice) = extension.and_then(|extension| extension.failed_delete_advice()) {
+                    error.detail += &format!("\n\n{advice}");
+                }
+                (prior.clone(), Some(error))
             }
-            return Err(error.into());
-        }
-        if let Err(failure) = job.bounded(job.purge()).await {
-            let detail =
-                format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
-            job.warn(format!("Could not purge the {}", resource.noun), detail);
-        }
-        Ok(std::mem::take(&mut job.progress().warnings))
+        };
+        let mut diagnostics = std::mem::take(&mut cx.progress().warnings);
+        diagnostics.extend(last_word);
+        Ok(Outcome { state, private, diagnostics })
     }
 }
 
-impl Job<'_> {
-    async fn delete(&self) -> Fallible {
-        let delete = || self.delete_object(Request::delete(&self.id, self.resource.api_version));
-        let Some(slot) = self
-            .resource
-            .sub_resources
-            .iter()
-            .find(|sub_resource| matches!(sub_resource.access, Access::SingletonChild))
-        else {
-            return delete().await;
-        };
+/// The default of [`Extension::delete`](super::Extension::delete).
+pub async fn delete(cx: &Context<'_>) -> Fallible {
+    cx.delete(Request::delete(&cx.id.object, cx.resource.api_version)).await
+}
 
-        // Our child goes first, since Azure is not known to clean up after it, as with a zone group's DNS records.
-        let block =
-            self.resource.fields.iter().find(|field| field.sub_resource == Some(slot.name) && !field.is_computed());
-        if let Some(name) = block.and_then(|block| self.subject[block.name][0]["name"].as_str())
-            && let (Some(ours), _) = self.occupants(slot, Some(name)).await?
-        {
-            self.clear_slot(slot, &ours, None).await?;
-        }
-        match delete().await {
-            // Someone else's child cannot outlive the resource, and is deleted only if Azure insists on that.
-            Err(Failure::Azure(error)) if error.class() == Class::Final && error.mentions(slot.name) => {
-                for child in self.children(slot).await? {
-                    self.clear_slot(slot, &child, None).await?;
-                }
-                delete().await
-            }
-            deleted => deleted,
-        }
-    }
-
-    /// Sends a DELETE, and waits until a GET answers 404.
-    pub async fn delete_object(&self, delete: Request) -> Fallible {
+impl Context<'_> {
+    /// Sends a DELETE, and waits until a GET says that the object is gone.
+    pub async fn delete(&self, delete: Request) -> Fallible {
         let get = delete.to_get();
-        let was_sent = AtomicBool::new(false);
+        let is_in_doubt = AtomicBool::new(false);
         let attempt = || async {
-            if was_sent.load(Ordering::Relaxed) && self.arm.settled(&get).await?.is_none() {
+            if is_in_doubt.load(Ordering::Relaxed) && self.arm.settled(&get).await?.is_none() {
                 return Ok(None);
             }
-            let completion = self.arm.write(&delete).await;
-            was_sent.fetch_or(completion.as_ref().is_err_and(|error| error.leaves_doubt()), Ordering::Relaxed);
-            match completion {
-                Err(error) if error.has_status(404) => Ok(None),
-                completion => Ok(Some(completion?)),
+            match self.send(&delete).await {
+                Ok(completion) => Ok(Some(completion)),
+                Err(Failure::Azure(error)) if error.is_not_found() => Ok(None),
+                Err(failure) => {
+                    let leaves_doubt = matches!(&failure, Failure::Azure(error) if error.leaves_doubt());
+                    is_in_doubt.fetch_or(leaves_doubt, Ordering::Relaxed);
+                    Err(failure)
+                }
             }
         };
-        let Some(completion) = self.retry_write(attempt).await? else { return Ok(()) };
+        if let Some(completion) = self.retry_write(attempt).await? {
+            self.await_absence(&delete, completion).await?;
+        }
+        self.engine.recent_writes.note_deletion(get.path());
+        Ok(())
+    }
 
-        let mut backoff = Backoff::polling();
-        while let Some(body) = self.arm.settled(&get).await? {
-            if completion == Completion::Unknown
-                && ProvisioningState::of(&body) == ProvisioningState::Failed
-                && backoff.waits() > 2 * REREADS
-            {
-                return Err(Failure::Message(format!(
-                    "Azure accepted {delete}, and the object is still there, in the state Failed."
-                )));
+    async fn await_absence(&self, delete: &Request, completion: Completion) -> Fallible {
+        let still_there = format!("Azure accepted {delete}, and the object is still there");
+        let (mut backoff, mut rereads) = (Backoff::polling(), Rereads::new());
+        while let Some(answer) = self.arm.settled(&delete.to_get()).await? {
+            // With no operation to ask, `Failed` is the only sign that the delete has failed.
+            if completion == Completion::Succeeded || !ProvisioningState::has_failed(&answer.body) {
+                self.pause(&mut backoff, None, format!("{still_there}.")).await;
+            } else if !rereads.wait(self, BRIEF_LAG, format!("{still_there}.")).await {
+                return Err(Failure::Message(format!("{still_there}, in the state Failed.")));
             }
-            self.arm
-                .pause(&mut backoff, None, format!("Azure accepted {delete}, and the object is still there."))
-                .await;
         }
         Ok(())
     }

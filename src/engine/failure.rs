@@ -1,4 +1,4 @@
-//! Why an operation ended early, and how that is put to the user.
+//! Why a call ended early, and how that is put to the user.
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -8,6 +8,7 @@ use futures::FutureExt;
 
 use crate::arm;
 use crate::mapping::Unstored;
+use crate::schema::TagRoute;
 
 pub type Fallible<T = ()> = Result<T, Failure>;
 
@@ -17,14 +18,42 @@ pub enum Failure {
     Message(String),
     /// A create met an object that it did not make.
     Exists,
-    /// Another child of the same parent, named here, holds the exclusive value.
-    Clash(String),
+    /// The object at this path should exist, and Azure says that it does not.
+    Gone(String),
+    /// Azure accepted a write, and the object at this path is now `Failed`.
+    LeftFailed(String),
     Unstored(Vec<Unstored>),
+    /// Azure has turned down a block that the configuration declares.
+    BlockRefused(Box<Failure>),
+    /// Each way of writing tags, and why it did not work.
+    NoTagRoute(Vec<(TagRoute, Failure)>),
+    /// A failure, and what an extension has to add to it.
+    Advised(Box<Failure>, String),
     TimedOut {
         after: Duration,
         journal: arm::Journal,
     },
     Stopped,
+}
+
+impl Failure {
+    pub fn advised(self, advice: impl Into<String>) -> Self {
+        Self::Advised(self.into(), advice.into())
+    }
+
+    /// Whether the call was cut off from outside, so that Azure may go on with what it had begun.
+    pub fn is_interruption(&self) -> bool {
+        matches!(self, Self::TimedOut { .. } | Self::Stopped)
+    }
+
+    /// Whether Azure has turned something down, as opposed to being busy, broken or out of reach.
+    pub fn is_refusal(&self) -> bool {
+        match self {
+            Self::Azure(error) => error.is_refusal(),
+            Self::Advised(failure, _) => failure.is_refusal(),
+            other => !other.is_interruption(),
+        }
+    }
 }
 
 impl From<arm::Error> for Failure {
@@ -42,23 +71,36 @@ impl fmt::Display for Failure {
             }
             Self::Message(reason) => f.write_str(reason),
             Self::Exists => f.write_str("It already exists, and azfix has written nothing to it."),
-            Self::Clash(holder) => write!(f, "It clashes with {holder:?}."),
+            Self::Gone(path) => write!(f, "Azure answers 404 for {path}. If it no longer exists, plan again."),
+            Self::LeftFailed(path) => write!(
+                f,
+                "Azure accepted the write, and {path} now shows the state Failed. Its activity log has the reason."
+            ),
             Self::Unstored(arguments) => {
                 f.write_str("Azure accepted the write and did not store all of it:")?;
-                arguments.iter().try_for_each(|Unstored { path, values }| match values {
-                    Some((wanted, actual)) => write!(f, "\n  `{path}` should be {wanted} and is {actual}"),
-                    None => write!(f, "\n  `{path}` is not as configured"),
-                })?;
+                arguments.iter().try_for_each(|argument| write!(f, "\n  {argument}"))?;
                 f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
             }
+            Self::BlockRefused(failure) => failure.fmt(f),
+            Self::NoTagRoute(refusals) => {
+                f.write_str("No route took the tags, and nothing was changed.")?;
+                refusals.iter().try_for_each(|(route, failure)| write!(f, "\n\n{}: {failure}", name(*route)))
+            }
+            Self::Advised(failure, advice) => write!(f, "{failure}\n\n{advice}"),
             Self::TimedOut { after, journal } => {
-                write!(
-                    f,
-                    "It timed out after {after:?}. The resource's `timeouts` block can allow longer.\n\n{journal}"
-                )
+                write!(f, "It timed out after {after:?}. The resource's `timeouts` block can allow longer.")?;
+                write!(f, "\n\n{journal}")
             }
             Self::Stopped => f.write_str("Terraform was interrupted. Azure may go on with what it had begun."),
         }
+    }
+}
+
+fn name(route: TagRoute) -> &'static str {
+    match route {
+        TagRoute::TagsApi => "The Tags API",
+        TagRoute::Patch => "A PATCH of the tags",
+        TagRoute::Put => "A PUT of the unchanged resource",
     }
 }
 

@@ -1,9 +1,9 @@
 //! Listing resources for `terraform query`.
 
-use super::job::Job;
-use super::{Engine, PrivateState, identity};
-use crate::arm::{Request, Secrets};
-use crate::schema::{Address, Field, Resource, check, lens, string, timeouts};
+use super::{Context, Engine, PrivateState, import, read};
+use crate::arm::{Call, Request};
+use crate::mapping::Scope;
+use crate::schema::{Address, Field, Operation, Resource, check, lens, string, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 pub struct Listed {
@@ -29,47 +29,40 @@ impl Engine {
         in_full: bool,
         limit: usize,
     ) -> Result<Vec<Listed>, Diagnostic> {
-        let given = |name: &str| config[name].as_str().filter(|text| !text.is_empty());
-        let subscription = given("subscription_id").unwrap_or(&self.subscription);
-        let group = given("resource_group_name").map(|group| format!("/resourceGroups/{group}")).unwrap_or_default();
-        let outermost = resource.kind.outermost();
-        let path = format!(
-            "/subscriptions/{subscription}{group}/providers/{}/{}",
-            outermost.namespace,
-            outermost.levels.concat()
-        );
-
-        let arm = self.arm.fork(Secrets::default());
-        let listing = self
-            .bounded(&arm, timeouts::READ, async { Ok(arm.list(&Request::get(&path, resource.api_version)).await?) });
-        let mut bodies = listing
-            .await
-            .map_err(|failure| Diagnostic::error(format!("Could not list {path}"), failure.to_string()))?;
-        if let Address::InParent { children, .. } = resource.address {
-            bodies = bodies
-                .iter()
-                .flat_map(|parent| lens::items(lens::get(parent, children)))
-                .cloned()
-                .collect::<Vec<Json>>();
-        }
+        let bodies = self.list_bodies(resource, config).await?;
+        let identified =
+            bodies.into_iter().filter_map(|body| Some((resource.parse_id(lens::text(&body, "id"))?, body)));
 
         let mut listed = Vec::new();
-        for body in bodies {
-            let Some(id) = resource.kind.parse(lens::text(&body, "id")) else { continue };
-            if listed.len() == limit {
-                break;
-            }
-            let (name, stub) = (id.name().to_owned(), identity::stub(resource, &id));
-            let (state, warnings) = match in_full {
-                true => {
-                    Job::new(self, resource, id, "read", &stub)
-                        .refresh(body, Vec::new(), &mut PrivateState::default())
-                        .await
-                }
-                false => (stub, Diagnostics::default()),
+        for (id, body) in identified.take(limit).collect::<Vec<_>>() {
+            let (name, stub) = (id.object.name().to_owned(), import::stub(resource, &id));
+            let (state, warnings) = if in_full {
+                let cx = Context::new(self, resource, id, Operation::Read, [&stub, &Value::Null]);
+                read::refresh(&cx, body, Vec::new(), &mut PrivateState::default(), Scope::Managed).await
+            } else {
+                (stub, Diagnostics::default())
             };
             listed.push(Listed { name, state, warnings });
         }
         Ok(listed)
+    }
+
+    async fn list_bodies(&self, resource: &Resource, config: &Value) -> Result<Vec<Json>, Diagnostic> {
+        let given = |name: &str| config[name].as_str().filter(|text| !text.is_empty());
+        let subscription = given("subscription_id").unwrap_or(&self.subscription);
+        let group = given("resource_group_name").map(|group| format!("/resourceGroups/{group}")).unwrap_or_default();
+        let (namespace, collection) = (resource.kind.namespace, resource.kind.outermost().levels.concat());
+        let path = format!("/subscriptions/{subscription}{group}/providers/{namespace}/{collection}");
+
+        let arm = self.arm.for_call(Call { subject: resource.name.to_owned(), ..Call::default() });
+        let listing = async { Ok(arm.list(&Request::get(&path, resource.api_version)).await?) };
+        let bodies = self.bounded(&arm, timeouts::READ, listing).await;
+        let bodies = bodies.map_err(|why| Diagnostic::error(format!("Could not list {path}"), why.to_string()))?;
+        Ok(match resource.address {
+            Address::InParent { children, .. } => {
+                bodies.iter().flat_map(|parent| lens::items(lens::get(parent, children))).cloned().collect()
+            }
+            Address::InGroup | Address::Slice(_) => bodies,
+        })
     }
 }

@@ -1,55 +1,67 @@
-//! The only create, read, update, delete, import and list. Resources describe; the engine sends.
+//! The only create, read, update, delete, import and list. It knows no resource: a declaration describes one, and an
+//! [`Extension`] adds what is particular to it.
 
 mod confirm;
+mod context;
 mod create;
 mod data;
 mod delete;
-mod exclusive;
+mod extension;
 mod failure;
 pub mod identity;
-mod job;
+mod import;
+mod lag;
 mod list;
-mod patch;
+pub mod locks;
+mod object;
 mod private_state;
-mod queues;
+mod progress;
 mod read;
 mod recover;
-mod slot;
-mod soft_delete;
+mod slice;
 mod sub_resources;
 mod tags;
-mod turns;
+mod unfinished;
 mod update;
+mod write;
 
-pub use failure::catch_panic;
+use std::sync::Arc;
+
+pub(crate) use context::Context;
+pub(crate) use extension::{Admission, Extension, Extensions, default};
+pub(crate) use failure::{Failure, Fallible, catch_panic};
+pub(crate) use lag::LAG;
 pub use list::{Listed, list_fields};
 pub use private_state::PrivateState;
+pub(crate) use progress::{Sent, Undo};
 use tokio_util::sync::CancellationToken;
+pub(crate) use unfinished::Stage;
 
+use self::lag::RecentWrites;
+use self::locks::Locks;
 use crate::arm::Client;
 use crate::schema::tags::Policy;
 use crate::value::{Diagnostics, Value};
 
-/// What the provider block says about how resources behave.
-#[derive(Clone, Debug)]
-pub struct Settings {
+/// What the provider block says about every resource.
+#[derive(Clone)]
+pub(crate) struct Settings {
     pub tags: Policy,
     pub store_access_keys: bool,
-    pub allow_put: bool,
-    pub recover_soft_deleted: bool,
-    pub purge_on_destroy: bool,
+    pub extensions: Extensions,
 }
 
-pub struct Engine {
+pub(crate) struct Engine {
     arm: Client,
     subscription: String,
     settings: Settings,
-    queues: queues::Queues,
+    locks: Arc<Locks>,
+    recent_writes: RecentWrites,
     /// Cancelled when Terraform asks the provider to stop.
     stop: CancellationToken,
 }
 
-/// What a call leaves behind. The state is true to Azure whether or not there is an error.
+/// What a call leaves behind. Whatever exists is in `state`, whether or not there is an error.
 pub struct Outcome {
     /// Null if the resource does not exist.
     pub state: Value,
@@ -58,7 +70,13 @@ pub struct Outcome {
 }
 
 impl Engine {
-    pub fn new(arm: Client, subscription: String, settings: Settings, stop: CancellationToken) -> Self {
-        Self { arm, subscription, settings, queues: queues::Queues::default(), stop }
+    pub fn new(
+        arm: Client,
+        subscription: String,
+        settings: Settings,
+        locks: Arc<Locks>,
+        stop: CancellationToken,
+    ) -> Self {
+        Self { arm, subscription, settings, locks, recent_writes: RecentWrites::default(), stop }
     }
 }

@@ -2,68 +2,70 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Map, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Map;
 
-use crate::arm::ProvisioningState;
-use crate::schema::lens;
+use super::unfinished::Unfinished;
 use crate::value::{Json, Value};
 
 const KEY: &str = "azfix";
 
-/// Stored as a JSON object with ours under one key. Other keys are kept, since azurerm reads them on the way back.
-#[derive(Clone, Debug, Default)]
+/// Stored as a JSON object with ours under one key. Every member has a default, so what an older release wrote opens.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PrivateState {
     /// The blocks managed by choice that azfix has applied, as opposed to found.
     pub applied: BTreeSet<String>,
-    /// The arguments of an update whose operation failed. Azure shows their new values while the resource is `Failed`.
-    pub refused: BTreeSet<String>,
-    /// The resource's etag when state last took in its linked parts.
-    pub etag: Option<String>,
-    /// Whether state holds certificates as they were planned, which Azure may not have been sent.
-    pub has_unsent: bool,
-    /// Whether azfix has read or written this state before. It has not after an import or a switch from azurerm.
-    pub is_ours: bool,
+    /// The arguments of an update that was not seen to succeed. Azure may show their new values all the same.
+    pub(crate) refused: BTreeSet<String>,
+    /// The resource's etag when state last took in its linked sub-resources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) etag: Option<String>,
+    /// Whether state holds secrets as they were planned, which Azure may not have been sent.
+    #[serde(rename = "unsent", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_unsent: bool,
+    #[serde(skip_serializing_if = "Unfinished::is_empty")]
+    pub(crate) unfinished: Unfinished,
+    /// The names that both `tags` and `default_tags` had when azfix last looked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) shared_tags: Option<BTreeSet<String>>,
+    /// The ID of a resource outside the provider's subscription, for the second plan of its replacement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) foreign_id: Option<String>,
+    /// Whether azfix was the last to write this state. It was not after an import or a switch from azurerm.
+    #[serde(skip)]
+    pub(crate) is_ours: bool,
+    /// The keys beside ours. They are kept, since azurerm reads them on the way back.
+    #[serde(skip)]
     others: Map<String, Json>,
 }
 
 impl PrivateState {
     pub fn decode(bytes: &[u8]) -> Self {
         let mut others: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
-        let ours = others.remove(KEY).unwrap_or_default();
-        let names = |key: &str| lens::items(&ours[key]).iter().filter_map(Json::as_str).map(str::to_owned).collect();
-        let etag = ours["etag"].as_str().map(str::to_owned);
-        let has_unsent = ours["unsent"] == true;
-        Self {
-            applied: names("applied"),
-            refused: names("refused"),
-            etag,
-            has_unsent,
-            is_ours: ours.is_object(),
-            others,
-        }
-    }
-
-    /// Keeps a refused change out of `state` while the resource is `Failed`, so that the next apply sends it again.
-    pub(super) fn withhold_refused(&mut self, body: &Json, prior: &Value, state: &mut Value) {
-        if ProvisioningState::of(body) != ProvisioningState::Failed {
-            self.refused.clear();
-        }
-        self.refused.iter().for_each(|name| state.set(name, prior[name.as_str()].clone()));
+        let ours = others.remove(KEY).and_then(|ours| serde_json::from_value::<Self>(ours).ok());
+        Self { is_ours: ours.is_some(), others, ..ours.unwrap_or_default() }
     }
 
     pub fn encode(&self) -> Vec<u8> {
         let mut all = self.others.clone();
         if self.is_ours {
-            let mut ours = json!({"applied": self.applied, "refused": self.refused});
-            if let Some(etag) = &self.etag {
-                ours["etag"] = json!(etag);
-            }
-            if self.has_unsent {
-                ours["unsent"] = json!(true);
-            }
-            all.insert(KEY.to_owned(), ours);
+            all.insert(KEY.to_owned(), serde_json::json!(self));
         }
         Json::Object(all).to_string().into_bytes()
+    }
+
+    /// Forgets what only held while azfix alone wrote the state. azurerm hands our key on without reading it.
+    pub(crate) fn forget_ownership(&mut self) {
+        (self.applied, self.etag, self.shared_tags) = Default::default();
+        self.is_ours = !self.unfinished.is_empty() || !self.refused.is_empty();
+    }
+
+    /// Keeps the refused arguments at their prior values, so that the next apply sends them again.
+    pub(super) fn withhold_refused(&self, prior: &Value, state: &mut Value) {
+        for name in &self.refused {
+            state.set(name, prior.get(name).clone());
+        }
     }
 }
 
@@ -79,6 +81,14 @@ mod tests {
         private.applied.insert("sign_in".into());
         assert_eq!(private.encode(), br#"{"azfix":{"applied":["sign_in"],"refused":[]},"schema_version":"1"}"#);
         assert_eq!(PrivateState::decode(&private.encode()).applied, private.applied);
+    }
+
+    #[test]
+    fn every_member_of_the_first_format_comes_back() {
+        let first = br#"{"azfix":{"applied":["a"],"etag":"W/1","refused":["b"],"unsent":true}}"#;
+        let private = PrivateState::decode(first);
+        assert!(private.is_ours && private.has_unsent);
+        assert_eq!(private.encode(), first);
     }
 
     #[test]

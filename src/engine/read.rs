@@ -1,15 +1,13 @@
 //! Refreshing a resource.
 
-use futures::FutureExt;
 use futures::future::try_join;
 
-use super::failure::Fallible;
-use super::job::Job;
-use super::sub_resources::Readings;
-use super::{Engine, Outcome, PrivateState};
+use super::sub_resources::{self, Readings, Unread};
+use super::unfinished::Stage;
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover};
 use crate::arm::ProvisioningState;
-use crate::mapping::{self, Live, Reading, Scope};
-use crate::schema::{Resource, SubResource};
+use crate::mapping::{self, Live, Scope, tags};
+use crate::schema::{Operation, Resource, SubResource};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -19,76 +17,105 @@ impl Engine {
         resource: &Resource,
         prior: &Value,
         mut private: PrivateState,
+        scope: Scope,
     ) -> Result<Outcome, Diagnostics> {
-        let job = Job::on_existing(self, resource, "read", prior)?;
-        let (state, diagnostics) = job.bounded(job.read(&mut private)).await.map_err(|failure| job.error(&failure))?;
+        let cx = Context::on_existing(self, resource, Operation::Read, [prior, &Value::Null])?;
+        let (state, mut diagnostics) = match cx.bounded(read(&cx, &mut private, scope)).await {
+            Ok(refreshed) => refreshed,
+            Err(Failure::Gone(_)) => (Value::Null, Diagnostics::default()),
+            Err(failure) => return Err(cx.error(&failure).into()),
+        };
+        diagnostics.extend(recover::delay_warning(&cx));
         private.is_ours = true;
         Ok(Outcome { state, private, diagnostics })
     }
 }
 
-impl<'a> Job<'a> {
-    /// GETs the resource side by side with the parts that stand alone. They are dropped if it is gone or unreadable.
-    async fn read(&self, private: &mut PrivateState) -> Fallible<(Value, Diagnostics)> {
-        let get = self.get();
-        let itself = self.arm.find(&get).map(|found| found.map_err(Some).and_then(|body| body.ok_or(None)));
-        let mut sub_resources = self.parts_to_refresh();
-        sub_resources.retain(|sub_resource| sub_resource.stands_alone());
-        let ahead = async { Ok(self.read_together(sub_resources, &Json::Null, &Value::Null).await) };
-        match try_join(itself, ahead).await {
-            Ok((body, ahead)) => Ok(self.refresh(body, ahead, private).await),
-            Err(Some(error)) => Err(error.into()),
-            Err(None) => Ok((Value::Null, Diagnostics::default())),
+/// GETs the resource side by side with the sub-resources that stand alone. They are dropped if that GET fails.
+async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fallible<(Value, Diagnostics)> {
+    let is_just_created = private.unfinished.stage != Stage::Confirmed;
+    let itself = async {
+        let get = cx.get();
+        let found = if is_just_created { cx.find_expected(&get).await? } else { cx.arm.find(&get).await? };
+        found.filter(|body| cx.resource.exists_in(body, &cx.id)).ok_or_else(|| Failure::Gone(cx.id.to_string()))
+    };
+    let mut alone = to_refresh(cx, scope);
+    alone.retain(|sub_resource| sub_resource.stands_alone() && !is_just_created);
+    let ahead = async { Ok(sub_resources::read_together(cx, alone, &Json::Null, &Value::Null).await) };
+    let (body, ahead) = try_join(itself, ahead).await?;
+
+    if private.unfinished.is_awaited(&body) {
+        return Ok((cx.prior.clone(), Diagnostics::default()));
+    }
+    Ok(refresh(cx, body, ahead, private, scope).await)
+}
+
+/// The prior state, refreshed from `body` and the sub-resources, of which some may have been read `ahead`.
+pub async fn refresh(
+    cx: &Context<'_>,
+    body: Json,
+    ahead: Readings,
+    private: &mut PrivateState,
+    scope: Scope,
+) -> (Value, Diagnostics) {
+    let is_unchanged = private.etag.is_some() && private.etag == sub_resources::settled_etag(&body);
+    let mut remaining = to_refresh(cx, scope);
+    remaining.retain(|it| !(is_unchanged && it.is_linked()) && ahead.iter().all(|(read, _)| read.name != it.name));
+    let (live, unread) = sub_resources::complete(cx, body, ahead, remaining, cx.prior, widened(cx, scope)).await;
+
+    let mut state = cx.state_of(&live, cx.prior, widened(cx, scope));
+    if !is_unchanged {
+        private.etag = sub_resources::etag_of_links(cx, &live);
+    }
+    reconcile(cx, &live, private, &mut state);
+    if !private.is_ours && scope == Scope::Managed {
+        state = mapping::without_default_blocks(&cx.resource.fields, state);
+    }
+    (state, warnings(cx, &live, &unread, private))
+}
+
+/// Brings what azfix remembers up to date with what Azure shows, and the other way round.
+fn reconcile(cx: &Context<'_>, live: &Live, private: &mut PrivateState, state: &mut Value) {
+    private.unfinished.refresh(cx, live);
+    if std::mem::take(&mut private.has_unsent) {
+        *state = mapping::without_unreturned(&cx.resource.fields, state);
+    }
+    if ProvisioningState::of(&live.body) == ProvisioningState::Settled {
+        private.refused.clear();
+    }
+    private.withhold_refused(cx.prior, state);
+
+    let policy = &cx.engine.settings.tags;
+    if cx.resource.has_tags() && !policy.defaults.has_unknown() {
+        if let Some(shared) = &private.shared_tags {
+            tags::release_moved(policy, shared, state);
         }
-    }
-
-    /// The job's subject, refreshed from `body` and the parts, of which some may have been read `ahead`.
-    pub async fn refresh(&self, body: Json, ahead: Readings<'a>, private: &mut PrivateState) -> (Value, Diagnostics) {
-        let (prior, scope) = (self.subject, self.scope());
-        let is_unchanged = private.etag.is_some() && private.etag == settled_etag(&body);
-        let mut sub_resources = self.parts_to_refresh();
-        sub_resources.retain(|sub_resource| {
-            !(is_unchanged && sub_resource.is_linked()) && ahead.iter().all(|(read, _)| read.name != sub_resource.name)
-        });
-        let (live, mut warnings) = self.complete(body, ahead, sub_resources, prior, scope).await;
-        if ProvisioningState::of(&live.body) == ProvisioningState::Failed {
-            let advice =
-                "Its last operation failed, and it may not work. An update may heal it; if not, apply with -replace.";
-            warnings.push(self.warning(format!("Azure reports the {} as Failed", self.resource.noun), advice));
-        }
-        let mut state = self.state_of(&live, prior, scope);
-        if std::mem::take(&mut private.has_unsent) {
-            state = mapping::without_unreturned(&self.resource.fields, &state);
-        }
-        if !is_unchanged {
-            private.etag = self.etag_of_links(&live);
-        }
-        private.withhold_refused(&live.body, prior, &mut state);
-        (if private.is_ours { state } else { mapping::without_default_blocks(&self.resource.fields, state) }, warnings)
-    }
-
-    fn scope(&self) -> Scope {
-        if self.subject["name"].is_null() { Scope::Everything } else { Scope::Managed }
-    }
-
-    fn parts_to_refresh(&self) -> Vec<&'a SubResource> {
-        self.parts_for(&self.resource.fields, self.subject, self.scope())
-    }
-
-    pub fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {
-        mapping::read_resource(self.resource, live, prior, scope, &self.engine.settings.tags)
-    }
-
-    /// The resource's etag, if it has linked parts and `live` holds them all.
-    pub fn etag_of_links(&self, live: &Live) -> Option<String> {
-        let is_read = |sub_resource: &SubResource| {
-            matches!(live.sub_resources.get(sub_resource.name), Some(Reading::Found(Json::Object(_))))
-        };
-        let mut links = self.resource.sub_resources.iter().filter(|sub_resource| sub_resource.is_linked()).peekable();
-        settled_etag(&live.body).filter(|_| links.peek().is_some() && links.all(is_read))
+        private.shared_tags = Some(tags::shared_names(policy, state));
     }
 }
 
-fn settled_etag(body: &Json) -> Option<String> {
-    body["etag"].as_str().filter(|_| ProvisioningState::of(body) == ProvisioningState::Settled).map(str::to_owned)
+fn warnings(cx: &Context<'_>, live: &Live, unread: &Unread, private: &PrivateState) -> Diagnostics {
+    let mut warnings = unread.warnings(cx);
+    if ProvisioningState::has_failed(&live.body) && private.unfinished.stage != Stage::Failed {
+        let advice =
+            "Its last operation failed, and it may not work. An update may heal it; if not, apply with -replace.";
+        warnings.push(cx.warning(format!("Azure reports the {} as Failed", cx.resource.host().noun), advice));
+    }
+    warnings
+}
+
+/// An import's state holds only an ID, and takes in everything.
+fn widened(cx: &Context<'_>, scope: Scope) -> Scope {
+    let mut attributes = cx.prior.entries();
+    if attributes.all(|(name, value)| name == "id" || value.is_empty()) { Scope::Everything } else { scope }
+}
+
+fn to_refresh(cx: &Context<'_>, scope: Scope) -> Vec<SubResource> {
+    sub_resources::needed(cx, &cx.resource.fields, cx.prior, widened(cx, scope))
+}
+
+impl Context<'_> {
+    pub(super) fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {
+        mapping::read_resource(self.resource, live, prior, scope, &self.engine.settings.tags)
+    }
 }

@@ -1,208 +1,196 @@
-//! Never orphan: after an error, a timeout or Ctrl-C, state holds whatever exists.
+//! How a create or an update ends. After an error, a timeout or a stop, state holds whatever exists, and a create
+//! reports an error only where Terraform should destroy that.
 
 use std::time::Duration;
 
-use super::failure::{Failure, Fallible};
-use super::job::{Job, within};
-use super::{Outcome, PrivateState};
-use crate::arm::{Cause, ProvisioningState, Request};
-use crate::mapping::{self, Edit, Scope};
-use crate::schema::{Field, Requirement};
-use crate::value::{Diagnostic, Diagnostics, Json, Value};
+use super::context::within;
+use super::lag::LAG;
+use super::unfinished::Stage;
+use super::{Context, Failure, Fallible, Outcome, Sent, sub_resources};
+use crate::arm::{Cause, ProvisioningState};
+use crate::mapping::{self, Scope, tags};
+use crate::schema::Operation;
+use crate::value::{Diagnostic, Json, Value};
 
 /// How long the look at Azure after an error may take.
-const LAST_LOOK: Duration = Duration::from_secs(20);
-/// How long it may go on after a timeout or Ctrl-C. A CI runner kills a job some seconds after it asks it to stop.
+const LAST_LOOK: Duration = LAG.saturating_add(Duration::from_secs(20));
+/// How long it may go on after a timeout or a stop. A CI runner kills a job some seconds after it asks it to stop.
 const LAST_GLANCE: Duration = Duration::from_secs(3);
+/// Retries that hold a call up for longer than this are worth a warning.
+const NOTABLE_DELAY: Duration = Duration::from_secs(60);
 
-/// How far a job has got. It is written before each step, so it is true wherever the job is cut off.
+/// What is left after a failure.
 #[derive(Default)]
-pub struct Progress {
-    /// The state, as far as Azure has confirmed the change.
-    pub stored: Value,
-    pub private: PrivateState,
-    pub presence: Presence,
-    /// A block whose child object may exist by now.
-    pub claimed: Option<&'static str>,
-    pub undo: Option<Undo>,
-    /// The resource's JSON before a PATCH that left out its guarded map.
-    pub unguarded: Option<Json>,
-    pub warnings: Diagnostics,
+struct Remains {
+    /// Null if the resource does not exist.
+    state: Value,
+    /// Its JSON, if the last look has shown it.
+    body: Option<Json>,
 }
 
-/// Whether the resource exists through azfix's doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Presence {
-    /// No create was sent.
-    NotSent,
-    /// Azure turned every create away. It can still leave a failed shell behind.
-    Refused,
-    /// A create was sent, and no answer came.
-    Possible,
-    #[default]
-    Certain,
-    /// A restore of a soft-deleted resource was sent.
-    Restored,
+pub async fn conclude(cx: &Context<'_>, result: Fallible<Value>) -> Outcome {
+    let (state, last_word) = match result {
+        Ok(actual) => (mapping::resolve(&cx.resource.fields, cx.planned, &actual), delay_warning(cx)),
+        Err(failure) => {
+            let (state, diagnostic) = Box::pin(salvage(cx, &failure)).await;
+            (state, Some(diagnostic))
+        }
+    };
+    let progress = std::mem::take(&mut *cx.progress());
+    let (mut private, mut diagnostics) = (progress.private, progress.warnings);
+    private.is_ours = true;
+    private.applied.retain(|block| state.get(block).is_set());
+    private.shared_tags = cx.resource.has_tags().then(|| tags::shared_names(&cx.engine.settings.tags, &state));
+    diagnostics.extend(last_word);
+    Outcome { state, private, diagnostics }
 }
 
-impl Presence {
-    /// Whether an object found at the resource's ID is the one that this job made.
-    pub fn owns(self, body: &Json) -> bool {
-        match self {
-            Self::NotSent => false,
-            Self::Refused => ProvisioningState::of(body) == ProvisioningState::Failed,
-            Self::Possible | Self::Certain | Self::Restored => true,
-        }
+/// A long wait is otherwise silent, and looks like a slow Azure.
+pub fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
+    let journal = cx.arm.journal();
+    let (delay, reason) = journal.delay().filter(|(delay, _)| *delay > NOTABLE_DELAY)?;
+    let summary = format!("The {} of the {} waited {}s for Azure", cx.operation, cx.resource.noun, delay.as_secs());
+    let advice = "It has succeeded. `TF_LOG_PROVIDER=INFO` shows each retry as it happens.";
+    Some(cx.warning(summary, format!("The last reason to wait was:\n{reason}\n\n{advice}")))
+}
+
+async fn salvage(cx: &Context<'_>, failure: &Failure) -> (Value, Diagnostic) {
+    let undone = undo(cx, failure).await;
+    let mut error = cx.error(failure);
+    error.detail += &undone;
+    note_refused(cx);
+    let remains = what_exists(cx, failure).await;
+    if cx.operation != Operation::Create || remains.state.is_null() {
+        return (remains.state, error);
+    }
+
+    let stage = cx.progress().private.unfinished.stage;
+    let is_unseen = cx.sent() == Sent::Possibly && remains.body.is_none() && !matches!(failure, Failure::Stopped);
+    if stage == Stage::Restoring && is_unseen {
+        // In state it would be tainted, and destroyed with its content if it does come back.
+        error.detail += "\n\nAzure has not shown it. If the restore goes through all the same, import it.";
+        return (Value::Null, error);
+    }
+    if stage != Stage::Restoring && (is_unseen || deserves_taint(cx, failure, &remains)) {
+        // From here on the taint decides whether it is replaced, so that `terraform untaint` keeps it.
+        cx.progress().private.unfinished.stage = Stage::Unconfirmed;
+        error.detail += &taint_advice(remains.body.as_ref());
+        return (remains.state, error);
+    }
+
+    // Without an error, Terraform holds the result to the plan. The next refresh shows what is really there.
+    let state = mapping::resolve(&cx.resource.fields, cx.planned, &remains.state);
+    let private = &mut cx.progress().private;
+    private.has_unsent = stage == Stage::Restoring;
+    let summary = match (stage, &remains.body) {
+        (Stage::Restoring, Some(_)) => "Restored, but not brought in line with the configuration".to_owned(),
+        _ => format!("The create of the {} {:?} is not finished", cx.resource.noun, cx.id.object.name()),
+    };
+    let to_do = private.unfinished.describe(cx.extension, &state);
+    let detail = format!("{failure}{undone}\n\nIt is in state, and not tainted. The next apply will:{to_do}");
+    (state, cx.warning(summary, detail))
+}
+
+/// Whether a create that has made something ends in an error, upon which Terraform replaces what it made.
+fn deserves_taint(cx: &Context<'_>, failure: &Failure, remains: &Remains) -> bool {
+    let has_failed = cx.sent() == Sent::Failed || remains.body.as_ref().is_some_and(ProvisioningState::has_failed);
+    let unwritten = cx.progress().private.unfinished.blocks.clone();
+    let mut protections = cx.resource.fields.iter().filter(|it| it.is_weaker.is_some() && cx.planned[it.name].is_set());
+    match failure {
+        Failure::Stopped => false,
+        Failure::TimedOut { .. } | Failure::BlockRefused(_) | Failure::Unstored(_) | Failure::LeftFailed(_) => true,
+        _ => has_failed || protections.any(|field| unwritten.contains(field.name)),
     }
 }
 
-/// The writes that take back a step which is of no use unless the next one succeeds.
-pub struct Undo {
-    /// Names what is put back, such as "the priority 1".
-    pub what: String,
-    pub requests: Vec<Request>,
+fn taint_advice(seen: Option<&Json>) -> String {
+    let keeping = match seen.is_some_and(ProvisioningState::has_failed) {
+        true => "Azure shows it as Failed, and `terraform untaint` would keep it that way.",
+        false => "To keep it instead, run `terraform untaint` with its address and apply again.",
+    };
+    format!(
+        "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it. {keeping} \
+         Under `create_before_destroy` it cannot be replaced under its own name, so destroy it with -target first."
+    )
 }
 
-impl Job<'_> {
-    /// Records that Azure has taken the planned values of these fields.
-    pub fn record(&self, fields: &[&Field]) {
-        let mut progress = self.progress();
-        for field in fields {
-            let planned = &self.subject[field.name];
-            progress.stored.set(field.name, planned.clone());
-            progress.private.refused.remove(field.name);
-            if field.choice_to_manage().is_some() && planned.is_set() {
-                progress.private.applied.insert(field.name.to_owned());
-            }
-        }
-    }
-
-    /// The outcome of a create or an update that ended with `result`.
-    pub async fn conclude(&self, edit: &Edit<'_>, result: Fallible<Value>) -> Outcome {
-        let (state, error) = match result {
-            Ok(actual) => (mapping::resolve(&self.resource.fields, self.subject, &actual), None),
-            Err(failure) => self.salvage(edit, &failure).await,
-        };
-        let Progress { mut private, warnings: mut diagnostics, .. } = std::mem::take(&mut *self.progress());
-        private.is_ours = true;
-        private.applied.retain(|block| state[block.as_str()].is_set());
-        diagnostics.extend(error);
-        Outcome { state, private, diagnostics }
-    }
-
-    async fn salvage(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Diagnostic>) {
-        let mut error = self.error(failure);
-        self.progress().private.etag = None;
-        self.undo(&mut error).await;
-        let (state, body) = self.what_exists(edit, failure).await;
-        let guard_advice = self.guard_advice(body.as_ref()).unwrap_or_default();
-        error.detail += &guard_advice;
-        if self.operation != "create" || state.is_null() {
-            return (state, Some(error));
-        }
-        if self.progress().presence != Presence::Restored {
-            error.detail += &self.taint_advice(body.as_ref());
-            return (state, Some(error));
-        }
-        // An error, or a result unlike the plan, would taint the resource, and the next apply would purge it.
-        self.progress().private.has_unsent = true;
-        let detail = format!("{failure}{guard_advice}\n\nThe next plan shows what remains to be done.");
-        let warning = self.warning("Restored from soft delete, but not brought in line with the configuration", detail);
-        (mapping::resolve(&self.resource.fields, self.subject, &state), Some(warning))
-    }
-
-    fn taint_advice(&self, seen: Option<&Json>) -> String {
-        let mut advice =
-            "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it. "
-                .to_owned();
-        if seen.is_some_and(|body| ProvisioningState::of(body) == ProvisioningState::Failed) {
-            return advice + "Azure shows it as Failed, and `terraform untaint` would keep it that way.";
-        }
-        advice += "To keep it instead, wait until Azure has finished with it, run `terraform untaint` with its address, \
-                   and apply again.";
-        // These steps of a create stand for no argument, so no later plan makes up for them.
-        let samples = self.resource.samples.iter().map(|samples| format!("delete the sample {}", samples.collection));
-        let is_skipped = |field: &&Field| {
-            field.choice_to_manage().is_some_and(|choice| choice.reset_at_create)
-                && self.subject[field.name].is_empty()
-                && !Requirement::fails(field.requirement, self.subject)
-        };
-        let resets = self.resource.fields.iter().filter(is_skipped).map(|field| format!("turn `{}` off", field.name));
-        let steps: Vec<String> = samples.chain(resets).collect();
-        if !steps.is_empty() {
-            advice += &format!(" Then do in Azure what the create may not have got to: {}.", steps.join(", "));
-        }
-        advice
-    }
-
-    /// Takes back a half-made step, even after Ctrl-C, and adds to `error` how that went.
-    pub async fn undo(&self, error: &mut Diagnostic) {
-        let Some(Undo { what, requests }) = self.progress().undo.take() else { return };
-        let limit = self.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
-        let undone = within(&self.arm, limit, async {
-            for request in &requests {
-                match self.retry_request(request).await {
-                    Err(Failure::Azure(error)) if error.has_status(404) && request.is_delete() => {}
-                    other => other?,
-                }
-            }
-            Ok(())
-        });
-        error.detail += &match undone.await {
-            Ok(()) => format!("\n\nazfix has put back {what}."),
-            Err(failure) => {
-                format!("\n\nazfix could not put back {what}. Apply again to finish the change.\n{failure}")
-            }
+/// Takes back a half-made step, even after a stop, and says how that went.
+pub async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
+    let undo = cx.progress().undo.clone();
+    let mut report = String::new();
+    if let Some(undo) = undo {
+        let limit = cx.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
+        report = match within(&cx.arm, limit, undo.run(cx, failure)).await {
+            Ok(false) => String::new(),
+            Ok(true) => format!("\n\nazfix has put back {}.", undo.what()),
+            Err(failure) => format!("\n\nazfix could not put back {}. {}\n{failure}", undo.what(), undo.advice()),
         };
     }
+    cx.unlock();
+    report
+}
 
-    /// What Azure has now, with its JSON, or failing that what it had confirmed.
-    async fn what_exists(&self, edit: &Edit<'_>, failure: &Failure) -> (Value, Option<Json>) {
-        let (presence, claimed, stored) = {
-            let progress = self.progress();
-            let stored = mapping::resolve(&self.resource.fields, &progress.stored, &edit.prior);
-            (progress.presence, progress.claimed, stored)
-        };
-        if presence == Presence::NotSent {
-            return (Value::Null, None);
-        }
-        let mut candidates = stored.clone();
-        if let Some(block) = claimed {
-            candidates.set(
-                block,
-                stored[block].items().iter().chain(self.subject[block].items()).cloned().collect::<Value>(),
-            );
-        }
-
-        let limit = if matches!(failure, Failure::TimedOut { .. }) { LAST_GLANCE } else { LAST_LOOK };
-        let look = within(&self.arm, limit, async {
-            let Some(body) = self.arm.find(&self.get()).await?.filter(|body| presence.owns(body)) else {
-                return Ok(None);
-            };
-            let (live, unread) = self.read_parts(body, &self.resource.fields, &candidates, Scope::Managed).await;
-            let prior = if unread == Diagnostics::default() { &candidates } else { &stored };
-            let mut state = self.state_of(&live, prior, Scope::Managed);
-            self.progress().private.withhold_refused(&live.body, &stored, &mut state);
-            Ok(Some((state, live.body)))
-        });
-        // A create that Azure is still working on may not show yet. If it never does, the next refresh drops it.
-        let may_yet_appear = match failure {
-            Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
-            _ => true,
-        };
-        let hurry = async {
-            self.engine.stop.cancelled().await;
-            tokio::time::sleep(LAST_GLANCE).await;
-        };
-        let seen = tokio::select! {
-            seen = look => seen,
-            () = hurry => Err(Failure::Stopped),
-        };
-        match seen {
-            Ok(Some((state, body))) => (state, Some(body)),
-            _ if presence == Presence::Refused => (Value::Null, None),
-            Ok(None) if self.operation == "create" && !may_yet_appear => (Value::Null, None),
-            _ => (stored, None),
-        }
+/// Azure may show the new values of a write that it has not finished, or has failed. They stay out of state.
+fn note_refused(cx: &Context<'_>) {
+    let may_show = cx.operation == Operation::Update && cx.sent().may_have_landed();
+    let progress = &mut *cx.progress();
+    progress.private.etag = None;
+    if may_show {
+        progress.private.refused.extend(progress.in_flight.iter().map(|name| (*name).to_owned()));
     }
+}
+
+/// Whether an object found at the resource's ID is the one that this create has made.
+pub fn is_ours(sent: Sent, body: &Json) -> bool {
+    sent.may_have_landed() || (sent == Sent::Refused && ProvisioningState::has_failed(body))
+}
+
+/// What Azure has now, or failing that what it had confirmed.
+async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
+    let (is_create, sent) = (cx.operation == Operation::Create, cx.sent());
+    if is_create && sent == Sent::Nothing {
+        return Remains::default();
+    }
+    let confirmed = mapping::resolve(&cx.resource.fields, &cx.progress().confirmed, cx.prior);
+    let limit = if matches!(failure, Failure::TimedOut { .. }) { LAST_GLANCE } else { LAST_LOOK };
+    let hurry = async {
+        cx.engine.stop.cancelled().await;
+        tokio::time::sleep(LAST_GLANCE).await;
+    };
+    let seen = tokio::select! {
+        biased;
+        seen = within(&cx.arm, limit, last_look(cx, &confirmed, failure)) => seen,
+        () = hurry => Err(Failure::Stopped),
+    };
+
+    // A create whose answer never came may not show yet. If it never does, the next refresh drops it.
+    let may_yet_appear = match failure {
+        Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
+        other => other.is_interruption(),
+    };
+    match seen {
+        Ok(Some(remains)) => remains,
+        _ if is_create && sent == Sent::Refused => Remains::default(),
+        Ok(None) if is_create && !may_yet_appear => Remains::default(),
+        _ => Remains { state: confirmed, body: None },
+    }
+}
+
+async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fallible<Option<Remains>> {
+    let (is_create, sent, get) = (cx.operation == Operation::Create, cx.sent(), cx.get());
+    let is_expected = is_create && sent.may_have_landed() && !matches!(failure, Failure::Gone(_));
+    let found = if is_expected { cx.find_expected(&get).await? } else { cx.arm.find(&get).await? };
+    let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) && (!is_create || is_ours(sent, body));
+    let Some(body) = found.filter(is_it) else { return Ok(None) };
+
+    // A child that was being written is read as ours, under its old name or its new one.
+    let mut candidates = confirmed.clone();
+    if let Some(block) = cx.progress().claimed {
+        let items = confirmed[block].items().iter().chain(cx.planned[block].items());
+        candidates.set(block, items.cloned().collect::<Value>());
+    }
+    let (live, unread) = sub_resources::read_for(cx, body, &cx.resource.fields, &candidates, Scope::Managed).await;
+    let mut state = cx.state_of(&live, if unread.is_empty() { &candidates } else { confirmed }, Scope::Managed);
+    cx.progress().private.withhold_refused(confirmed, &mut state);
+    Ok(Some(Remains { state, body: Some(live.body) }))
 }

@@ -1,132 +1,194 @@
-//! Reading a resource's parts. One that cannot be read keeps its prior values and never blocks a plan.
-
-use std::time::Duration;
+//! Reading and writing a resource's sub-resources. One that cannot be read keeps its prior values and never blocks a
+//! plan.
 
 use futures::future::join_all;
 
-use super::failure::Fallible;
-use super::job::{Job, within};
+use super::unfinished::{Stage, TRIED_AGAIN};
+use super::{Context, Failure, Fallible, object};
 use crate::arm::{ProvisioningState, Request};
 use crate::id;
-use crate::mapping::{self, Live, Reading, Scope};
-use crate::schema::{Access, Field, Place, Requirement, SubResource, lens};
+use crate::mapping::{self, Edit, Live, Reading, Scope};
+use crate::schema::{Access, Field, Operation, Origin, Place, Requirement, SubResource, lens};
 use crate::value::{Diagnostics, Json, Value};
 
-/// How long a part may take before the job goes on without it. It is long enough to sit out throttling.
-const PATIENCE: Duration = Duration::from_secs(150);
+pub type Readings = Vec<(SubResource, Fallible<Reading>)>;
 
-pub type Readings<'a> = Vec<(&'a SubResource, Fallible<Reading>)>;
+/// The sub-resources that could not be read, and why.
+#[derive(Default)]
+pub struct Unread(Vec<(SubResource, Failure)>);
 
-impl<'a> Job<'a> {
-    /// Adds to `body` the parts that `fields` look into, with a warning for each that cannot be read.
-    pub async fn read_parts<'f>(
-        &self,
-        body: Json,
-        fields: impl IntoIterator<Item = &'f Field>,
-        prior: &Value,
-        scope: Scope,
-    ) -> (Live, Diagnostics) {
-        self.complete(body, Readings::new(), self.parts_for(fields, prior, scope), prior, scope).await
+impl Unread {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    pub fn parts_for<'f>(
-        &self,
-        fields: impl IntoIterator<Item = &'f Field>,
-        prior: &Value,
-        scope: Scope,
-    ) -> Vec<&'a SubResource> {
-        let needed = mapping::sub_resources_needed(fields, prior, scope);
-        self.resource.sub_resources.iter().filter(|sub_resource| needed.contains(sub_resource.name)).collect()
+    pub fn has_link(&self) -> bool {
+        self.0.iter().any(|(sub_resource, _)| sub_resource.is_linked())
     }
 
-    /// Adds to `body` the parts that have been read already, and the `remaining` ones.
-    pub async fn complete(
-        &self,
-        body: Json,
-        mut readings: Readings<'a>,
-        remaining: Vec<&'a SubResource>,
-        prior: &Value,
-        scope: Scope,
-    ) -> (Live, Diagnostics) {
-        let mut live =
-            Live { is_settled: !ProvisioningState::of(&body).is_in_progress(), ..Live::new(self.id.clone(), body) };
-        if !remaining.is_empty() {
-            let so_far = mapping::read(&self.resource.fields, &live, prior, scope);
-            readings.extend(self.read_together(remaining, &live.body, &so_far).await);
-        }
+    /// Whether one that should exist was not found, as a replica may say of a new one.
+    pub fn may_lag(&self) -> bool {
+        self.0.iter().any(|(sub_resource, failure)| {
+            !matches!(sub_resource.access, Access::Secrets)
+                && matches!(failure, Failure::Azure(error) if error.is_not_found())
+        })
+    }
 
+    pub fn warnings(&self, cx: &Context) -> Diagnostics {
         let mut warnings = Diagnostics::default();
-        for (sub_resource, reading) in readings {
-            match reading {
-                Ok(reading) => drop(live.sub_resources.insert(sub_resource.name, reading)),
-                Err(failure) => {
-                    let hint = match sub_resource.access {
-                        Access::Secrets => {
-                            " To plan without reading keys, set `store_access_keys = false` in the provider block."
-                        }
-                        _ => "",
-                    };
-                    let detail =
-                        format!("{failure}\n\nState keeps what it had, so a change there would not show.{hint}");
-                    warnings.push(self.warning(format!("Could not read the {}", sub_resource.name), detail));
-                }
+        for (sub_resource, failure) in &self.0 {
+            let mut detail = format!("{failure}\n\nState keeps what it had, so a change there would not show.");
+            if matches!(sub_resource.access, Access::Secrets) {
+                detail += " To plan without reading keys, set `store_access_keys = false` in the provider block.";
+            }
+            warnings.push(cx.warning(format!("Could not read the {}", sub_resource.name), detail));
+        }
+        warnings
+    }
+}
+
+/// The sub-resources that these fields look into.
+pub fn needed<'f>(
+    cx: &Context,
+    fields: impl IntoIterator<Item = &'f Field>,
+    prior: &Value,
+    scope: Scope,
+) -> Vec<SubResource> {
+    let names = mapping::sub_resources_needed(fields, prior, scope);
+    cx.resource.sub_resources.iter().copied().filter(|sub_resource| names.contains(sub_resource.name)).collect()
+}
+
+/// Adds to `body` the sub-resources that `fields` look into.
+pub async fn read_for<'f>(
+    cx: &Context<'_>,
+    body: Json,
+    fields: impl IntoIterator<Item = &'f Field>,
+    prior: &Value,
+    scope: Scope,
+) -> (Live, Unread) {
+    complete(cx, body, Readings::new(), needed(cx, fields, prior, scope), prior, scope).await
+}
+
+/// Adds to `body` the sub-resources that have been read already, and the `remaining` ones.
+pub async fn complete(
+    cx: &Context<'_>,
+    body: Json,
+    mut readings: Readings,
+    remaining: Vec<SubResource>,
+    prior: &Value,
+    scope: Scope,
+) -> (Live, Unread) {
+    let is_settled = !ProvisioningState::of(&body).is_in_progress();
+    let mut live = Live { is_settled, ..Live::new(cx.id.clone(), body) };
+    if !remaining.is_empty() {
+        let so_far = mapping::read(&cx.resource.fields, &live, prior, scope);
+        readings.extend(read_together(cx, remaining, &live.body, &so_far).await);
+    }
+
+    let mut unread = Unread::default();
+    for (sub_resource, reading) in readings {
+        match reading {
+            Ok(reading) => drop(live.sub_resources.insert(sub_resource.name, reading)),
+            Err(failure) => unread.0.push((sub_resource, failure)),
+        }
+    }
+    (live, unread)
+}
+
+/// `body` and `state` are the resource's JSON and value, which a sub-resource that stands alone has no need of.
+pub async fn read_together(cx: &Context<'_>, wanted: Vec<SubResource>, body: &Json, state: &Value) -> Readings {
+    let mut reads = Vec::new();
+    for sub_resource in &wanted {
+        reads.push(cx.on_the_side(read(cx, sub_resource, body, state)));
+    }
+    let readings = join_all(reads).await;
+    wanted.into_iter().zip(readings).collect()
+}
+
+async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: &Value) -> Fallible<Reading> {
+    if Requirement::fails(sub_resource.requirement, state) {
+        return Ok(Reading::Found(Json::Null));
+    }
+    let get = match sub_resource.place {
+        Place::Below(_) => Request::get(cx.path_of(sub_resource), sub_resource.api_version),
+        Place::LinkedAt(link) => match lens::text(body, link) {
+            linked if id::is_resource_id(linked) => Request::get(linked, sub_resource.api_version),
+            _ => return Ok(Reading::Found(Json::Null)),
+        },
+    };
+    Ok(Reading::Found(match sub_resource.access {
+        Access::Secrets if !cx.engine.settings.store_access_keys => return Ok(Reading::Withheld),
+        Access::Secrets => read_keys(cx, sub_resource).await?,
+        Access::Read | Access::Setting(_) => cx.arm.read(&get).await?,
+        Access::SingletonChild => cx.list(&get).await?.into(),
+    }))
+}
+
+/// A write may have to repeat a key that no configuration holds, and its error must not show that one either.
+async fn read_keys(cx: &Context<'_>, secrets: &SubResource) -> Fallible<Json> {
+    let listed = cx.arm.read(&Request::post(cx.path_of(secrets), secrets.api_version)).await?;
+    let keys = listed.as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("Key"));
+    cx.arm.secrets().extend(keys.filter_map(|(_, key)| key.as_str()));
+    Ok(listed)
+}
+
+/// Adds to `live` the secrets that a write of `setting` has to repeat. They are read even where state may not hold
+/// them, since what it holds may be out of date. A write is not risked if the plan has none to fall back on.
+pub async fn read_resent_secrets(
+    cx: &Context<'_>,
+    edit: &Edit<'_>,
+    setting: &SubResource,
+    live: &mut Live,
+) -> Fallible {
+    let is_new = cx.operation == Operation::Create && cx.progress().private.unfinished.stage != Stage::Restoring;
+    for block in edit.changed(Some(setting.name)).into_iter().filter(|_| !is_new) {
+        let Some(nested) = block.nested().filter(|_| cx.planned[block.name].is_set()) else { continue };
+        for member in &nested.fields {
+            let Origin::SubResource(source, _) = member.origin else { continue };
+            let Some(source) = cx.resource.sub_resources.iter().find(|it| it.name == source) else { continue };
+            match read_keys(cx, source).await {
+                Ok(keys) => drop(live.sub_resources.insert(source.name, Reading::Found(keys))),
+                Err(_) if cx.planned[block.name][0][member.name].is_set() => {}
+                Err(failure) => return Err(failure),
             }
         }
-        (live, warnings)
     }
+    Ok(())
+}
 
-    /// `body` and `resource` are the resource's JSON and value, which a part that stands alone has no need of.
-    pub async fn read_together(
-        &self,
-        sub_resources: Vec<&'a SubResource>,
-        body: &Json,
-        resource: &Value,
-    ) -> Readings<'a> {
-        let mut reads = Vec::new();
-        for sub_resource in &sub_resources {
-            reads.push(self.on_the_side(self.read_part(sub_resource, body, resource)));
+/// The resource's etag, if it has linked sub-resources and `live` holds them all.
+pub fn etag_of_links(cx: &Context, live: &Live) -> Option<String> {
+    let is_read =
+        |link: &SubResource| matches!(live.sub_resources.get(link.name), Some(Reading::Found(Json::Object(_))));
+    let mut links = cx.resource.sub_resources.iter().filter(|it| it.is_linked()).peekable();
+    settled_etag(&live.body).filter(|_| links.peek().is_some() && links.all(is_read))
+}
+
+pub fn settled_etag(body: &Json) -> Option<String> {
+    body["etag"].as_str().filter(|_| ProvisioningState::of(body) == ProvisioningState::Settled).map(str::to_owned)
+}
+
+/// Writes a sub-resource, if the edit changes it.
+pub async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubResource) -> Fallible {
+    let Some(&block) = edit.changed(Some(sub_resource.name)).first() else { return Ok(()) };
+    let lacks = |state| Requirement::fails(sub_resource.requirement, state);
+    let written = match sub_resource.access {
+        _ if lacks(&edit.planned) && (cx.operation == Operation::Create || lacks(&edit.prior)) => Ok(()),
+        Access::Setting(how) => object::write_setting(cx, edit, sub_resource, how).await,
+        Access::SingletonChild => cx.extension.write_child(cx, edit, sub_resource).await,
+        Access::Read | Access::Secrets => Ok(()),
+    };
+
+    let is_reset_of_create =
+        cx.planned[block.name].is_empty() && cx.progress().private.unfinished.blocks.contains(block.name);
+    match written {
+        Ok(()) => drop(cx.progress().private.unfinished.blocks.remove(block.name)),
+        // Nobody has declared it, so it is not worth an error.
+        Err(failure) if is_reset_of_create => {
+            cx.warn(format!("Could not turn {} off", block.name), format!("{failure}\n\n{TRIED_AGAIN}"));
         }
-        let readings = join_all(reads).await;
-        sub_resources.into_iter().zip(readings).collect()
+        Err(failure) if failure.is_refusal() => return Err(Failure::BlockRefused(failure.into())),
+        Err(failure) => return Err(failure),
     }
-
-    /// Bounds a read that the job can do without. A refresh has two rounds of them, and both must fit in its timeout.
-    pub fn on_the_side<T>(&self, read: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
-        within(&self.arm, PATIENCE.min(self.timeout / 3), read)
-    }
-
-    async fn read_part(&self, sub_resource: &SubResource, body: &Json, resource: &Value) -> Fallible<Reading> {
-        if Requirement::fails(sub_resource.requirement, resource) {
-            return Ok(Reading::Found(Json::Null));
-        }
-        let path = match sub_resource.place {
-            Place::Below(_) => self.path_of(sub_resource),
-            Place::LinkedAt(link) => match lens::text(body, link) {
-                linked if id::is_resource_id(linked) => linked.to_owned(),
-                _ => return Ok(Reading::Found(Json::Null)),
-            },
-        };
-        Ok(Reading::Found(match sub_resource.access {
-            Access::Secrets if !self.engine.settings.store_access_keys => return Ok(Reading::Withheld),
-            Access::Secrets => self.read_keys(sub_resource).await?,
-            Access::Read | Access::Setting(_) => self.arm.read(&Request::get(path, sub_resource.api_version)).await?,
-            Access::SingletonChild => self.children(sub_resource).await?.into(),
-        }))
-    }
-
-    /// A write may have to repeat a key that no configuration holds, and its error must not show that one either.
-    pub async fn read_keys(&self, sub_resource: &SubResource) -> Fallible<Json> {
-        let listed = self.arm.read(&Request::post(self.path_of(sub_resource), sub_resource.api_version)).await?;
-        let keys = listed.as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("Key"));
-        self.arm.secrets().extend(keys.filter_map(|(_, key)| key.as_str()));
-        Ok(listed)
-    }
-
-    /// The children in a slot. Azure may answer 404 for a slot that has never been filled.
-    pub async fn children(&self, sub_resource: &SubResource) -> Fallible<Vec<Json>> {
-        match self.arm.list(&Request::get(self.path_of(sub_resource), sub_resource.api_version)).await {
-            Err(error) if error.has_status(404) => Ok(Vec::new()),
-            listed => Ok(listed?),
-        }
-    }
+    Ok(())
 }

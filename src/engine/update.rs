@@ -1,13 +1,15 @@
 //! Updating a resource with the least write.
 
-use super::failure::{Failure, Fallible};
-use super::job::Job;
-use super::recover::Presence;
-use super::{Engine, Outcome, PrivateState};
-use crate::arm::{Completion, ProvisioningState, Request};
-use crate::mapping::{self, Edit, Live, Reading, Write};
-use crate::schema::{Access, Origin, Patch, Requirement, Resource, SubResource, Update};
-use crate::value::{Diagnostics, Json, Value};
+use std::collections::BTreeSet;
+
+use super::unfinished::{self, Stage};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent};
+use super::{confirm, object, recover, slice, sub_resources, tags};
+use crate::arm::ProvisioningState;
+use crate::mapping::{self, Edit, Live, Scope};
+use crate::plan;
+use crate::schema::{Operation, Requirement, Resource, SubResource};
+use crate::value::{Diagnostics, Value};
 
 impl Engine {
     pub async fn update(
@@ -17,162 +19,95 @@ impl Engine {
         planned: &Value,
         private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
-        let job = Job::on_existing(self, resource, "update", planned)?;
-        let edit = Edit::update(resource, prior, planned, &private.applied);
-        job.begin(prior.clone(), private);
-        let result = job.bounded(job.update(&edit)).await;
-        Ok(job.conclude(&edit, result).await)
+        let cx = Context::on_existing(self, resource, Operation::Update, [prior, planned])?;
+        let mut edit = Edit::update(resource, prior, planned, &private.applied);
+        for block in resource.fields.iter().filter(|field| private.unfinished.blocks.contains(field.name)) {
+            edit.write_as_at_create(block);
+        }
+        cx.begin(prior.clone(), private);
+        let result = cx.bounded(update_whole(&cx, edit)).await;
+        Ok(recover::conclude(&cx, result).await)
     }
 }
 
-/// The resource itself or one of its settings, and how it is written.
-#[derive(Clone, Copy)]
-struct Object<'a> {
-    sub_resource: Option<&'a SubResource>,
-    how: Update,
+/// First whatever earlier applies have left, and then the planned change.
+async fn update_whole(cx: &Context<'_>, mut edit: Edit<'_>) -> Fallible<Value> {
+    slice::read_host(cx).await?;
+    if cx.progress().private.unfinished.stage == Stage::Restoring {
+        return bring_in_line(cx).await;
+    }
+    unfinished::await_object(cx).await?;
+    unfinished::take_steps(cx).await;
+    include_refused(cx, &mut edit).await?;
+    match cx.resource.slice() {
+        Some(_) => update(cx, &edit).await,
+        None => cx.extension.update(cx, &edit).await,
+    }
 }
 
-impl Job<'_> {
-    pub async fn update(&self, edit: &Edit<'_>) -> Fallible<Value> {
-        let result = Box::pin(self.write_all(edit)).await;
-        let Update::Patch(Patch { put_fallback: Some(advice), .. }) = self.resource.update else { return result };
-
-        // A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
-        let cleared = edit.cleared();
-        let failure = match result {
-            Err(failure @ Failure::Unstored(_)) if !cleared.is_empty() => failure.to_string(),
-            Err(Failure::Azure(error)) if !cleared.is_empty() && error.has_status(400) => {
-                format!("{}\n\nThis update clears `{}`.", Failure::Azure(error), cleared.join("`, `"))
-            }
-            other => return other,
-        };
-        if !self.engine.settings.allow_put {
-            return Err(Failure::Message(format!("{failure}\n\n{advice}")));
-        }
-        self.write_object(edit, Object { sub_resource: None, how: Update::Put { without: &[] } }).await?;
-        self.confirm(edit).await
+/// State withholds the values of an update that failed. Where Azure shows them and the configuration has moved on or
+/// gone back, the edit has to start from them.
+async fn include_refused(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
+    let refused = cx.progress().private.refused.clone();
+    if refused.is_empty() {
+        return Ok(());
     }
-
-    async fn write_all(&self, edit: &Edit<'_>) -> Fallible<Value> {
-        // A firewall is in place before the resource opens up. Only a part that the old tier lacks has to wait.
-        let (late, early): (Vec<&SubResource>, _) = self
-            .resource
-            .sub_resources
-            .iter()
-            .partition(|sub_resource| Requirement::fails(sub_resource.requirement, &edit.prior));
-        for sub_resource in early {
-            self.write_part(edit, sub_resource).await?;
-        }
-        let itself = Object { sub_resource: None, how: self.resource.update };
-        if !self.in_spite_of_clashes(edit, || self.write_object(edit, itself)).await? {
-            self.write_tags(edit).await?;
-        }
-        self.restore_guarded().await?;
-        for sub_resource in late {
-            self.write_part(edit, sub_resource).await?;
-        }
-        self.confirm(edit).await
-    }
-
-    pub async fn write_part(&self, edit: &Edit<'_>, sub_resource: &SubResource) -> Fallible {
-        // Neither tier has the part, or the new one has done away with it.
-        let is_lacking = Requirement::fails(sub_resource.requirement, &edit.planned)
-            && (self.operation == "create" || Requirement::fails(sub_resource.requirement, &edit.prior));
-        match sub_resource.access {
-            Access::Setting(how) if !is_lacking => {
-                self.write_object(edit, Object { sub_resource: Some(sub_resource), how }).await.map(drop)
-            }
-            Access::SingletonChild => self.write_slot(edit, sub_resource).await,
-            _ => Ok(()),
+    let live = Live::new(cx.id.clone(), object::before_write(cx).await?);
+    let shown = mapping::read(&cx.resource.fields, &live, &edit.prior, Scope::Managed);
+    for field in cx.resource.fields.iter().filter(|field| refused.contains(field.name)) {
+        if !field.semantically_equal(&shown[field.name], &edit.planned[field.name]) {
+            edit.prior.set(field.name, shown[field.name].clone());
         }
     }
-
-    /// Brings one object into line with the edit, and says whether that took a write.
-    async fn write_object(&self, edit: &Edit<'_>, object: Object<'_>) -> Fallible<bool> {
-        let fields = edit.changed(object.sub_resource.map(|sub_resource| sub_resource.name));
-        if fields.is_empty() {
-            return Ok(false);
-        }
-        if object.sub_resource.is_none() {
-            self.progress().private.refused.extend(fields.iter().map(|field| field.name.to_owned()));
-        }
-        let completion = self.retry_write(|| self.attempt_update(edit, object)).await?;
-        if let Some(completion) = completion.filter(|_| object.sub_resource.is_none()) {
-            self.await_end(&self.get(), completion).await?;
-        }
-        self.record(&fields);
-        Ok(completion.is_some())
+    if ProvisioningState::has_failed(&live.body) && !edit.changes_object() {
+        object::write_as(cx, edit, cx.resource.update).await?;
     }
+    Ok(())
+}
 
-    /// Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
-    async fn attempt_update(&self, edit: &Edit<'_>, object: Object<'_>) -> Fallible<Option<Completion>> {
-        let body = self.get_at_rest().await?;
-        let part_name = object.sub_resource.map(|sub_resource| sub_resource.name);
-        let (path, api_version) = match object.sub_resource {
-            Some(sub_resource) => (self.path_of(sub_resource), sub_resource.api_version),
-            None => (self.id.to_string(), self.resource.api_version),
-        };
-        let (live, current, etag) = match object.sub_resource {
-            Some(_) => {
-                let live = self.with_resent_secrets(edit, part_name, body).await?;
-                let answer = self.arm.fetch(&Request::get(&path, api_version)).await?;
-                let etag = answer.header("etag").map(str::to_owned);
-                (live, answer.body, etag)
-            }
-            None => (Live::new(self.id.clone(), body.clone()), body, None),
-        };
-        let etag = current["etag"].as_str().or(etag.as_deref());
-
-        let needs_healing = ProvisioningState::of(&current) == ProvisioningState::Failed;
-        let policy = &self.engine.settings.tags;
-        let write = match mapping::update(edit, &live, part_name, &current, object.how, policy) {
-            Some(write) => write,
-            None if needs_healing && matches!(object.how, Update::Put { .. }) => {
-                mapping::write(edit, part_name, &current, current.clone(), object.how, policy)
-            }
-            None => return Ok(None),
-        };
-        self.check_exclusive(edit).await?;
-
-        Ok(Some(match write {
-            // A child of API Management takes no PATCH without this header.
-            Write::Patch(body) if object.sub_resource.is_some() => {
-                self.arm.write(&Request::patch(&path, api_version, body).if_match(etag.or(Some("*")))).await?
-            }
-            Write::Patch(body) => self.patch(body, &current).await?,
-            Write::Put(body) => self.arm.write(&Request::put(&path, api_version, body).if_match(etag)).await?,
-        }))
+/// The default of [`Extension::update`](super::Extension::update).
+pub async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+    // What protects the resource is in place before it opens up. Only a sub-resource that it lacks so far has to wait.
+    let (late, early): (Vec<&SubResource>, _) =
+        cx.resource.sub_resources.iter().partition(|it| Requirement::fails(it.requirement, &edit.prior));
+    for sub_resource in early {
+        sub_resources::write(cx, edit, sub_resource).await?;
     }
-
-    /// The resource's JSON once no operation is under way. Until then it may show values that are about to change.
-    pub async fn get_at_rest(&self) -> Fallible<Json> {
-        let gone = || Failure::Message("It no longer exists in Azure. Plan again, and it will be created.".into());
-        self.arm.settled(&self.get()).await?.ok_or_else(gone)
+    cx.extension.write_object(cx, edit).await?;
+    for sub_resource in late {
+        sub_resources::write(cx, edit, sub_resource).await?;
     }
-
-    /// `body` with the secrets that a write has to repeat. They are read even where state may not hold them, since
-    /// what it holds may be out of date. A write is not risked if the plan has none to fall back on.
-    async fn with_resent_secrets(&self, edit: &Edit<'_>, sub_resource: Option<&str>, body: Json) -> Fallible<Live> {
-        let mut live = Live::new(self.id.clone(), body);
-        // A new resource has none yet.
-        if self.operation == "create" && self.progress().presence != Presence::Restored {
-            return Ok(live);
+    match confirm::confirm(cx, edit).await {
+        // Only its tags or its children were written, which has not healed it.
+        Err(Failure::LeftFailed(_)) if cx.sent() == Sent::Nothing => {
+            object::write_as(cx, edit, cx.resource.update).await?;
+            cx.complete_undo().await?;
+            confirm::confirm(cx, edit).await
         }
-        for field in edit.changed(sub_resource) {
-            let Some(nested) = field.nested().filter(|_| self.subject[field.name].is_set()) else { continue };
-            for member in &nested.fields {
-                let Origin::SubResource(source, _) = member.origin else { continue };
-                let Some(source) = self.resource.sub_resources.iter().find(|sub_resource| sub_resource.name == source)
-                else {
-                    continue;
-                };
-                match self.read_keys(source).await {
-                    Ok(keys) => drop(live.sub_resources.insert(source.name, Reading::Found(keys))),
-                    Err(_) if self.subject[field.name][0][member.name].is_set() => {}
-                    Err(failure) => return Err(failure),
-                }
-            }
-        }
-        Ok(live)
+        confirmed => confirmed,
     }
+}
+
+/// The default of [`Extension::write_object`](super::Extension::write_object). A write of the object takes the tags
+/// along.
+pub async fn write_object(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    if edit.changes_object() && object::write_as(cx, edit, cx.resource.update).await? {
+        return Ok(());
+    }
+    tags::write(cx, edit).await
+}
+
+/// Updates a restored resource to the plan, from whatever it was when it was deleted.
+pub async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
+    let body = cx.get_at_rest(&cx.get()).await?.body;
+    let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, &Value::Null, Scope::Everything).await;
+    let restored = cx.state_of(&live, &Value::Null, Scope::Everything);
+    let edit = Edit::update(cx.resource, &restored, cx.planned, &BTreeSet::new());
+    if let Some(fixed) = plan::replace_paths(&edit.change(), &mut Diagnostics::default()).first() {
+        let problem = format!("It has another `{fixed}`, which Azure cannot change in place.");
+        return Err(Failure::Message(format!("{problem} {}", cx.extension.restored_mismatch_advice())));
+    }
+    let state = cx.extension.update(cx, &edit).await?;
+    cx.progress().private.has_unsent = false;
+    Ok(state)
 }

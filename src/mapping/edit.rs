@@ -2,23 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use crate::schema::{Change, Field, Omitted, Removal, Resource, Role, blank, complete};
-use crate::value::Value;
+use crate::schema::{Change, Field, Omitted, Removal, Resource, Role, TerraformId, blank, complete};
+use crate::value::{Json, Value};
 
 /// A change with every default spelled out, and with what each absent block that is managed by choice stands for.
+#[derive(Clone)]
 pub struct Edit<'a> {
     pub resource: &'a Resource,
     pub prior: Value,
     pub planned: Value,
+    /// For the delete of a slice: takes it out of its host's JSON.
+    pub removal: Option<fn(&mut Json, &TerraformId)>,
 }
 
 impl<'a> Edit<'a> {
     pub fn create(resource: &'a Resource, planned: &Value) -> Self {
         let mut edit = Self::update(resource, &blank(&resource.fields), planned, &BTreeSet::new());
-        for field in &resource.fields {
-            if field.choice_to_manage().is_some_and(|choice| choice.reset_at_create) && planned[field.name].is_empty() {
-                edit.reset(field);
-            }
+        for field in resource.fields.iter().filter(|field| field.choice_to_manage().is_some()) {
+            edit.write_as_at_create(field);
         }
         edit
     }
@@ -26,8 +27,12 @@ impl<'a> Edit<'a> {
     /// `applied` names the blocks that azfix has applied. Any other block that leaves is let go with no write.
     pub fn update(resource: &'a Resource, prior: &Value, planned: &Value, applied: &BTreeSet<String>) -> Self {
         let fields = &resource.fields;
-        let mut edit =
-            Self { resource, prior: complete(fields, prior, prior), planned: complete(fields, planned, planned) };
+        let mut edit = Self {
+            resource,
+            prior: complete(fields, prior, prior),
+            planned: complete(fields, planned, planned),
+            removal: None,
+        };
         for field in fields.iter().filter(|field| field.choice_to_manage().is_some()) {
             if planned[field.name].is_empty() && prior[field.name].is_set() {
                 if applied.contains(field.name) {
@@ -41,6 +46,17 @@ impl<'a> Edit<'a> {
         edit
     }
 
+    /// Has a block written whatever state says of it: as it is declared, or as a create resets it.
+    pub fn write_as_at_create(&mut self, field: &Field) {
+        if field.choice_to_manage().is_some_and(|choice| choice.reset_at_create) && self.planned[field.name].is_empty()
+        {
+            self.reset(field);
+        }
+        if self.planned[field.name].is_set() {
+            self.prior.set(field.name, Value::List(Vec::new()));
+        }
+    }
+
     fn reset(&mut self, field: &Field) {
         if let (Some(nested), Some(Removal::Resets(item))) =
             (field.nested(), field.choice_to_manage().map(|c| &c.removal))
@@ -48,6 +64,10 @@ impl<'a> Edit<'a> {
             let item = complete(&nested.fields, item, &self.planned);
             self.planned.set(field.name, Value::List(vec![item]));
         }
+    }
+
+    pub fn is_create(&self) -> bool {
+        self.prior["id"].is_null()
     }
 
     pub fn change(&self) -> Change<'_> {
@@ -59,6 +79,11 @@ impl<'a> Edit<'a> {
         let differences = self.change().differences().into_iter();
         let cleared = differences.filter(|found| found.field.lens.is_some() && found.field.is_unset(found.planned()));
         cleared.map(|found| found.path.to_string()).collect()
+    }
+
+    /// Whether there is anything but tags to write to the resource's own object.
+    pub fn changes_object(&self) -> bool {
+        self.removal.is_some() || !self.changed(None).is_empty()
     }
 
     /// The arguments to write to a sub-resource, or with `None` to the resource itself.

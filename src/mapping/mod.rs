@@ -3,6 +3,7 @@
 mod edit;
 mod overlay;
 mod read;
+mod rebase;
 mod request;
 mod result;
 pub mod stored;
@@ -12,16 +13,16 @@ use std::collections::BTreeMap;
 
 pub use edit::Edit;
 pub use read::{Scope, read, read_resource, sub_resources_needed, without_default_blocks, without_unreturned};
-pub use request::{Write, create_body, singleton_child_body, update, write};
-pub use result::{Unstored, resolve, unstored};
+pub use request::{Write, create_body, rewrite, singleton_child_body, update};
+pub use result::{Unstored, resolve, unstored, weakened};
 
-use crate::id::ResourceId;
+use crate::schema::TerraformId;
 use crate::value::Json;
 
 /// What Azure has said about a resource.
 #[derive(Clone, Debug)]
 pub struct Live {
-    pub id: ResourceId,
+    pub id: TerraformId,
     pub body: Json,
     /// Whether no operation on the resource is under way.
     pub is_settled: bool,
@@ -38,7 +39,7 @@ pub enum Reading {
 }
 
 impl Live {
-    pub fn new(id: ResourceId, body: Json) -> Self {
-        Self { id, body, is_settled: true, sub_resources: BTreeMap::new() }
+    pub fn new(id: impl Into<TerraformId>, body: Json) -> Self {
+        Self { id: id.into(), body, is_settled: true, sub_resources: BTreeMap::new() }
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::read::{Reader, Scope, items};
+use super::rebase::{Versions, rebase};
 use super::{Edit, Live, resolve};
 use crate::schema::{Field, Nested, Origin, Requirement, Shape};
 use crate::value::{Json, Value};
@@ -34,10 +35,19 @@ impl<'a> Overlay<'a> {
     pub fn apply(&self, fields: &[&Field], object: &mut Json, is_new: bool) {
         let resource = Pair { prior: &self.edit.prior, planned: &self.edit.planned };
         for field in fields {
-            if is_new || !self.is_in_place(field, resource.member(field), object) {
-                self.field(field, resource.member(field), object, is_new);
+            let Pair { prior, planned } = resource.member(field);
+            let planned = if is_new { planned } else { &self.rebased(field, Pair { prior, planned }, object) };
+            if is_new || !self.is_in_place(field, Pair { prior, planned }, object) {
+                self.field(field, Pair { prior, planned }, object, is_new);
             }
         }
+    }
+
+    /// The planned value, with whatever has drifted since the plan and is not the plan's to change.
+    fn rebased(&self, field: &Field, Pair { prior, planned }: Pair, object: &Json) -> Value {
+        let Some(lens) = &field.lens else { return planned.clone() };
+        let live = self.reader.decode(field, &lens.get(object), prior);
+        rebase(field, Versions { prior, planned, live: &live })
     }
 
     /// Whether Azure has a block just as it is wanted, so that not even its secrets need repeating.
@@ -45,7 +55,7 @@ impl<'a> Overlay<'a> {
         let (Some(nested), Some(lens)) = (field.nested(), &field.lens) else { return false };
         let live = self.reader.decode(field, &lens.get(object), pair.planned);
         let planned = nested.paired(pair.planned, &live).map(|(planned, live)| resolve(&nested.fields, planned, live));
-        field.semantically_equal(&live, &planned.collect()) && !has_new_secret(field, pair)
+        field.semantically_equal(&live, &planned.collect()) && !has_new_secret(field, pair.prior, pair.planned)
     }
 
     fn field(&self, field: &Field, Pair { prior, planned }: Pair, object: &mut Json, is_new: bool) {
@@ -62,7 +72,7 @@ impl<'a> Overlay<'a> {
             field.is_unset(planned) || Requirement::fails(field.requirement, &self.edit.planned)
         } else {
             let prior = if field.nested().is_some() { planned } else { prior.or(planned) };
-            !has_new_secret(field, Pair { prior: &Value::Null, planned })
+            !has_new_secret(field, &Value::Null, planned)
                 && field.semantically_equal(&self.reader.decode(field, &current, prior), planned)
         };
         if !is_needless && !planned.is_unknown() {
@@ -97,9 +107,8 @@ impl<'a> Overlay<'a> {
         let drafts = self.reader.drafts(nested, sources);
         let partners = nested.pair(pair.planned.items(), &drafts);
 
-        let built_in = (sources.iter().zip(&drafts).enumerate())
-            .filter(|(position, (_, draft))| !partners.contains(&Some(*position)) && nested.is_built_in(draft))
-            .map(|(_, (source, _))| source);
+        let is_kept = |position: &usize| !partners.contains(&Some(*position)) && nested.is_built_in(&drafts[*position]);
+        let built_in = (0..sources.len()).filter(is_kept).map(|position| &sources[position]);
         let written = nested.paired(pair.planned, pair.prior).zip(&partners).map(|((planned, prior), partner)| {
             let mut item = partner.and_then(|position| sources.get(position)).cloned().unwrap_or(json!({}));
             for field in &nested.fields {
@@ -112,10 +121,10 @@ impl<'a> Overlay<'a> {
 }
 
 /// Whether the wanted value holds a secret that it did not have, which no GET can show to be there already.
-fn has_new_secret(field: &Field, Pair { prior, planned }: Pair) -> bool {
+pub(super) fn has_new_secret(field: &Field, prior: &Value, planned: &Value) -> bool {
     match field.nested() {
         Some(nested) => nested.paired(planned, prior).any(|(planned, prior)| {
-            nested.fields.iter().any(|member| has_new_secret(member, Pair { prior, planned }.member(member)))
+            nested.fields.iter().any(|member| has_new_secret(member, &prior[member.name], &planned[member.name]))
         }),
         None => field.is_resent() && planned.is_set() && prior != planned,
     }

@@ -34,14 +34,29 @@ pub fn update(
 ) -> Option<Write> {
     let mut desired = current.clone();
     Overlay::new(edit, live).apply(&edit.changed(sub_resource), &mut desired, false);
+    if let Some(remove) = edit.removal {
+        remove(&mut desired, &live.id);
+    }
     if without_nulls(desired.clone()) == without_nulls(current.clone()) {
         return None;
     }
     Some(write(edit, sub_resource, current, desired, how, policy))
 }
 
+/// The write that sends the edit again to a resource which shows it already, but whose operation has failed.
+pub fn rewrite(edit: &Edit, live: &Live, how: Update, policy: &Policy) -> Write {
+    let reverse = Edit { prior: edit.planned.clone(), planned: edit.prior.clone(), ..edit.clone() };
+    let mut before = live.body.clone();
+    Overlay::new(&reverse, live).apply(&edit.changed(None), &mut before, false);
+    match write(edit, None, &before, live.body.clone(), how, policy) {
+        // Any PATCH has Azure provision the resource again, and this one changes nothing.
+        Write::Patch(body) if body == json!({}) => Write::Patch(json!({"tags": tags::of(&live.body).to_json()})),
+        write => write,
+    }
+}
+
 /// The write that turns `current` into `desired`. A write of the resource itself takes the tags along.
-pub fn write(
+fn write(
     edit: &Edit,
     sub_resource: Option<&str>,
     current: &Json,

@@ -1,6 +1,9 @@
 //! The result of an apply: the plan with its unknowns filled in, and the check that Azure stored what was written.
 
+use std::fmt;
+
 use super::Edit;
+use super::rebase::{Versions, rebase};
 use crate::schema::{Change, Difference, Field, Omitted, Requirement, Role};
 use crate::value::{Path, Value};
 
@@ -24,29 +27,69 @@ pub fn resolve(fields: &[Field], planned: &Value, actual: &Value) -> Value {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unstored {
     pub path: Path,
+    /// The top-level field that it lies in.
+    pub field: &'static str,
+    /// Whether what is there is less secure.
+    pub is_weaker: bool,
     /// What was wanted and what is there, or nothing if that could show a secret.
     pub values: Option<(Value, Value)>,
 }
 
-/// The arguments that the edit changes and that `actual` does not show. Any other difference is drift, and is left
-/// for the next refresh.
-pub fn unstored(edit: &Edit, actual: &Value) -> Vec<Unstored> {
-    let fields = &edit.resource.fields;
-    let written: Vec<Path> =
-        edit.change().differences().into_iter().filter(is_written).map(|found| found.path).collect();
+impl fmt::Display for Unstored {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.values {
+            Some((planned, actual)) => write!(f, "`{}` should be {planned} and is {actual}", self.path),
+            None => write!(f, "`{}` is not as configured", self.path),
+        }
+    }
+}
 
-    let wanted = resolve(fields, &edit.planned, actual);
-    let mut mismatches = Change { fields, prior: actual, planned: &wanted }.differences();
+/// The arguments that were written and that `actual` does not show. A create writes them all. After an update, any
+/// other difference is drift, and is left for the next refresh.
+pub fn unstored(edit: &Edit, actual: &Value) -> Vec<Unstored> {
+    if edit.is_create() {
+        let planned = resolve(&edit.resource.fields, &edit.planned, actual);
+        return edit.resource.fields.iter().flat_map(|field| mismatches(field, &planned, actual)).collect();
+    }
+    let written: Vec<Path> = edit.change().differences().into_iter().filter(is_written).map(|it| it.path).collect();
+    let mut unstored = after_update(edit, actual, actual);
+    unstored.retain(|it| written.contains(&it.path));
+    unstored
+}
+
+/// What an update has left less secure than it sent it. A write of a block repeats the members that do not change, as
+/// Azure had them `before`, and a policy may overrule those too.
+pub fn weakened(edit: &Edit, before: &Value, actual: &Value) -> Vec<Unstored> {
+    let mut weakened = after_update(edit, before, actual);
+    weakened.retain(|it| it.is_weaker);
+    weakened
+}
+
+/// Where `actual` differs from what the edit makes of `base`.
+fn after_update(edit: &Edit, base: &Value, actual: &Value) -> Vec<Unstored> {
+    let mut expected = resolve(&edit.resource.fields, &edit.planned, actual);
+    let mut found = Vec::new();
+    for field in edit.resource.fields.iter().filter(|field| !field.is_computed() && edit.change().alters(field)) {
+        let [prior, planned, live] = [&edit.prior, &expected, base].map(|resource| &resource[field.name]);
+        expected.set(field.name, rebase(field, Versions { prior, planned, live }));
+        found.extend(mismatches(field, &expected, actual));
+    }
+    found
+}
+
+/// The innermost places in a top-level field where two values of the resource differ.
+fn mismatches(field: &Field, expected: &Value, actual: &Value) -> Vec<Unstored> {
+    let mut all = Change { fields: std::slice::from_ref(field), prior: actual, planned: expected }.differences();
     // What the new tier lacks is gone, whatever was written to it last.
-    mismatches.retain(|found| !found.is_in_new_block() && !Requirement::fails(found.field.requirement, &wanted));
-    let is_innermost = |mismatch: &&Difference| !mismatches.iter().any(|other| other.path.is_below(&mismatch.path));
-    (mismatches.iter().filter(is_innermost))
-        .filter(|mismatch| written.contains(&mismatch.path))
-        .map(|mismatch| Unstored {
-            path: mismatch.path.clone(),
-            values: (!mismatch.field.holds_secret()).then(|| (mismatch.planned().clone(), mismatch.prior().clone())),
-        })
-        .collect()
+    all.retain(|it| !it.is_in_new_block() && !Requirement::fails(it.field.requirement, expected));
+    let is_innermost = |it: &&Difference| !all.iter().any(|other| other.path.is_below(&it.path));
+    let describe = |it: &Difference| Unstored {
+        path: it.path.clone(),
+        field: field.name,
+        is_weaker: it.field.is_weaker.or(field.is_weaker).is_some_and(|test| test(it.planned(), it.prior())),
+        values: (!it.field.holds_secret()).then(|| (it.planned().clone(), it.prior().clone())),
+    };
+    all.iter().filter(is_innermost).filter(|it| is_written(it)).map(describe).collect()
 }
 
 fn is_written(difference: &Difference) -> bool {

@@ -8,12 +8,8 @@ use crate::value::{Json, Value};
 /// State in today's shape, or `None` if the JSON is not state of this resource.
 pub fn open(resource: &Resource, json: &Json) -> Option<Value> {
     let stored = Value::from_json(json, &resource.ty())?;
-    resource.kind.parse(stored["id"].as_str()?)?;
-    let mut state = object(&resource.fields, &stored);
-    if resource.has_tags() && stored["tags_all"].is_null() {
-        state.set("tags_all", state["tags"].clone());
-    }
-    Some(state)
+    resource.parse_id(stored["id"].as_str()?)?;
+    Some(object(&resource.fields, &stored))
 }
 
 fn object(fields: &[Field], stored: &Value) -> Value {

@@ -1,12 +1,15 @@
 //! Reading and writing tags.
 
-use super::Edit;
+use std::collections::BTreeSet;
+
+use super::{Edit, Unstored};
 use crate::schema::lens;
 use crate::schema::tags::{Policy, Tags};
 use crate::value::{Json, Value};
 
 /// What an edit does to the tags. It touches only what the plan showed, so ignored tags survive, and so does a tag
 /// that someone has added since the plan.
+#[derive(Default)]
 pub struct TagEdit {
     pub set: Tags,
     pub removed: Tags,
@@ -15,13 +18,12 @@ pub struct TagEdit {
 impl TagEdit {
     pub fn new(edit: &Edit, policy: &Policy) -> Self {
         if !edit.resource.has_tags() {
-            let set = if edit.prior["id"].is_null() { Tags::from(&policy.defaults) } else { Tags::default() };
-            return Self { set, removed: Tags::default() };
+            return Self::default();
         }
         let before = Tags::from(&edit.prior["tags"]).with(&Tags::from(&edit.prior["tags_all"]));
         let own = Tags::from(&edit.planned["tags"]).filter(|name, _| policy.ignores(name));
         // Ignored defaults are given to a new resource, and from then on are no longer ours.
-        let start = if edit.prior["id"].is_null() { Tags::from(&policy.defaults) } else { Tags::default() };
+        let start = if edit.is_create() { Tags::from(&policy.defaults) } else { Tags::default() };
         let after = start.with(&own).with(&Tags::from(&edit.planned["tags_all"]));
         Self { set: after.not_in(&before), removed: before.filter(|name, _| !after.has(name) && !policy.ignores(name)) }
     }
@@ -41,6 +43,14 @@ pub fn of(body: &Json) -> Tags {
     Tags::from(&body["tags"])
 }
 
+/// The tags that the edit sets and that `body` does not show. An ignored tag is someone else's to change.
+pub fn unstored(edit: &Edit, policy: &Policy, body: &Json) -> Option<Unstored> {
+    let live = of(body);
+    let missing = TagEdit::new(edit, policy).set.not_in(&live).filter(|name, _| !policy.ignores(name));
+    let values = Some((missing.to_value(), live.filter(|name, _| missing.has(name)).to_value()));
+    (!missing.is_empty()).then(|| Unstored { path: "tags".into(), field: "tags", is_weaker: false, values })
+}
+
 pub(super) fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {
     let tags = TagEdit::new(edit, policy);
     if !tags.is_empty() {
@@ -54,11 +64,36 @@ pub(super) fn read(policy: &Policy, body: &Json, prior: &Value, state: &mut Valu
     let defaults = Tags::from(&policy.defaults);
     let live = of(body).filter(|name, _| !policy.ignores(name)).spelled_like(&all.with(&own));
 
-    let is_own = |name: &str, value: &str| own.has(name) || !(all.has(name) || defaults.get(name) == Some(value));
+    let is_default = |name: &str, value: &str| match defaults.get(name) {
+        Some(default) => all.has(name) || default == value,
+        None => all.has(name) && policy.defaults.is_unknown(),
+    };
+    let is_own = |name: &str, value: &str| own.has(name) || !is_default(name, value);
     let now_own = live.filter(is_own).with(&own.filter(|name, _| policy.ignores(name)));
     state.set(
         "tags",
         if now_own == own && !prior["tags"].is_null() { prior["tags"].clone() } else { now_own.to_value() },
     );
     state.set("tags_all", live.spelled_like(&all).to_value());
+}
+
+/// The names, in lower case, that both the resource's `tags` and the provider's `default_tags` have.
+pub fn shared_names(policy: &Policy, state: &Value) -> BTreeSet<String> {
+    let (own, defaults) = (Tags::from(&state["tags"]), Tags::from(&policy.defaults));
+    own.iter().filter(|(name, _)| defaults.has(name)).map(|(name, _)| name.to_lowercase()).collect()
+}
+
+/// Takes out of `tags` each one that `default_tags` has gained, with the same value, since the names were `shared`.
+///
+/// Such a tag has most likely moved there, and `tags` then equals the configuration with no diff. A plan could hide the
+/// difference instead, but not once another tag is unknown, and Terraform would then find its two plans inconsistent.
+pub fn release_moved(policy: &Policy, shared: &BTreeSet<String>, state: &mut Value) {
+    let (own, defaults) = (Tags::from(&state["tags"]), Tags::from(&policy.defaults));
+    let stays = |name: &str, value: &str| {
+        defaults.get(name) != Some(value) || shared.contains(&name.to_lowercase()) || policy.ignores(name)
+    };
+    let kept = own.filter(stays);
+    if kept != own {
+        state.set("tags", kept.to_value());
+    }
 }

@@ -17,8 +17,20 @@ pub fn check_removals(change: &Change, applied: &BTreeSet<String>, diagnostics: 
                  it. It leaves state, and azfix changes nothing in Azure for it. Declare it to manage it."
             );
             diagnostics.push(Diagnostic::warning(format!("{name} is no longer managed here"), detail));
-        } else if let Removal::Refused(reason) = choice.removal {
-            diagnostics.error(*name, format!("cannot be removed: {reason}"));
+            continue;
         }
+        let effect = match choice.removal {
+            Removal::Deletes => "deletes",
+            Removal::Resets(_) => "resets",
+            Removal::Refused(reason) => {
+                diagnostics.error(*name, format!("cannot be removed: {reason}"));
+                continue;
+            }
+        };
+        let detail = format!(
+            "azfix has applied `{name}`, and the configuration no longer declares it, so this apply {effect} in Azure \
+             what the block stood for. To keep that and stop managing it, remove the resource from state and import it."
+        );
+        diagnostics.push(Diagnostic::warning(format!("Removing {name} {effect} it in Azure"), detail));
     }
 }

@@ -10,6 +10,7 @@ mod validate;
 use std::collections::BTreeSet;
 
 pub use replace::paths as replace_paths;
+pub use unknowns::mark_all as mark_all_unknown;
 pub use validate::{validate, validate_resource};
 
 use crate::schema::{Change, Resource, tags::Policy};

@@ -22,10 +22,11 @@ pub fn plan(
     }
     let managed = |tags: &Tags| tags.filter(|name, _| !policy.ignores(name));
     let before = Tags::from(&prior["tags_all"]);
-    let ignored_but_edited = Tags::from(own).not_in(&Tags::from(&prior["tags"])).filter(|name, _| policy.ignores(name));
-    if !prior["tags"].is_null() && managed(&merged) == managed(&before) && ignored_but_edited.is_empty() {
+    // Only a mere respelling keeps the prior value. A plan that saw a tag as unknown has promised the configured names.
+    if !prior["tags"].is_null() && Tags::from(own) == Tags::from(&prior["tags"]) {
         planned.set("tags", prior["tags"].clone());
-    } else {
+    }
+    if prior["tags"].is_null() || managed(&merged) != managed(&before) {
         planned.set("tags_all", managed(&merged).spelled_like(&before).to_value());
     }
 }

@@ -26,3 +26,19 @@ fn member(field: &Field, here: &Change, resource: &Change) -> Value {
         _ => planned.clone(),
     }
 }
+
+/// `object` with every computed value unknown, at any depth.
+pub fn mark_all(fields: &[Field], object: &Value) -> Value {
+    if object.is_unknown() {
+        return Value::Unknown;
+    }
+    Value::object(fields.iter().map(|field| {
+        let value = &object[field.name];
+        let marked = match field.as_block() {
+            _ if field.is_computed() => Value::Unknown,
+            Some(nested) if value.is_set() => value.items().iter().map(|item| mark_all(&nested.fields, item)).collect(),
+            _ => value.clone(),
+        };
+        (field.name, marked)
+    }))
+}

@@ -1,16 +1,19 @@
 //! The calls that Terraform makes of a configured provider, in domain values. Each transport translates into these.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{self, Connection};
+use super::planning::Planner;
 use super::variables::{self, Environment};
-use super::{arguments, settings, validate};
+use super::{arguments, settings, state, validate};
 use crate::arm::Client;
-use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings, identity};
-use crate::plan;
+use crate::engine::locks::Locks;
+use crate::engine::{Engine, Listed, Outcome, PrivateState, identity};
+use crate::mapping::Scope;
 use crate::schema::{DataSource, Resource};
+use crate::sync::lock;
 use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 /// An error here means that nothing happened. A call that got further has its errors in its [`Outcome`].
@@ -18,12 +21,13 @@ pub type Answer<T> = Result<T, Diagnostics>;
 
 /// One provider instance, as Terraform has one for each provider block.
 pub struct Provider {
-    configured: RwLock<Option<Arc<Configured>>>,
+    configured: Mutex<Option<Arc<Configured>>>,
+    locks: Arc<Locks>,
     stop: CancellationToken,
 }
 
 struct Configured {
-    settings: Settings,
+    planner: Planner,
     /// `None` during a plan in which the sign-in settings are not known yet.
     engine: Option<Engine>,
 }
@@ -46,7 +50,12 @@ pub enum Import<'a> {
 
 impl Provider {
     pub fn new(stop: CancellationToken) -> Self {
-        Self { configured: RwLock::default(), stop }
+        Self::sharing(stop, Arc::default())
+    }
+
+    /// An instance whose writers take turns with the other users of `locks`.
+    pub fn sharing(stop: CancellationToken, locks: Arc<Locks>) -> Self {
+        Self { configured: Mutex::default(), locks, stop }
     }
 
     /// Makes running calls return at once, with the state of whatever exists.
@@ -68,22 +77,39 @@ impl Provider {
     /// Takes the provider block's settings, and reaches Azure through `connection` whatever the block says of that.
     pub fn configure_with(&self, config: &Value, connection: Option<Connection>) {
         let settings = settings::of(config);
+        let planner = Planner::new(settings.clone(), connection.as_ref().map(|it| it.subscription.clone()));
         let engine = connection.map(|Connection { options, subscription }| {
-            Engine::new(Client::new(options), subscription, settings.clone(), self.stop.clone())
+            Engine::new(Client::new(options), subscription, settings, self.locks.clone(), self.stop.clone())
         });
-        let configured = Arc::new(Configured { settings, engine });
-        *self.configured.write().unwrap_or_else(PoisonError::into_inner) = Some(configured);
+        *lock(&self.configured) = Some(Arc::new(Configured { planner, engine }));
     }
 
     fn configured(&self) -> Result<Arc<Configured>, Diagnostic> {
-        let configured = self.configured.read().unwrap_or_else(PoisonError::into_inner).clone();
-        configured.ok_or_else(|| {
+        lock(&self.configured).clone().ok_or_else(|| {
             Diagnostic::error("Provider not configured", "Terraform made this call before configuring azfix.")
         })
     }
 
     pub async fn read(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
-        self.configured()?.engine()?.read(resource, prior, private).await
+        self.read_in(Scope::Managed, resource, prior, private).await
+    }
+
+    /// Like [`read`](Self::read), with every block that is managed by choice, whether `prior` has it or not.
+    pub async fn read_in_full(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
+        self.read_in(Scope::Everything, resource, prior, private).await
+    }
+
+    async fn read_in(
+        &self,
+        scope: Scope,
+        resource: &Resource,
+        prior: &Value,
+        mut private: PrivateState,
+    ) -> Answer<Outcome> {
+        let (configured, prior) = (self.configured()?, state::adopt(resource, prior, &mut private));
+        let outcome = Box::pin(configured.engine()?.read(resource, &prior, private, scope)).await?;
+        configured.planner.note_refresh(resource, &outcome.state);
+        Ok(outcome)
     }
 
     /// Plans a create (`prior` is null), an update or a destroy (`config` is null).
@@ -92,16 +118,20 @@ impl Provider {
         resource: &Resource,
         prior: &Value,
         config: &Value,
-        private: PrivateState,
+        mut private: PrivateState,
     ) -> Answer<PlannedChange> {
         let configured = self.configured()?;
         if config.is_null() {
             let diagnostics = Diagnostics::default();
             return Ok(PlannedChange { planned: Value::Null, replace: Vec::new(), private, diagnostics });
         }
-        let plan::Plan { planned, replace, diagnostics } =
-            plan::plan(resource, prior, config, &private.applied, &configured.settings.tags);
-        Ok(PlannedChange { planned, replace, private, diagnostics })
+        let adopted = state::adopt(resource, prior, &mut private);
+        let mut change = configured.planner.plan(resource, &adopted, config, private);
+        // Adoption alone is no change.
+        if change.planned == adopted {
+            change.planned = prior.clone();
+        }
+        Ok(change)
     }
 
     /// `type_name` is the name under which the configuration declares the resource.
@@ -111,17 +141,15 @@ impl Provider {
         type_name: &str,
         prior: &Value,
         planned: &Value,
-        private: PrivateState,
+        mut private: PrivateState,
     ) -> Answer<Outcome> {
         let configured = self.configured()?;
-        let engine = configured.engine()?;
+        let (engine, prior) = (configured.engine()?, &state::adopt(resource, prior, &mut private));
+        private.foreign_id = None;
         match (prior.is_null(), planned.is_null()) {
             (true, _) => Box::pin(engine.create(resource, type_name, planned)).await,
             (false, false) => Box::pin(engine.update(resource, prior, planned, private)).await,
-            (false, true) => Ok(match Box::pin(engine.delete(resource, prior)).await {
-                Ok(diagnostics) => Outcome { state: Value::Null, private, diagnostics },
-                Err(diagnostics) => Outcome { state: prior.clone(), private, diagnostics },
-            }),
+            (false, true) => Box::pin(engine.delete(resource, prior, private)).await,
         }
     }
 

@@ -40,6 +40,7 @@ pub(super) async fn connect(config: &Value, cli_version: &str) -> Result<Option<
         correlation_id,
         registration: registration(&inputs),
         busy_codes: strings(&config["additional_retryable_error_codes"]),
+        jitter_seed: None,
     };
     Ok(Some(Connection { options, subscription }))
 }

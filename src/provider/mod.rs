@@ -5,6 +5,7 @@ mod calls;
 mod connection;
 mod features;
 mod inputs;
+mod planning;
 mod settings;
 mod sign_in;
 pub mod state;

@@ -2,6 +2,7 @@
 
 use super::strings;
 use crate::engine::Settings;
+use crate::resources::{self, Features};
 use crate::schema::tags::Policy;
 use crate::value::Value;
 
@@ -18,8 +19,11 @@ pub(super) fn of(config: &Value) -> Settings {
         },
         // Keys are not read on a guess.
         store_access_keys: unless_off(&config["store_access_keys"]) && !config["store_access_keys"].is_unknown(),
-        allow_put: config["allow_traffic_manager_put"].is_true(),
-        recover_soft_deleted: unless_off(&api_management["recover_soft_deleted"]),
-        purge_on_destroy: unless_off(&api_management["purge_soft_delete_on_destroy"]),
+        extensions: resources::extensions(&Features {
+            allow_traffic_manager_put: config["allow_traffic_manager_put"].is_true(),
+            allow_traffic_manager_exchange: config["allow_traffic_manager_exchange"].is_true(),
+            recover_soft_deleted: unless_off(&api_management["recover_soft_deleted"]),
+            purge_soft_delete_on_destroy: unless_off(&api_management["purge_soft_delete_on_destroy"]),
+        }),
     }
 }

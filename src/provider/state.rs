@@ -1,6 +1,7 @@
 //! Opening stored state. Terraform has not configured the provider at these calls, so Azure is left to the read that
 //! follows.
 
+use crate::engine::PrivateState;
 use crate::schema::Resource;
 use crate::value::{Diagnostic, Json, Value};
 use crate::{mapping, resources};
@@ -25,4 +26,15 @@ pub fn check_move(target: &Resource, target_name: &str, source_name: &str) -> Re
     let sources = resources::PREFIXES.map(|prefix| format!("{prefix}{}", target.name)).join(" or ");
     let detail = format!("{target_name} takes a move only from {sources}, not from {source_name}.");
     Err(Diagnostic::error("Cannot move between these types", detail))
+}
+
+/// State as the planner and the engine take it. azurerm has no `tags_all` and drops it, which shows that it was the
+/// last to write the state, whatever azfix's key in private state says.
+pub(super) fn adopt(resource: &Resource, state: &Value, private: &mut PrivateState) -> Value {
+    let mut adopted = state.clone();
+    if resource.has_tags() && state["tags_all"].is_null() && !state.is_null() {
+        adopted.set("tags_all", state["tags"].clone());
+        private.forget_ownership();
+    }
+    adopted
 }

@@ -15,7 +15,7 @@ pub const fn network(levels: &'static [&'static str]) -> ResourceType {
 pub fn name(check: Check) -> Field {
     string("name", "The name.")
         .required()
-        .from_id(|id| id.name().to_owned())
+        .from_id(|id| id.object.name().to_owned())
         .ignore_case()
         .requires_replace()
         .check(check)
@@ -29,7 +29,7 @@ pub fn resource_group_name() -> Field {
     };
     string("resource_group_name", "The resource group.")
         .required()
-        .from_id(|id| id.group.clone())
+        .from_id(|id| id.object.group.clone())
         .ignore_case()
         .requires_replace()
         .check(check::string("1 to 90 letters, digits and `-_.()`, not ending in `.`", is_valid))

@@ -1,4 +1,4 @@
-//! The resources and data sources: declarations and small pure hooks, with no HTTP.
+//! The resources and data sources. Each folder has a declaration and, where that is not enough, an extension.
 
 mod api_management;
 mod common;
@@ -7,8 +7,9 @@ mod namespace;
 mod private_endpoint;
 mod traffic_manager;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use crate::engine::{Extension, Extensions};
 use crate::schema::{DataSource, Resource};
 
 /// Each type is served under both names. With the second, `provider = azfix` alone switches an existing resource.
@@ -28,6 +29,37 @@ pub fn all() -> &'static [Resource] {
         ]
     });
     &*ALL
+}
+
+/// What the provider block says about single resources.
+pub(crate) struct Features {
+    pub allow_traffic_manager_put: bool,
+    pub allow_traffic_manager_exchange: bool,
+    pub recover_soft_deleted: bool,
+    pub purge_soft_delete_on_destroy: bool,
+}
+
+/// A fresh set for one configured provider.
+pub(crate) fn extensions(features: &Features) -> Extensions {
+    let endpoint = Arc::new(traffic_manager::Endpoint::new(features.allow_traffic_manager_exchange));
+    let api_management = api_management::ApiManagement {
+        recovers_soft_deleted: features.recover_soft_deleted,
+        purges_on_destroy: features.purge_soft_delete_on_destroy,
+    };
+    let by_name: [(_, Arc<dyn Extension>); _] = [
+        ("private_endpoint", Arc::new(private_endpoint::PrivateEndpoint::default())),
+        (
+            "traffic_manager_profile",
+            Arc::new(traffic_manager::Profile { allows_put: features.allow_traffic_manager_put }),
+        ),
+        ("traffic_manager_azure_endpoint", endpoint.clone()),
+        ("traffic_manager_external_endpoint", endpoint.clone()),
+        ("traffic_manager_nested_endpoint", endpoint),
+        ("eventhub_namespace", Arc::new(namespace::EventHubs)),
+        ("api_management", Arc::new(api_management)),
+    ];
+    debug_assert!(by_name.iter().all(|(name, _)| all().iter().any(|resource| resource.name == *name)));
+    Extensions::new(by_name)
 }
 
 pub fn data_sources() -> &'static [DataSource] {

@@ -5,9 +5,9 @@ use serde_json::json;
 use super::field::debug_assert_declared;
 use super::{
     ByChoice, ChangedBy, Check, Condition, Equivalence, Field, Lens, Nested, Omitted, Origin, Removal, Replace,
-    Requirement, Role, Shape, Strays, check,
+    Requirement, Role, Shape, Strays, TerraformId, check,
 };
-use crate::id::{ResourceId, ResourceType};
+use crate::id::ResourceType;
 use crate::value::{Json, Value};
 
 pub fn string(name: &'static str, description: impl Into<String>) -> Field {
@@ -78,6 +78,7 @@ impl Field {
             alias: None,
             deprecated: false,
             needs_settled: false,
+            is_weaker: None,
         }
     }
 
@@ -118,6 +119,20 @@ impl Field {
 
     pub fn requires_replace_if(self, condition: Condition) -> Self {
         Self { replace: Replace::When(condition), ..self }
+    }
+
+    /// Marks what protects the resource, so that any other value than the declared one is less secure.
+    pub fn protects(self) -> Self {
+        self.weaker_if(|_, _| true)
+    }
+
+    /// Marks a switch that is more secure in this position.
+    pub fn secure_when(self, position: bool) -> Self {
+        self.weaker_if(if position { |declared, _| declared.is_true() } else { |_, stored| stored.is_true() })
+    }
+
+    pub fn weaker_if(self, is_weaker: fn(declared: &Value, stored: &Value) -> bool) -> Self {
+        Self { is_weaker: Some(is_weaker), ..self }
     }
 
     pub fn sensitive(self) -> Self {
@@ -173,7 +188,7 @@ impl Field {
         Self { sub_resource: Some(sub_resource), ..self.at(lens) }
     }
 
-    pub fn from_id(self, read: fn(&ResourceId) -> String) -> Self {
+    pub fn from_id(self, read: fn(&TerraformId) -> String) -> Self {
         Self { origin: Origin::Id(read), ..self }
     }
 

@@ -24,7 +24,7 @@ impl Equivalence {
         }
     }
 
-    fn same(self, a: &Value, b: &Value) -> bool {
+    pub fn same(self, a: &Value, b: &Value) -> bool {
         !a.is_unknown() && !b.is_unknown() && self.canonical(a) == self.canonical(b)
     }
 }

@@ -1,7 +1,6 @@
 //! What there is to say about one attribute or block.
 
-use super::{Check, Condition, Equivalence, Lens, Nested};
-use crate::id::ResourceId;
+use super::{Check, Condition, Equivalence, Lens, Nested, TerraformId};
 use crate::value::{Json, Type, Value};
 
 /// An attribute or a block. Start with [`string`](super::string) or one of its siblings.
@@ -34,6 +33,8 @@ pub struct Field {
     pub deprecated: bool,
     /// Whether Azure's answer is stale while the resource is in transition.
     pub needs_settled: bool,
+    /// Set on what protects the resource. It says whether the value that Azure stored is less secure than declared.
+    pub is_weaker: Option<fn(declared: &Value, stored: &Value) -> bool>,
 }
 
 #[derive(Clone)]
@@ -97,7 +98,7 @@ pub enum Origin {
     /// Where it is written.
     Lens,
     /// The resource's own ID.
-    Id(fn(&ResourceId) -> String),
+    Id(fn(&TerraformId) -> String),
     /// Nowhere: Azure never returns it. State keeps it, and every write of its object repeats it. When the
     /// sibling `fingerprint` changes, someone has put another in its place, and state lets go of it.
     Nowhere { fingerprint: &'static str },

@@ -3,25 +3,29 @@
 //! A field is declared once. Its schema, validation, planning, request bodies, reading and reference page all follow
 //! from that declaration.
 
+mod address;
 mod builder;
 mod change;
 pub mod check;
+mod data_source;
 mod equality;
 mod field;
 pub mod lens;
 mod nested;
 mod resource;
+mod sub_resource;
 pub mod tags;
 pub mod timeouts;
 
+pub use address::{Address, Deletion, Slice, Suffix, TerraformId};
 pub use builder::{block, blocks, bool, list, map, number, set, string};
 pub use change::{Change, Condition, Difference};
 pub use check::Check;
+pub use data_source::{DataSource, Lookup};
 pub use equality::{Equivalence, blank, complete};
 pub use field::{ChangedBy, Field, Omitted, Origin, Replace, Requirement, Role, Shape, object_type};
 pub use lens::Lens;
 pub use nested::{ByChoice, Nested, Removal, Strays};
-pub use resource::{
-    Access, Address, Awaited, DataSource, Exclusive, Lookup, Patch, Place, Resource, Samples, SoftDelete, SubResource,
-    TagRoute, Update, Validator, ZoneDefault,
-};
+pub use resource::{Patch, Resource, TagRoute, Update, Validator};
+pub use sub_resource::{Access, Place, SubResource};
+pub use timeouts::Operation;

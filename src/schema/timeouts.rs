@@ -1,5 +1,6 @@
 //! The `timeouts` block.
 
+use std::fmt;
 use std::time::Duration;
 
 use super::{Field, Shape, check};
@@ -7,6 +8,26 @@ use crate::value::Value;
 
 /// How long a read may take unless `timeouts` says otherwise.
 pub const READ: Duration = Duration::from_secs(5 * 60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Create,
+    Read,
+    Update,
+    Delete,
+}
+
+/// As a key of the block, and as a verb in messages.
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Create => "create",
+            Self::Read => "read",
+            Self::Update => "update",
+            Self::Delete => "delete",
+        })
+    }
+}
 
 /// The block, with a key for each of these operations.
 pub fn field(operations: &'static [&'static str]) -> Field {
@@ -16,8 +37,8 @@ pub fn field(operations: &'static [&'static str]) -> Field {
 }
 
 /// The time that `resource` allows for an operation.
-pub fn allowed(resource: &Value, operation: &str, default: Duration) -> Duration {
-    parse(resource["timeouts"][operation].text()).unwrap_or(default)
+pub fn allowed(resource: &Value, operation: Operation, default: Duration) -> Duration {
+    parse(resource["timeouts"].get(&operation.to_string()).text()).unwrap_or(default)
 }
 
 /// Parses a positive duration in Go's notation, which azurerm takes.

@@ -90,7 +90,7 @@ fn an_edit_of_a_create_only_argument_is_ignored_with_a_warning() {
 #[test]
 fn what_the_removal_of_a_block_means_depends_on_whether_azfix_applied_it() {
     let rows = [
-        ("alarm", true, None),
+        ("alarm", true, Some(Severity::Warning)),
         ("alarm", false, Some(Severity::Warning)),
         ("seal", true, Some(Severity::Error)),
         ("seal", false, Some(Severity::Warning)),
@@ -112,7 +112,7 @@ fn tags_all_is_the_resources_own_tags_over_the_defaults() {
     let rows = [
         [json!({}), json!({}), inherited.clone()],
         [inherited.clone(), own, json!({"tags": {"team": "red"}, "tags_all": {"team": "red"}})],
-        [inherited.clone(), json!({"tags": {"TEAM": "all"}}), json!({})],
+        [inherited.clone(), json!({"tags": {"TEAM": "all"}}), json!({"tags": {"TEAM": "all"}})],
         [inherited, json!({"tags": UNKNOWN}), json!({"tags": UNKNOWN, "tags_all": UNKNOWN})],
     ];
     assert_plans(&policy, &rows);

@@ -34,7 +34,7 @@ fn at_each_request(check: impl AsyncFn(&Case, Core, usize)) {
     }
 }
 
-/// Follows the error's advice: untaint, and apply again.
+/// Applies again, after an untaint if the error advises one.
 async fn assert_it_can_be_kept(case: &Case, mut core: Core, said: &Said) {
     let exists = case.azure.find(&case.id()).is_some();
     assert_eq!(core.state["id"].as_str(), exists.then_some(case.id().as_str()));
@@ -59,7 +59,9 @@ fn a_stopped_create_returns_promptly_with_what_exists() {
         };
         let (said, ()) = tokio::join!(core.apply(&config), stop);
         assert!(start.elapsed() <= MINUTE + PROMPTLY, "it returned after {:?}", start.elapsed());
-        said.assert_error(&["interrupted"]);
+        // An error would taint what the create has made.
+        let told = if core.state.is_null() { &said.errors } else { &said.warnings };
+        assert!(told.contains("interrupted") && !core.is_tainted, "{said:?}");
         assert_it_can_be_kept(case, core, &said).await;
     });
 }
@@ -89,9 +91,8 @@ fn a_timeout_quotes_azures_last_refusal_and_the_log_has_each_retry() {
         log::take();
         let said = paused(case.core().apply(&case.config(&within_a_minute(&case))));
         said.assert_error(&["timed out", "AnotherOperationInProgress: Wait for it."]);
-        let log = log::take();
-        let retries =
-            log.lines().filter(|line| line.starts_with("Retrying in ") && line.contains("s: Azure answered 409"));
+        let (log, retrying) = (log::take(), format!("{}: Retrying in ", case.id()));
+        let retries = log.lines().filter(|line| line.starts_with(&retrying) && line.contains("s: Azure answered 409"));
         assert!(busy.hits() > 5 && retries.count() == busy.hits(), "{log}");
     }
 }

@@ -102,7 +102,9 @@ fn on_one_profile() {
             apply_all(&mut work).await;
             assert_eq!(priorities(azure), json!({"a": 1, "b": 2, "c": 3, "d": 4}));
 
-            // Each has one half of a swap, one deletes, and the other takes over the priority that this frees.
+            // In their next runs one swaps and deletes, and the other takes over the priority that this frees.
+            let next = self::providers(azure, latencies);
+            work.iter_mut().zip([0, 0, 0, 0, 1]).for_each(|((core, _), apply)| core.provider = next[apply].clone());
             let configs = [parent(10), endpoint("a", 2), endpoint("b", 1), Value::Null, endpoint("d", 3)];
             work.iter_mut().zip(configs).for_each(|((_, config), new)| *config = new);
             apply_all(&mut work).await;

@@ -38,7 +38,9 @@ impl Endpoint {
             };
             let Some(what) = retry else { return Err(error) };
             let reason = format!("Signing in met {what}.");
-            timeout_at(deadline, backoff.wait(retry_after, &reason)).await.map_err(|_| error)?;
+            timeout_at(deadline, backoff.wait(retry_after, fastrand::f64(), "provider", &reason))
+                .await
+                .map_err(|_| error)?;
         }
     }
 

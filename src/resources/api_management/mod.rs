@@ -1,23 +1,24 @@
 //! `azfix_api_management`, the resource and the data source.
 
 mod certificates;
+mod extension;
 mod hostnames;
 mod network;
 mod portal;
+mod samples;
+mod soft_delete;
+mod switch_guard;
 mod switches;
 mod tier;
 
 use std::time::Duration;
 
-use serde_json::json;
+pub use extension::ApiManagement;
 
 use super::common::{self, also_optional, computed_tags};
 use super::identity;
 use crate::id::ResourceType;
-use crate::schema::{
-    DataSource, Field, Omitted, Patch, Resource, Samples, SoftDelete, TagRoute, Update, bool, check, lens, string, tags,
-};
-use crate::value::Json;
+use crate::schema::{DataSource, Field, Omitted, Patch, Resource, TagRoute, Update, bool, check, lens, string, tags};
 
 const API_VERSION: &str = "2024-05-01";
 /// For the service's children and for deleted services.
@@ -34,8 +35,7 @@ const URLS: [(&str, &str, &str); 6] = [
 
 pub fn resource() -> Resource {
     // Unlike a PUT, a PATCH needs no rights on a subnet that does not change.
-    let update =
-        Update::Patch(Patch { together: network::SENT_TOGETHER, guarded: Some(switches::MAP), ..Patch::default() });
+    let update = Update::Patch(Patch { together: network::SENT_TOGETHER });
     let kind = ResourceType { namespace: "Microsoft.ApiManagement", levels: &["service"] };
     Resource {
         name: "api_management",
@@ -52,20 +52,9 @@ pub fn resource() -> Resource {
             portal::validate,
         ],
         plan_checks: vec![network::check_plan, network::check_access, certificates::check_plan],
-        soft_delete: Some(SoftDelete { collection: "deletedservices", api_version: CHILD_API_VERSION, restore }),
-        samples: &[
-            Samples { collection: "apis", api_version: CHILD_API_VERSION, cascade: "deleteRevisions" },
-            Samples { collection: "products", api_version: CHILD_API_VERSION, cascade: "deleteSubscriptions" },
-        ],
+        unfinished_marker: Some("portal_url"),
         ..Resource::new(kind, API_VERSION, update, fields())
     }
-}
-
-/// A restore ignores every setting, so it gets only those that the API requires.
-fn restore(service: &Json) -> Json {
-    let [name, email] = ["publisherName", "publisherEmail"].map(|member| &service["properties"][member]);
-    let properties = json!({"restore": true, "publisherName": name, "publisherEmail": email});
-    json!({"location": service["location"], "sku": service["sku"], "properties": properties})
 }
 
 pub fn data_source() -> DataSource {
@@ -101,12 +90,14 @@ fn fields() -> Vec<Field> {
             .when_omitted(Omitted::Assigned),
         bool("client_certificate_enabled", "Whether the gateway asks every client for a certificate.")
             .at("properties/enableClientCertificate")
+            .secure_when(true)
             .needs(tier::CONSUMPTION),
         string("min_api_version", "The oldest version of the control-plane API that the service answers.")
             .at("properties/apiVersionConstraint/minApiVersion"),
         bool("public_network_access_enabled", "Whether the gateway can be reached from the internet.")
             .default(true)
-            .at(lens::enabled("properties/publicNetworkAccess")),
+            .at(lens::enabled("properties/publicNetworkAccess"))
+            .secure_when(false),
         identity::field(),
         certificates::field(),
         hostnames::field(),

@@ -31,7 +31,7 @@ pub fn fields() -> Vec<Field> {
         .default("None")
         .at("properties/virtualNetworkType")
         .one_of(&["None", "External", "Internal"])
-        .requires_replace_if(changes_injection);
+        .weaker_if(|declared, stored| stored.text() == "None" || declared.text().eq_ignore_ascii_case("Internal")).requires_replace_if(changes_injection);
     let [subnet, public_ip, zones, gateway_disabled, public, private] = placement("properties/");
     vec![
         mode,

@@ -44,7 +44,7 @@ pub fn fields() -> [Field; 4] {
     let sign_in = block(
         "sign_in",
         "Signing in to the developer portal.",
-        [enabled("Whether anonymous visitors are sent to sign in.")],
+        [enabled("Whether anonymous visitors are sent to sign in.").secure_when(true)],
     );
     [
         sign_in.in_sub_resource(SIGN_IN, "properties").by_choice(off()).reset_at_create(),
@@ -70,7 +70,7 @@ fn sign_up() -> Field {
         string("text", "The terms.").at("text").cleared_as(json!("")),
     ];
     let members = [
-        enabled("Whether users can sign up."),
+        enabled("Whether users can sign up.").secure_when(false),
         block("terms_of_service", "The terms of service.", terms).required().at("termsOfService"),
     ];
     let no_terms = Value::object([("enabled", false.into()), ("consent_required", false.into())]);
@@ -126,7 +126,7 @@ fn tenant_access() -> Field {
         string(name, description).in_sub_resource(TENANT_KEYS, member).sensitive().computed()
     };
     let members = [
-        enabled("Whether the direct management API is on."),
+        enabled("Whether the direct management API is on.").secure_when(false),
         string("tenant_id", "The identifier to sign its tokens with.").at("id").computed(),
         key("primary_key", "The primary key.", "primaryKey"),
         key("secondary_key", "The secondary key.", "secondaryKey"),

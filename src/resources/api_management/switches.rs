@@ -56,7 +56,8 @@ pub fn fields() -> [Field; 3] {
         )
         .at(switches())
         .by_choice(all_off())
-        .reset_at_create(),
+        .reset_at_create()
+        .secure_when(false),
         block("protocols", "HTTP versions.", renamed(HTTP2)).at(switches()).by_choice(all_off()),
         map(
             "custom_properties",

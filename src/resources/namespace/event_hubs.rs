@@ -2,12 +2,11 @@
 
 use serde_json::json;
 
-use super::{KEY_NAMES, ZONE_REDUNDANT, firewall, is_tier, key, local_authentication, name_check, namespace};
+use super::{KEY_NAMES, firewall, is_tier, key, local_authentication, name_check, namespace};
 use crate::id::ResourceType;
 use crate::resources::common::computed_tags;
 use crate::schema::{
-    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, ZoneDefault, blocks, bool, check, number,
-    string,
+    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, blocks, bool, check, number, string,
 };
 use crate::value::{Diagnostics, Value};
 
@@ -23,21 +22,12 @@ const STANDARD: Requirement =
     Requirement { needs: "the Standard tier", holds: |namespace| is_tier(namespace, "Standard") };
 
 pub fn resource() -> Resource {
-    // A PUT would have to repeat `encryption`, which belongs to another azurerm resource.
-    let update = Update::Patch(Patch {
-        together: &[AUTO_INFLATE, MAXIMUM_UNITS],
-        echo_on: Some(("MergeNamespaceFailedWithImmutablePropertyUpdate", ZONE_REDUNDANT)),
-        ..Patch::default()
-    });
+    // A PUT would have to repeat `encryption`, which belongs to another resource.
+    let update = Update::Patch(Patch { together: &[AUTO_INFLATE, MAXIMUM_UNITS] });
     let mut resource = Resource {
         name: "eventhub_namespace",
         noun: "Event Hubs namespace",
         description: "An Event Hubs namespace. `zone_redundant` can be asked for, and never causes a diff.",
-        // On a dedicated cluster, the cluster decides.
-        zone_default: Some(ZoneDefault {
-            path: ZONE_REDUNDANT,
-            applies: |namespace| namespace["dedicated_cluster_id"].is_empty(),
-        }),
         ..namespace(PROVIDER, name_check(), update, fields(), Some(ABOVE_BASIC))
     };
     resource.validators.push(validate);

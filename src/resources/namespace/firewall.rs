@@ -20,6 +20,7 @@ pub fn public_access() -> Field {
     )
     .default(true)
     .at(lens::enabled("properties/publicNetworkAccess"))
+    .secure_when(false)
     .when_omitted(Omitted::Rule(|config, _| effective_access(config).clone()))
 }
 
@@ -27,10 +28,13 @@ pub fn default_action() -> Field {
     string(ACTION, "What happens to traffic that no rule allows. `Deny` needs a rule, unless public access is off.")
         .at("defaultAction")
         .one_of(&["Allow", "Deny"])
+        .weaker_if(|_, stored| stored.text() == "Allow")
 }
 
 pub fn trusted_services(name: &'static str) -> Field {
-    bool(name, "Whether trusted Microsoft services pass the firewall.").at("trustedServiceAccessEnabled")
+    bool(name, "Whether trusted Microsoft services pass the firewall.")
+        .at("trustedServiceAccessEnabled")
+        .secure_when(false)
 }
 
 /// An address or a range. One address means the same with and without `/32`.
@@ -62,6 +66,7 @@ pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
     let access = bool(ACCESS, "The same setting as the namespace's own argument, which it follows if omitted.")
         .default(true)
         .at(lens::enabled("publicNetworkAccess"))
+        .secure_when(false)
         .when_omitted(Omitted::Rule(|config, _| config[ACCESS].or(&OPEN).clone()));
     block(
         name,
@@ -71,6 +76,7 @@ pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
     .in_sub_resource(SUB_RESOURCE, "properties")
     .by_choice(Removal::Resets(Value::object([(ACTION, "Allow".into())])))
     .canonical(without_idle_deny)
+    .protects()
 }
 
 /// Azure does not store `Deny` without a rule. With public access off, that makes no difference.

@@ -1,8 +1,11 @@
 //! What Event Hubs and Service Bus namespaces share.
 
 pub mod event_hubs;
+mod extension;
 mod firewall;
 pub mod service_bus;
+
+pub use extension::EventHubs;
 
 use super::{common, identity};
 use crate::id::ResourceType;
@@ -60,6 +63,7 @@ fn namespace(
             ),
             sub_resource(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
         ],
+        unfinished_marker: Some("zone_redundant_reported"),
         tag_routes: &[TagRoute::Patch],
         validators: vec![identity::validate, firewall::validate],
         ..Resource::new(
@@ -113,7 +117,8 @@ fn settings() -> [Field; 5] {
         .default("1.2")
         .at("properties/minimumTlsVersion")
         .one_of(&["1.0", "1.1", "1.2", "1.3"])
-        .when_omitted(Omitted::Rule(at_least_1_2)),
+        .when_omitted(Omitted::Rule(at_least_1_2))
+        .weaker_if(|declared, stored| stored.text() < declared.text()),
         bool(
             "zone_redundant",
             "Asks for zone redundancy. If omitted, the namespace is zone redundant wherever the region allows.",
@@ -130,7 +135,10 @@ fn settings() -> [Field; 5] {
 }
 
 fn local_authentication(name: &'static str) -> Field {
-    bool(name, "Whether access keys are accepted.").default(true).at(lens::inverted("properties/disableLocalAuth"))
+    bool(name, "Whether access keys are accepted.")
+        .default(true)
+        .at(lens::inverted("properties/disableLocalAuth"))
+        .secure_when(false)
 }
 
 fn key(name: &'static str, member: &str) -> Field {

@@ -114,6 +114,7 @@ fn customer_managed_key() -> Field {
     block(KEY_BLOCK, "Encryption with your own key.", members)
         .at(encryption)
         .by_choice(Removal::Refused(reason))
+        .protects()
         .needs(PREMIUM)
 }
 

@@ -1,18 +1,22 @@
 //! `azfix_private_endpoint` and the data source `azfix_private_endpoint_connection`.
 
 mod addresses;
+mod busy_subnet;
 mod connection;
+mod extension;
 mod zone_group;
+mod zone_group_writer;
 
 use std::time::Duration;
 
+pub use extension::PrivateEndpoint;
 use serde_json::json;
 
 use super::common::{self, SUBNET, network};
 use crate::id;
 use crate::schema::{
-    Access, Awaited, ChangedBy, Check, DataSource, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute,
-    Update, blocks, check, lens, list, string, tags,
+    Access, ChangedBy, Check, DataSource, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute, Update, blocks,
+    check, lens, list, string, tags,
 };
 use crate::value::Json;
 
@@ -30,15 +34,13 @@ pub fn resource() -> Resource {
         timeout: Duration::from_secs(60 * 60),
         sub_resources: vec![
             sub_resource(INTERFACE, Place::LinkedAt("properties/networkInterfaces/0/id"), Access::Read),
-            sub_resource(zone_group::SUB_RESOURCE, Place::Below("privateDnsZoneGroups"), Access::SingletonChild),
+            sub_resource(zone_group::SUB_RESOURCE, Place::Below(zone_group::COLLECTION), Access::SingletonChild),
         ],
         // Azure checks a PUT with the endpoint's target, which may refuse it even if only the tags differ.
         tag_routes: &[TagRoute::TagsApi, TagRoute::Patch, TagRoute::Put],
         validators: vec![connection::validate, zone_group::validate],
         plan_checks: vec![connection::check_plan, zone_group::check_plan],
-        queue: Some(|_, endpoint| connection::target(endpoint).to_owned()),
-        subnet: Some("subnet_id"),
-        awaited: Some(Awaited { argument: zone_group::WAIT, sub_resource: zone_group::SUB_RESOURCE }),
+        unfinished_marker: Some("private_dns_zone_configs"),
         ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
     }
 }

@@ -5,15 +5,14 @@ use serde_json::json;
 use super::{addresses, link_name};
 use crate::id;
 use crate::resources::common::{network, whole};
-use crate::schema::{
-    Change, ChangedBy, Field, Lens, Removal, Strays, SubResource, blocks, bool, lens, list, number, string,
-};
+use crate::schema::{Change, ChangedBy, Field, Lens, Removal, Strays, blocks, bool, lens, list, number, string};
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
 pub const SUB_RESOURCE: &str = "DNS zone group";
+pub const COLLECTION: &str = "privateDnsZoneGroups";
 pub const WAIT: &str = "wait_for_private_dns_zone_group";
 
-const BLOCK: &str = "private_dns_zone_group";
+pub const BLOCK: &str = "private_dns_zone_group";
 const ZONES: &str = "private_dns_zone_ids";
 const CONFIGS: &str = "properties/privateDnsZoneConfigs";
 const ZONE_ID: &str = "properties/privateDnsZoneId";
@@ -136,8 +135,17 @@ pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
             diagnostics.push(Diagnostic::warning("Renaming the DNS zone group leaves a gap in DNS", detail).at(BLOCK));
         }
     } else if let Some(occupant) = attached_group(change.prior).filter(is_other) {
-        diagnostics.error(BLOCK, SubResource::occupied(SUB_RESOURCE, occupant));
+        diagnostics.error(BLOCK, occupied(occupant));
     }
+}
+
+/// Why the block cannot be applied beside someone else's group. It continues the block's name.
+pub fn occupied(occupant: &str) -> String {
+    format!(
+        "cannot be applied: the {SUB_RESOURCE} {occupant:?} is already there, perhaps from Azure Policy, and Azure \
+         allows only one. azfix leaves alone what it did not create. Remove the block, declare {occupant:?} exactly as \
+         it is, or delete it in Azure."
+    )
 }
 
 /// The name of the group that the last refresh saw, from the ID `.../GROUP/privateDnsZoneConfigs/CONFIG`.

@@ -2,12 +2,10 @@
 
 use serde_json::json;
 
-use super::{API_VERSION, PROFILE, custom_headers, profile_of};
+use super::{API_VERSION, PROFILE, custom_headers, priorities};
 use crate::id::ResourceType;
 use crate::resources::common::{self, network, region};
-use crate::schema::{
-    Address, Exclusive, Field, Lens, Omitted, Resource, Update, blocks, bool, check, lens, list, number, string,
-};
+use crate::schema::{Address, Field, Lens, Omitted, Resource, Update, blocks, bool, check, lens, list, number, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 pub fn azure() -> Resource {
@@ -58,10 +56,9 @@ pub fn nested() -> Resource {
 }
 
 fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field>) -> Resource {
-    let priority = Exclusive { argument: "priority", path: "properties/priority", range: 1..=1000 };
     let profile = string("profile_id", "The profile.")
         .required()
-        .from_id(|id| id.outermost().to_string())
+        .from_id(|id| id.object.outermost().to_string())
         .id_of(PROFILE)
         .requires_replace();
     let shared = [
@@ -73,12 +70,12 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
             .at("properties/weight")
             .check(check::between(1..=1000)),
         number(
-            priority.argument,
+            priorities::ARGUMENT,
             "Its rank under `Priority` routing, unique in the profile. Two endpoints can swap in one apply.",
         )
-        .at(priority.path)
+        .at(priorities::PATH)
         .when_omitted(Omitted::Assigned)
-        .check(check::between(priority.range.clone())),
+        .check(check::between(priorities::RANGE)),
         list("geo_mappings", "The codes of its regions under `Geographic` routing.")
             .at("properties/geoMapping")
             .ignore_case()
@@ -96,8 +93,6 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
         },
         fixed_body: json!({"type": format!("{}/{}", kind.namespace, kind.levels.join("/"))}),
         validators: vec![validate],
-        queue: Some(profile_of),
-        exclusive: Some(priority),
         ..Resource::new(kind, API_VERSION, Update::Put { without: derived }, fields)
     }
 }

@@ -1,20 +1,19 @@
-//! Traffic Manager. Endpoints live inside the profile's document, so all writers to one profile queue.
+//! Traffic Manager. Endpoints live inside the profile's document, so all writers to one profile share a lock.
 
 pub mod endpoint;
+mod extension;
 pub mod geography;
+mod priorities;
 pub mod profile;
 
+pub use extension::{Endpoint, Profile};
+
 use super::common::network;
-use crate::id::{ResourceId, ResourceType};
+use crate::id::ResourceType;
 use crate::schema::{Field, blocks, check, string};
-use crate::value::Value;
 
 const API_VERSION: &str = "2022-04-01";
 const PROFILE: ResourceType = network(&["trafficManagerProfiles"]);
-
-fn profile_of(id: &ResourceId, _: &Value) -> String {
-    id.outermost().to_string()
-}
 
 fn custom_headers(path: &str) -> Field {
     let members = [

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{API_VERSION, PROFILE, custom_headers, profile_of};
+use super::{API_VERSION, PROFILE, custom_headers};
 use crate::resources::common::{self, also_optional, computed_tags};
 use crate::schema::{
     DataSource, Equivalence, Field, Lens, Patch, Resource, TagRoute, Update, block, bool, check, lens, list, number,
@@ -10,14 +10,9 @@ use crate::schema::{
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
-const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which cannot lose an endpoint. If Azure will \
-    not clear a value that way, set `allow_traffic_manager_put = true` in the provider block, and azfix then reads the \
-    profile and PUTs it back whole. That has a race: an endpoint which something else adds between the read and the \
-    PUT is deleted.";
-
 pub fn resource() -> Resource {
     // A PUT replaces the list of endpoints. A PATCH cannot even carry it.
-    let update = Update::Patch(Patch { put_fallback: Some(PUT_ADVICE), ..Patch::default() });
+    let update = Update::Patch(Patch::default());
     let tag_names = check::string("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
         !name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_graphic() && !"#:".contains(c))
@@ -30,7 +25,6 @@ pub fn resource() -> Resource {
         tag_routes: &[TagRoute::Patch],
         tag_names: Some(tag_names),
         validators: vec![validate],
-        queue: Some(profile_of),
         ..Resource::new(PROFILE, API_VERSION, update, fields())
     }
 }

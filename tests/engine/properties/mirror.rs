@@ -18,7 +18,8 @@ pub fn provider() -> Arc<Provider> {
     let server = move |request: http::Request<tokio_util::bytes::Bytes>| {
         let body = serde_json::from_slice(request.body()).unwrap_or_default();
         let found = answer(&mut objects.lock().unwrap(), request.method().as_str(), request.uri().path(), body);
-        Response::builder().status(if found.is_some() { 200 } else { 404 }).body(json!(found).to_string()).ok()
+        let (status, body) = found.map_or((404, json!({"error": {"code": "ResourceNotFound"}})), |body| (200, body));
+        Response::builder().status(status).body(body.to_string()).ok()
     };
     Provider::new("mirror.test", &json!({}), server, || "token".into())
 }

@@ -83,6 +83,7 @@ impl Provider {
             correlation_id: None,
             registration: Registration::Any,
             busy_codes: Vec::new(),
+            jitter_seed: Some(0),
         };
         let block = Value::from_json(block, &object_type(&provider::fields())).expect("not a provider block");
         let subscription = block["subscription_id"].as_str().unwrap_or(SUBSCRIPTION_ID).to_owned();

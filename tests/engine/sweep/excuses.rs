@@ -12,8 +12,6 @@ use crate::rig::Said;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Excuse {
-    /// API Management's sample API and products could not be deleted.
-    Samples,
     /// The service is deleted, and the fault came before the end of its purge.
     Purge,
     /// An update has reset `customProperties`, and the fault came before they were back.
@@ -29,8 +27,6 @@ impl Excuse {
         let has_reached = |method: &str| requests.iter().any(|request| request.method == method);
         if kind != "api_management" || matches!(fault.outlook, Outlook::Transient(_)) {
             None
-        } else if change.name == changes::CREATE.name && is_sample(&struck.pattern) {
-            Some(Self::Samples)
         } else if change.name == changes::DELETE.name && has_reached("DELETE") {
             Some(Self::Purge)
         } else if change.name == changes::RESET_SWITCHES.name && has_reached("PATCH") {
@@ -51,7 +47,6 @@ impl Excuse {
             Json::Object(covered)
         };
         match self {
-            Self::Samples => take_objects(&is_sample),
             Self::Purge => take_objects(&|key| key.contains("/deletedservices/")),
             Self::Restore => take_objects(&|key| key.contains("/microsoft.apimanagement/")),
             Self::Switches => {
@@ -66,7 +61,6 @@ impl Excuse {
     #[track_caller]
     pub fn assert_told(self, said: &Said, actual: &Json, expected: &Json) {
         let words = match self {
-            Self::Samples => vec!["sample".to_owned()],
             Self::Purge => vec!["purge".to_owned()],
             Self::Restore => vec!["ailed".to_owned()],
             Self::Switches => {
@@ -78,8 +72,4 @@ impl Excuse {
         let is_told = !words.is_empty() && words.iter().all(|word| shown.contains(word));
         assert!(is_told, "{self:?} left {actual} for {expected}, and the user was not told {words:?}: {said:#?}");
     }
-}
-
-fn is_sample(path: &str) -> bool {
-    path.split('/').any(|segment| ["apis", "products"].contains(&segment))
 }

@@ -109,7 +109,15 @@ impl<'a> Trial<'a> {
             Outlook::Final(code) => {
                 self.case.azure.finish_operations();
                 self.assert_told(&said, code, fault);
-                self.assert_truthful(&core, &prior, &config, fault).await;
+                self.assert_truthful(&core, &prior).await;
+                if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() {
+                    let is_made_good = contents(&self.case.azure) == clean.azure;
+                    assert!(is_made_good || core.has_changes(&config), "state holds a change whose operation failed");
+                }
+                // Terraform holds a create that ends in a mere warning to its plan, until the next refresh.
+                if prior.is_null() && !said.failed() {
+                    core.refresh().await.assert_success();
+                }
                 // Terraform keeps the prior state of a resource whose delete fails.
                 if code == BAD_REQUEST && fault.strikes == Strikes::Once && !config.is_null() {
                     private_endpoint::assert_state_is_exact(&self.case, &core);
@@ -161,7 +169,7 @@ impl<'a> Trial<'a> {
     }
 
     /// What exists is in state, and each argument there is as it was or as Azure has it.
-    async fn assert_truthful(&self, core: &Core, prior: &Value, config: &Value, fault: &Fault) {
+    async fn assert_truthful(&self, core: &Core, prior: &Value) {
         let exists = self.case.azure.find(&self.case.id()).is_some();
         assert!(!exists || !core.state.is_null(), "it exists and is not in state");
         if !exists || core.is_tainted || prior.is_null() {
@@ -177,16 +185,13 @@ impl<'a> Trial<'a> {
                 field.name
             );
         }
-        if fault.strikes == Strikes::Operation {
-            assert!(core.has_changes(config), "state holds a change whose operation failed");
-        }
     }
 }
 
 /// The retry is logged with its wait and its reason, and a repeat of the request waits as long as Azure asked.
 fn assert_retry(sent: &[Sent], position: usize, reason: &str) {
     let log = log::take();
-    assert!(log.lines().any(|line| line.starts_with("Retrying in ") && line.contains(reason)), "{log}");
+    assert!(log.lines().any(|line| line.contains(": Retrying in ") && line.contains(reason)), "{log}");
     if reason == format!("{RETRY_AFTER}.00s") {
         let struck = &sent[position];
         let repeat = sent[position + 1..].iter().find(|it| it.method == struck.method && it.url == struck.url);

@@ -137,14 +137,19 @@ pub fn priorities_are_swapped_and_rotated_in_one_apply(cx: &Context) {
 pub fn a_priority_that_is_never_given_up_is_an_error_that_names_both(cx: &Context) {
     let (mut tf, site) = (cx.workspace(), profile("clash"));
     let [holder, claimant, newcomer] = ["holder", "claimant", "newcomer"].map(|label| external_endpoint(label, &site));
-    let settled = site.with("") + &holder.with("priority = 1");
-    tf.config(settled.clone() + &claimant.with("priority = 2")).apply();
+    let settled = site.with("") + &claimant.with("priority = 2");
+    tf.config(settled.clone() + &holder.with("priority = 1")).apply();
+    // A plan refuses a clash between endpoints that it knows, so the holder has to be someone else's.
+    let holder_id = tf.id(&holder);
+    tf.run(&["state", "rm", &holder]).assert_success();
 
     let claim = format!("priority = 1\nweight = 5\n{}", block("timeouts", &[r#"create = "6s""#, r#"update = "6s""#]));
-    let run = tf.config([settled, claimant.with(&claim), newcomer.with(&claim)].concat()).try_apply();
-    run.assert_error(&[&cx.name("holder"), &cx.name("claimant")]);
-    run.assert_error(&[&cx.name("holder"), &cx.name("newcomer")]);
-    run.writes.matching("*", &tf.id(&holder)).assert_none();
+    let claims = [("claimant", site.with("") + &claimant.with(&claim)), ("newcomer", settled + &newcomer.with(&claim))];
+    for (label, config) in claims {
+        let run = tf.config(config).try_apply();
+        run.assert_error(&[&cx.name("holder"), &cx.name(label)]);
+        run.writes.matching("*", &holder_id).assert_none();
+    }
     assert_holds(&cx.arm.get(&tf.id(&claimant))["properties"], json!({"priority": 2, "weight": 1}));
     assert_holds(&tf.state(&claimant), json!({"priority": 2, "weight": 1}));
     assert!(!tf.has(&newcomer));

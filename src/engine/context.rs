@@ -1,0 +1,186 @@
+//! One call on one resource: what it is about, its time limit, and all that an extension may do.
+//!
+//! Reads are here and in `lag.rs`, writes in `write.rs`, and the record of how far the call got in `progress.rs`.
+
+use std::fmt::Display;
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use super::failure::{Failure, Fallible, catch_panic};
+use super::locks::Guards;
+use super::progress::Progress;
+use super::{Engine, Extension, identity};
+use crate::arm::{Backoff, Call, Client, Request};
+use crate::schema::{Operation, Resource, SubResource, TerraformId, timeouts};
+use crate::value::{Diagnostic, Json, Value};
+
+/// How long a read that the call can do without may take. It is long enough to sit out throttling.
+const SIDE_READ_PATIENCE: Duration = Duration::from_secs(150);
+
+pub struct Context<'a> {
+    pub resource: &'a Resource,
+    pub id: TerraformId,
+    pub operation: Operation,
+    /// Null in a create.
+    pub prior: &'a Value,
+    /// Null in a read and in a delete.
+    pub planned: &'a Value,
+    pub timeout: Duration,
+    pub(super) engine: &'a Engine,
+    pub(super) extension: &'a dyn Extension,
+    pub(super) arm: Client,
+    pub(super) progress: Mutex<Progress>,
+    pub(super) held_locks: Mutex<Option<Guards>>,
+    /// For a slice: its host, as the host's own declaration reads it.
+    pub(super) host_state: OnceLock<Value>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        id: TerraformId,
+        operation: Operation,
+        [prior, planned]: [&'a Value; 2],
+    ) -> Self {
+        let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
+        let extension = engine.settings.extensions.of(resource);
+        let secrets = resource.fields.iter().flat_map(|field| [field.secrets(prior), field.secrets(planned)].concat());
+        let call = Call { subject: id.to_string(), secrets: secrets.collect(), rules: extension.error_rules() };
+        Self {
+            resource,
+            id,
+            operation,
+            prior,
+            planned,
+            timeout: timeouts::allowed(planned.or(prior), operation, default),
+            engine,
+            extension,
+            arm: engine.arm.for_call(call),
+            progress: Mutex::default(),
+            held_locks: Mutex::default(),
+            host_state: OnceLock::new(),
+        }
+    }
+
+    /// A call on the resource whose ID is in `prior`.
+    pub(super) fn on_existing(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        operation: Operation,
+        [prior, planned]: [&'a Value; 2],
+    ) -> Result<Self, Diagnostic> {
+        let id = identity::parse_id(resource, prior["id"].text())?;
+        Ok(Self::new(engine, resource, id, operation, [prior, planned]))
+    }
+
+    /// A call on the resource that the arguments in `planned` name.
+    pub(super) fn on_named(
+        engine: &'a Engine,
+        resource: &'a Resource,
+        operation: Operation,
+        planned: &'a Value,
+    ) -> Result<Self, Diagnostic> {
+        let invalid = || Diagnostic::error("Invalid name", "`name` and its parent do not form an Azure resource ID.");
+        let id = resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?;
+        Ok(Self::new(engine, resource, id, operation, [&Value::Null, planned]))
+    }
+
+    /// The value of the resource whose object is written. For a slice, that is its host's.
+    pub fn object_state(&self) -> &Value {
+        self.host_state.get().unwrap_or(self.planned.or(self.prior))
+    }
+
+    /// A GET of the object.
+    pub fn get(&self) -> Request {
+        Request::get(&self.id.object, self.resource.api_version)
+    }
+
+    /// The path of a sub-resource that lies below the object.
+    pub fn path_of(&self, sub_resource: &SubResource) -> String {
+        format!("{}/{}", self.id.object, sub_resource.place.path())
+    }
+
+    /// The items of a collection. Azure may answer "not found" for one that has never had any.
+    pub async fn list(&self, request: &Request) -> Fallible<Vec<Json>> {
+        match self.arm.list(request).await {
+            Err(error) if error.is_not_found() => Ok(Vec::new()),
+            listed => Ok(listed?),
+        }
+    }
+
+    /// Sends a read once, as a hint. It leaves no trace in what a timeout reports.
+    pub async fn peek(&self, get: &Request) -> Fallible<Json> {
+        Ok(self.arm.aside().send(get).await?.body)
+    }
+
+    /// Bounds a read that the call can do without. A refresh has two rounds of them, and both must fit in its timeout.
+    pub fn on_the_side<T>(&self, read: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
+        within(&self.arm, SIDE_READ_PATIENCE.min(self.timeout / 3), read)
+    }
+
+    /// Waits as long as Azure has `asked`, or else for the next step of `backoff`. A timeout reports the reason.
+    pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
+        self.arm.pause(backoff, asked, reason).await;
+    }
+
+    /// Like [`pause`](Self::pause), but a timeout goes on reporting the error that led to the wait.
+    pub async fn pause_after_error(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
+        let started = tokio::time::Instant::now();
+        self.arm.aside().pause(backoff, asked, reason.to_string()).await;
+        self.arm.journal().note_delay(started.elapsed(), reason);
+    }
+
+    /// Logs a retry that needs no wait, because it is sent `how`.
+    pub fn log_retry(&self, how: &str, reason: &crate::arm::Error) {
+        self.arm.log_retry(how, reason);
+    }
+
+    /// Runs `work` until it ends, the timeout passes or Terraform asks to stop.
+    pub fn bounded<T>(&self, work: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
+        self.engine.bounded(&self.arm, self.timeout, Box::pin(work))
+    }
+
+    pub fn warn(&self, summary: impl Into<String>, detail: impl Display) {
+        self.progress().warnings.push(self.warning(summary, detail));
+    }
+
+    pub(super) fn warning(&self, summary: impl Into<String>, detail: impl Display) -> Diagnostic {
+        Diagnostic::warning(summary, format!("{}\n\n{detail}", self.id))
+    }
+
+    /// The error for a failure of this call.
+    pub(super) fn error(&self, failure: &Failure) -> Diagnostic {
+        let summary = format!("Could not {} the {} {:?}", self.operation, self.resource.noun, self.id.object.name());
+        let error = Diagnostic::error(summary, format!("{}\n\n{failure}", self.id));
+        match failure {
+            Failure::Unstored(arguments) if !arguments.is_empty() => error.at(arguments[0].path.clone()),
+            _ => error,
+        }
+    }
+}
+
+impl Engine {
+    pub(super) async fn bounded<T>(
+        &self,
+        arm: &Client,
+        timeout: Duration,
+        work: impl Future<Output = Fallible<T>>,
+    ) -> Fallible<T> {
+        tokio::select! {
+            biased;
+            () = self.stop.cancelled() => Err(Failure::Stopped),
+            result = within(arm, timeout, work) => result,
+        }
+    }
+}
+
+/// Runs `work` for at most `limit`, even after a request to stop.
+pub(super) async fn within<T>(arm: &Client, limit: Duration, work: impl Future<Output = Fallible<T>>) -> Fallible<T> {
+    // The clock is asked first, so that work whose time is up starts no further write.
+    tokio::select! {
+        biased;
+        () = tokio::time::sleep(limit) => Err(Failure::TimedOut { after: limit, journal: arm.journal().clone() }),
+        ended = catch_panic(work) => ended.map_err(Failure::Message)?,
+    }
+}

@@ -1,0 +1,149 @@
+//! One read is not proof. ARM's replicas lag behind a write and can flip back, so an answer that contradicts what
+//! azfix has seen or done is read again before it is believed.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Context, Failure, Fallible};
+use crate::arm::{Backoff, Completion, ProvisioningState, Request, Response};
+use crate::schema::Operation;
+use crate::sync::lock;
+use crate::value::Json;
+
+/// How long a replica may lag: about half a minute.
+pub const LAG: Duration = Duration::from_secs(32);
+/// For a doubt that costs little if it is settled wrongly.
+pub const BRIEF_LAG: Duration = Duration::from_secs(3);
+
+/// The waits between reads of one thing in doubt.
+pub struct Rereads {
+    backoff: Backoff,
+    first_doubt: Option<Instant>,
+}
+
+impl Rereads {
+    pub fn new() -> Self {
+        Self { backoff: Backoff::rereading(), first_doubt: None }
+    }
+
+    /// Waits before the next read. False, with no wait, once the doubt has lasted for `patience`.
+    pub async fn wait(&mut self, cx: &Context<'_>, patience: Duration, reason: impl ToString) -> bool {
+        let is_patient = self.first_doubt.get_or_insert_with(Instant::now).elapsed() < patience;
+        if is_patient {
+            cx.pause(&mut self.backoff, None, reason).await;
+        }
+        is_patient
+    }
+}
+
+/// What this process has lately written over, by path. A read that shows it comes from a replica that lags.
+#[derive(Default)]
+pub struct RecentWrites(Mutex<HashMap<String, Vec<(Instant, Outdated)>>>);
+
+#[derive(PartialEq)]
+enum Outdated {
+    Body(Json),
+    /// The object has been deleted.
+    AnyBody,
+}
+
+impl RecentWrites {
+    /// `before` is what the object was until now, or `None` if it did not exist.
+    fn note_write(&self, path: &str, before: Option<&Json>) {
+        self.edit(path, |entries| {
+            entries.retain(|(_, outdated)| *outdated != Outdated::AnyBody);
+            entries.extend(before.map(|body| (Instant::now(), Outdated::Body(body.clone()))));
+        });
+    }
+
+    pub(super) fn note_deletion(&self, path: &str) {
+        self.edit(path, |entries| entries.push((Instant::now(), Outdated::AnyBody)));
+    }
+
+    fn is_outdated(&self, path: &str, body: &Json) -> bool {
+        let is_it = |(since, outdated): &(Instant, Outdated)| {
+            since.elapsed() < LAG && !matches!(outdated, Outdated::Body(old) if old != body)
+        };
+        lock(&self.0).get(&path.to_lowercase()).is_some_and(|entries| entries.iter().any(is_it))
+    }
+
+    fn edit(&self, path: &str, change: impl FnOnce(&mut Vec<(Instant, Outdated)>)) {
+        let mut by_path = lock(&self.0);
+        by_path.retain(|_, entries| entries.last().is_some_and(|(since, _)| since.elapsed() < LAG));
+        change(by_path.entry(path.to_lowercase()).or_default());
+    }
+}
+
+const OUTDATED: &str = "Azure still shows what was there before the last write.";
+
+impl Context<'_> {
+    /// Records that a write has taken the place of `before`, so that no read which still shows it is believed.
+    pub fn note_overwritten(&self, path: &str, before: Option<&Json>) {
+        self.engine.recent_writes.note_write(path, before);
+    }
+
+    /// GETs an object that may or may not exist.
+    pub async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
+        let mut rereads = Rereads::new();
+        loop {
+            let found = self.arm.find(get).await?;
+            let is_outdated = found.as_ref().is_some_and(|body| self.is_outdated(get, body));
+            if !is_outdated || !rereads.wait(self, LAG, OUTDATED).await {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// Like [`find`](Self::find), for an object that azfix has reason to expect.
+    pub async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
+        let mut rereads = Rereads::new();
+        loop {
+            let found = self.arm.find(get).await?;
+            if found.is_some() || !rereads.wait(self, LAG, format!("Azure answers 404 to {get}")).await {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// GETs an object that should exist, once no operation on it is in progress. Until then it may show values that are
+    /// about to change.
+    pub async fn get_at_rest(&self, get: &Request) -> Fallible<Response> {
+        let mut rereads = Rereads::new();
+        loop {
+            let result = match self.arm.settled(get).await {
+                Ok(Some(answer)) if !self.is_outdated(get, &answer.body) => return Ok(answer),
+                Ok(answer) => answer.ok_or_else(|| Failure::Gone(get.path().to_owned())),
+                Err(error) if error.has_status(403) && self.is_new(get) => Err(error.into()),
+                Err(error) => return Err(error.into()),
+            };
+            let reason = result.as_ref().map_or_else(ToString::to_string, |_| OUTDATED.to_owned());
+            if !rereads.wait(self, LAG, reason).await {
+                return result;
+            }
+        }
+    }
+
+    /// Waits until the object at `get` is at rest after a write, and fails if the write has left it `Failed`.
+    pub async fn await_end(&self, get: &Request, completion: Completion) -> Fallible {
+        let mut rereads = Rereads::new();
+        while ProvisioningState::has_failed(&self.get_at_rest(get).await?.body) {
+            let reason = "The operation has succeeded, and Azure still shows the state Failed.";
+            if completion == Completion::Unknown || !rereads.wait(self, LAG, reason).await {
+                return Err(Failure::LeftFailed(get.path().to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_outdated(&self, get: &Request, body: &Json) -> bool {
+        self.engine.recent_writes.is_outdated(get.path(), body)
+    }
+
+    /// Rights on a new object reach the replicas late, too.
+    fn is_new(&self, get: &Request) -> bool {
+        self.operation == Operation::Create && get.path() == self.id.object.to_string()
+    }
+}

@@ -1,0 +1,76 @@
+//! The one loop that changes an existing object: lock, GET, overlay, write, poll.
+//!
+//! Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
+
+use super::{Context, Fallible, sub_resources, tags};
+use crate::arm::{Completion, ProvisioningState, Request};
+use crate::mapping::{self, Edit, Live, Reading, Write};
+use crate::schema::{SubResource, Update};
+use crate::value::Json;
+
+/// Brings the resource's own object into line with the edit, and says whether that took a write. An object that is
+/// `Failed` is written even if it shows the edit already, since its values prove nothing.
+pub async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<bool> {
+    let fields = edit.changed(None);
+    cx.progress().in_flight = fields.iter().map(|field| field.name).chain(tags::changed_fields(edit)).collect();
+    let completion = cx.retry_write(|| attempt_object(cx, edit, how)).await?;
+    if let Some(completion) = completion {
+        cx.await_end(&cx.get(), completion).await?;
+    }
+    cx.record(&fields);
+    Ok(completion.is_some())
+}
+
+async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<Option<Completion>> {
+    let (live, policy) = (Live::new(cx.id.clone(), before_write(cx).await?), &cx.engine.settings.tags);
+    let write = match mapping::update(edit, &live, None, &live.body, how, policy) {
+        Some(write) => write,
+        None if ProvisioningState::has_failed(&live.body) => mapping::rewrite(edit, &live, how, policy),
+        None => return Ok(None),
+    };
+    let completion = cx.extension.send(cx, write, &live.body).await?;
+    cx.note_overwritten(cx.get().path(), Some(&live.body));
+    Ok(Some(completion))
+}
+
+/// The default of [`Extension::send`](super::Extension::send).
+pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
+    let request = match write {
+        Write::Patch(body) => Request::patch(&cx.id.object, cx.resource.api_version, body),
+        Write::Put(body) => Request::put(&cx.id.object, cx.resource.api_version, body),
+    };
+    cx.send(&request.if_match(before["etag"].as_str())).await
+}
+
+/// Brings a child that always exists into line with the edit.
+pub async fn write_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
+    cx.retry_write(|| attempt_setting(cx, edit, setting, how)).await?;
+    cx.record(&edit.changed(Some(setting.name)));
+    Ok(())
+}
+
+async fn attempt_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
+    let mut live = Live::new(cx.id.clone(), before_write(cx).await?);
+    sub_resources::read_resent_secrets(cx, edit, setting, &mut live).await?;
+    let path = cx.path_of(setting);
+    let current = cx.get_at_rest(&Request::get(&path, setting.api_version)).await?;
+    if let Some(first_seen) = &mut cx.progress().first_seen {
+        first_seen.sub_resources.entry(setting.name).or_insert_with(|| Reading::Found(current.body.clone()));
+    }
+    let etag = current.body["etag"].as_str().or(current.header("etag"));
+
+    let request = match mapping::update(edit, &live, Some(setting.name), &current.body, how, &cx.engine.settings.tags) {
+        // A setting may take no PATCH without this header.
+        Some(Write::Patch(body)) => Request::patch(&path, setting.api_version, body).if_match(etag.or(Some("*"))),
+        Some(Write::Put(body)) => Request::put(&path, setting.api_version, body).if_match(etag),
+        None => return Ok(()),
+    };
+    cx.send(&request).await.map(drop)
+}
+
+/// The object's JSON, once it can take a write.
+pub async fn before_write(cx: &Context<'_>) -> Fallible<Json> {
+    let body = cx.get_at_rest(&cx.get()).await?.body;
+    cx.progress().first_seen.get_or_insert_with(|| Live::new(cx.id.clone(), body.clone()));
+    Ok(body)
+}

@@ -1,0 +1,152 @@
+//! How far a call has got. It is written before each step, so it is true wherever the call is cut off.
+
+use std::collections::HashMap;
+use std::sync::{Arc, MutexGuard};
+
+use super::unfinished::Stage;
+use super::{Context, Failure, Fallible, PrivateState};
+use crate::mapping::Live;
+use crate::schema::Field;
+use crate::sync::lock;
+use crate::value::{Diagnostics, Value};
+
+#[derive(Default)]
+pub struct Progress {
+    /// The state, as far as Azure has confirmed the change.
+    pub confirmed: Value,
+    pub private: PrivateState,
+    /// What has become of the call's writes, by their paths.
+    pub sent: HashMap<String, Sent>,
+    /// Whether a step is done, so that the call keeps its locks until the rest are.
+    pub has_begun: bool,
+    /// The arguments that the object is being written for.
+    pub in_flight: Vec<&'static str>,
+    /// The object, and each setting that is written, as they were before the call's first write of them.
+    pub first_seen: Option<Live>,
+    /// A block whose child object may exist by now.
+    pub claimed: Option<&'static str>,
+    pub undo: Option<Arc<dyn Undo>>,
+    pub warnings: Diagnostics,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sent {
+    #[default]
+    Nothing,
+    /// Azure turned every write away. A create can still leave a `Failed` shell behind.
+    Refused,
+    /// A write went out, and no answer says what became of it.
+    Possibly,
+    Accepted,
+    /// Azure accepted the last write, and its operation failed.
+    Failed,
+}
+
+impl Sent {
+    pub fn may_have_landed(self) -> bool {
+        !matches!(self, Self::Nothing | Self::Refused)
+    }
+}
+
+/// Takes back a step that is of no use, or does harm, unless the next one succeeds.
+#[async_trait::async_trait]
+pub trait Undo: Send + Sync {
+    /// Names what is put back, such as "the old name".
+    fn what(&self) -> String;
+
+    /// Says whether there was anything to put back. It runs even after Terraform has asked to stop.
+    async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool>;
+
+    /// What the user can do if it cannot be put back.
+    fn advice(&self) -> String {
+        "Apply again to finish the change.".into()
+    }
+
+    /// What is left to do if the steps do succeed, for an extension that calls [`Context::complete_undo`].
+    async fn complete(&self, _cx: &Context<'_>) -> Fallible {
+        Ok(())
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn progress(&self) -> MutexGuard<'_, Progress> {
+        lock(&self.progress)
+    }
+
+    pub(super) fn begin(&self, confirmed: Value, private: PrivateState) {
+        *self.progress() = Progress { confirmed, private, ..Progress::default() };
+    }
+
+    /// What has become of the call's writes of the object itself.
+    pub fn sent(&self) -> Sent {
+        self.sent_to(&self.id.object.to_string())
+    }
+
+    pub fn sent_to(&self, path: &str) -> Sent {
+        self.progress().sent.get(path).copied().unwrap_or_default()
+    }
+
+    pub(super) fn note_sent(&self, path: &str, sent: Sent) {
+        self.progress().sent.insert(path.to_owned(), sent);
+    }
+
+    /// A GET has shown that a write of the object, whose answer was lost, did reach Azure.
+    pub fn note_landed(&self) {
+        if self.sent() == Sent::Possibly {
+            self.note_sent(&self.id.object.to_string(), Sent::Accepted);
+        }
+    }
+
+    pub(super) fn has_written(&self) -> bool {
+        !self.progress().sent.is_empty()
+    }
+
+    /// Records that Azure has taken the planned values of these fields.
+    pub fn record(&self, fields: &[&Field]) {
+        let mut progress = self.progress();
+        for field in fields {
+            let planned = &self.planned[field.name];
+            progress.confirmed.set(field.name, planned.clone());
+            progress.private.refused.remove(field.name);
+            progress.in_flight.retain(|name| *name != field.name);
+            if field.choice_to_manage().is_some() && planned.is_set() {
+                progress.private.applied.insert(field.name.to_owned());
+            }
+        }
+    }
+
+    /// From here on the child that `block` stands for is ours, even if its write fails halfway.
+    pub fn claim(&self, block: &Field, is_new: bool) {
+        let mut progress = self.progress();
+        progress.private.applied.insert(block.name.to_owned());
+        progress.claimed = is_new.then_some(block.name);
+    }
+
+    /// The child that `block` describes is someone else's, so removing the block will only let it go.
+    pub fn disown(&self, block: &Field) {
+        self.progress().private.applied.remove(block.name);
+    }
+
+    /// Has `undo` run if the call fails from here on. An earlier one stays, since it knows the older state.
+    pub fn undo_on_failure(&self, undo: impl Undo + 'static) {
+        self.progress().undo.get_or_insert_with(|| Arc::new(undo));
+    }
+
+    /// The steps that the undo was waiting for have succeeded.
+    pub async fn complete_undo(&self) -> Fallible {
+        let undo = self.progress().undo.clone();
+        if let Some(undo) = undo {
+            undo.complete(self).await?;
+        }
+        self.progress().undo = None;
+        Ok(())
+    }
+
+    /// The object that this create brings back has content of its own. From here on no failure is an error, which
+    /// would have it destroyed, and it is updated to the plan rather than set up as a new one is.
+    pub fn mark_as_restored(&self) {
+        let unfinished = &mut self.progress().private.unfinished;
+        *unfinished = Default::default();
+        unfinished.stage = Stage::Restoring;
+    }
+}

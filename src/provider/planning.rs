@@ -1,0 +1,120 @@
+//! What a plan takes from beyond the configuration and the prior state: private state, the provider's subscription
+//! and the other plans of the run.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use super::PlannedChange;
+use crate::engine::{PrivateState, Settings, Stage};
+use crate::plan::{self, Plan};
+use crate::schema::{Address, Change, Resource};
+use crate::sync::lock;
+use crate::value::{Diagnostic, Value};
+
+pub(super) struct Planner {
+    settings: Settings,
+    /// `None` while it is not known.
+    subscription: Option<String>,
+    /// The ID of each refreshed resource that lies in another subscription, by the ID that it would get here. The plan
+    /// of a tainted resource is given neither its state nor its private state.
+    foreign_ids: Mutex<HashMap<String, String>>,
+}
+
+impl Planner {
+    pub fn new(settings: Settings, subscription: Option<String>) -> Self {
+        Self { settings, subscription, foreign_ids: Mutex::default() }
+    }
+
+    pub fn note_refresh(&self, resource: &Resource, state: &Value) {
+        if let Some((foreign, here)) = self.foreign_id(resource, state).zip(self.id_here(resource, state)) {
+            lock(&self.foreign_ids).insert(here, foreign);
+        }
+    }
+
+    /// Plans a create (`prior` is null) or an update.
+    pub fn plan(&self, resource: &Resource, prior: &Value, config: &Value, private: PrivateState) -> PlannedChange {
+        let Plan { planned, replace, diagnostics } =
+            plan::plan(resource, prior, config, &private.applied, &self.settings.tags);
+        let mut change = PlannedChange { planned, replace, private, diagnostics };
+        if !prior.is_null() && change.replace.is_empty() {
+            self.show_unfinished(resource, prior, &mut change);
+        }
+        self.check_subscription(resource, prior, &mut change);
+        // Terraform plans a replacement again, as a create.
+        if change.replace.is_empty() {
+            let planned = Change { fields: &resource.fields, prior, planned: &change.planned };
+            self.settings.extensions.of(resource).check_plan(resource, &planned, &mut change.diagnostics);
+        }
+        change
+    }
+
+    /// Terraform applies only what shows a diff, so work that an earlier apply has left must make one.
+    fn show_unfinished(&self, resource: &Resource, prior: &Value, change: &mut PlannedChange) {
+        let PlannedChange { planned, private, .. } = change;
+        if private.unfinished.is_empty() && private.refused.is_empty() {
+            return;
+        }
+        if private.unfinished.stage != Stage::Confirmed {
+            // The tags are planned, not read back.
+            let tags_all = planned.get("tags_all").clone();
+            *planned = plan::mark_all_unknown(&resource.fields, planned);
+            if resource.has_tags() {
+                planned.set("tags_all", tags_all);
+            }
+        }
+        if let Some(marker) = resource.unfinished_marker {
+            planned.set(marker, Value::Unknown);
+        }
+        if private.unfinished.stage == Stage::Failed {
+            change.replace.push("id".into());
+        } else {
+            planned.set("id", prior["id"].clone());
+        }
+
+        if !private.unfinished.is_empty() {
+            let to_do = private.unfinished.describe(self.settings.extensions.of(resource), planned);
+            let detail = format!("{}\n\nAn earlier apply has left work, and this one will:{to_do}", prior["id"].text());
+            let summary = format!("The create of this {} is not finished", resource.noun);
+            change.diagnostics.push(Diagnostic::warning(summary, detail));
+        }
+    }
+
+    /// A replacement would delete the resource in one subscription and create it in another.
+    fn check_subscription(&self, resource: &Resource, prior: &Value, change: &mut PlannedChange) {
+        let from_first_plan = change.private.foreign_id.take();
+        let foreign = match prior.is_null() {
+            false => self.foreign_id(resource, prior),
+            true => from_first_plan.or_else(|| {
+                let here = self.id_here(resource, &change.planned)?;
+                lock(&self.foreign_ids).get(&here).cloned()
+            }),
+        };
+        let Some((id, subscription)) = foreign.zip(self.subscription.as_ref()) else { return };
+
+        let detail = format!(
+            "{id} is not in the provider's subscription, {subscription}. A replacement would delete it there and \
+             create it here, so azfix refuses one.\n\nGive the resource the provider block of its own subscription. In \
+             a module, `provider = azfix` means the default block unless the module call's `providers` passes an \
+             alias. To move it on purpose, destroy it first."
+        );
+        if prior.is_null() || !change.replace.is_empty() {
+            change.diagnostics.push(Diagnostic::error("Cannot replace a resource in another subscription", detail));
+        } else {
+            change.diagnostics.push(Diagnostic::warning("The resource is in another subscription", detail));
+            // With -replace, only Terraform knows of the replacement. Its second plan gets this private state.
+            change.private.foreign_id = Some(id);
+            change.private.is_ours = true;
+        }
+    }
+
+    /// The ID in `state`, if a resource of its configuration would be created in another subscription.
+    fn foreign_id(&self, resource: &Resource, state: &Value) -> Option<String> {
+        let (id, own) = (resource.parse_id(state["id"].as_str()?)?, self.subscription.as_ref()?);
+        let takes_providers = matches!(resource.address, Address::InGroup);
+        (takes_providers && !id.object.subscription.eq_ignore_ascii_case(own)).then(|| id.to_string())
+    }
+
+    fn id_here(&self, resource: &Resource, arguments: &Value) -> Option<String> {
+        Some(resource.id_for(self.subscription.as_ref()?, arguments)?.to_string().to_lowercase())
+    }
+}

@@ -1,0 +1,70 @@
+//! What API Management adds to the lifecycle: soft delete, sample content, and switches that a PATCH may reset.
+
+use super::{samples, soft_delete, switch_guard};
+use crate::arm::{Class, Completion, Rule};
+use crate::engine::{Context, Extension, Fallible, default};
+use crate::mapping::{Edit, Write};
+use crate::value::{Json, Value};
+
+const ERROR_RULES: &[Rule] = &[Rule::new("ServiceAlreadyExistsInSoftDeletedState", Class::Final).advice(
+    "azfix restores such a service unless its look for it gets AuthorizationFailed or it lies in another region. \
+     Grant `Microsoft.ApiManagement/locations/deletedservices/read` on the subscription, or check `location`.",
+)];
+
+pub struct ApiManagement {
+    pub recovers_soft_deleted: bool,
+    pub purges_on_destroy: bool,
+}
+
+#[async_trait::async_trait]
+impl Extension for ApiManagement {
+    fn error_rules(&self) -> &'static [Rule] {
+        ERROR_RULES
+    }
+
+    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        match soft_delete::holds_name(cx).await? {
+            false => default::create(cx, edit).await,
+            true if self.recovers_soft_deleted => soft_delete::restore(cx, edit).await,
+            true => Err(soft_delete::name_is_held(cx)),
+        }
+    }
+
+    fn restored_mismatch_advice(&self) -> &'static str {
+        "Each apply will replace it and get the same one back, unless it is purged: allow that with \
+         `purge_soft_delete_on_destroy` and the right to purge, or choose another name."
+    }
+
+    fn create_steps(&self, _: &Value) -> Vec<String> {
+        samples::steps()
+    }
+
+    async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
+        samples::take_step(cx, step).await
+    }
+
+    fn describe_step(&self, step: &str) -> String {
+        format!("delete the sample {step}")
+    }
+
+    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        default::write_object(cx, edit).await?;
+        cx.complete_undo().await
+    }
+
+    async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
+        switch_guard::watch(cx, &write, before);
+        default::send(cx, write, before).await
+    }
+
+    async fn after_delete(&self, cx: &Context<'_>) {
+        if self.purges_on_destroy {
+            soft_delete::purge(cx).await;
+        }
+    }
+
+    fn failed_delete_advice(&self) -> Option<&'static str> {
+        let advice = "If Azure completes the delete all the same, it is left soft-deleted and not purged.";
+        self.purges_on_destroy.then_some(advice)
+    }
+}

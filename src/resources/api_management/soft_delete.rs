@@ -1,0 +1,80 @@
+//! A deleted service lingers and holds its name: restoring it, and purging it.
+
+use serde_json::json;
+
+use super::{API_VERSION, CHILD_API_VERSION};
+use crate::arm::{Backoff, Class, Completion, Request};
+use crate::engine::{Context, Failure, Fallible, default};
+use crate::mapping::Edit;
+use crate::schema::Equivalence;
+use crate::value::Json;
+
+/// How often a refused restore is sent again, which takes about a quarter of an hour.
+const RESTORE_RETRIES: u32 = 40;
+
+/// Whether a soft-deleted service has the name.
+pub async fn holds_name(cx: &Context<'_>) -> Fallible<bool> {
+    match cx.find(&Request::get(path(cx), CHILD_API_VERSION)).await {
+        // Looking takes a right on the whole subscription. Without it, the create says whether the name is free.
+        Err(Failure::Azure(error)) if error.has_status(403) => Ok(false),
+        Ok(Some(_)) if cx.find(&cx.get()).await?.is_some() => Err(Failure::Exists),
+        found => Ok(found?.is_some()),
+    }
+}
+
+pub fn name_is_held(cx: &Context<'_>) -> Failure {
+    Failure::Message(format!(
+        "A soft-deleted {} holds this name: {}\n\nPurge it, choose another name, or have it restored by setting \
+         `recover_soft_deleted = true` under `features` in the provider block.",
+        cx.resource.noun,
+        path(cx)
+    ))
+}
+
+pub async fn restore(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    cx.mark_as_restored();
+    let put = Request::put(&cx.id.object, API_VERSION, restore_body(&default::create_body(cx, edit)));
+    let mut backoff = Backoff::retrying();
+    loop {
+        match cx.retry_write(|| attempt_restore(cx, &put)).await {
+            // Azure refuses a restore for a while after the delete.
+            Err(Failure::Azure(error))
+                if error.has_status(400) && error.class() == Class::Final && backoff.waits() < RESTORE_RETRIES =>
+            {
+                cx.pause(&mut backoff, error.retry_after, &error).await;
+            }
+            completion => return cx.await_end(&cx.get(), completion?).await,
+        }
+    }
+}
+
+/// A restore ignores every setting, so it gets only those that the API requires.
+fn restore_body(service: &Json) -> Json {
+    let [name, email] = ["publisherName", "publisherEmail"].map(|member| &service["properties"][member]);
+    let properties = json!({"restore": true, "publisherName": name, "publisherEmail": email});
+    json!({"location": service["location"], "sku": service["sku"], "properties": properties})
+}
+
+async fn attempt_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion> {
+    cx.note_overwritten(put.path(), None);
+    // Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
+    if cx.sent().may_have_landed() && cx.find_expected(&cx.get()).await?.is_some() {
+        cx.note_landed();
+        return Ok(Completion::Unknown);
+    }
+    cx.send(put).await
+}
+
+/// The service is deleted whatever happens here, so a failure is a warning.
+pub async fn purge(cx: &Context<'_>) {
+    if let Err(failure) = cx.bounded(cx.delete(Request::delete(path(cx), CHILD_API_VERSION))).await {
+        let detail = format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
+        cx.warn(format!("Could not purge the {}", cx.resource.noun), detail);
+    }
+}
+
+fn path(cx: &Context<'_>) -> String {
+    let (id, region) = (&cx.id.object, Equivalence::Words.canonical(&cx.object_state()["location"]));
+    let provider = format!("/subscriptions/{}/providers/{}", id.subscription, id.kind.namespace);
+    format!("{provider}/locations/{}/deletedservices/{}", region.text(), id.name())
+}

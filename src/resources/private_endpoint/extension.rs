@@ -1,0 +1,94 @@
+//! What an endpoint adds to the lifecycle: turns at its target and its subnet, and its DNS zone group.
+
+use super::busy_subnet::BusySubnets;
+use super::{connection, zone_group, zone_group_writer};
+use crate::arm::{self, Class, Rule};
+use crate::engine::locks::{Lock, LockKey};
+use crate::engine::{Admission, Context, Extension, Fallible};
+use crate::id::ResourceId;
+use crate::mapping::Edit;
+use crate::resources::common::SUBNET;
+use crate::schema::SubResource;
+use crate::value::Value;
+
+const KEEP_ADDRESS: &str =
+    "Azure lets an endpoint pin only the addresses that it has. For others, apply with -replace.";
+
+const ERROR_RULES: &[Rule] = &[
+    // The target answers with its own codes, so this part can never be complete. The provider's
+    // `additional_retryable_error_codes` adds to it.
+    Rule::new("StorageAccountOperationInProgress", Class::Busy),
+    Rule::new("AccountProvisioningStateInvalid", Class::Busy),
+    Rule::new("ConflictError", Class::Busy),
+    Rule::new("ConcurrentUpdateError", Class::Busy),
+    Rule::new("PreconditionFailed", Class::Busy).saying("call to microsoft."),
+    Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
+        .advice("Check the connection's target. A new alias can take some minutes to become usable."),
+    Rule::new("BadRequest", Class::Final).saying("geo replicated").advice(
+        "Azure checks every full write of an endpoint with its target, and a geo-replicated cache refuses. Unlink \
+         the cache for this change, and link it again afterwards.",
+    ),
+    Rule::new("PrivateEndpointIpConfigurationMissingMemberNamesRequiredByFps", Class::Final)
+        .advice("Declare one `ip_configuration` block for each member name in the message."),
+    Rule::new("PrivateEndpointWithStaticIpConfigurationsCannotChangeIpAddress", Class::Final).advice(KEEP_ADDRESS),
+    Rule::new("PrivateEndpointStaticIpMustMatchDynamicIpMapping", Class::Final).advice(KEEP_ADDRESS),
+    Rule::any_final().saying("call to microsoft.").advice(
+        "The endpoint's target refused. If this error passes by itself, add its code to the provider's \
+         `additional_retryable_error_codes`.",
+    ),
+];
+
+#[derive(Default)]
+pub struct PrivateEndpoint {
+    busy_subnets: BusySubnets,
+}
+
+#[async_trait::async_trait]
+impl Extension for PrivateEndpoint {
+    fn error_rules(&self) -> &'static [Rule] {
+        ERROR_RULES
+    }
+
+    /// Many targets take one endpoint at a time. Endpoints share their network, and keep out only its own writers.
+    fn locks(&self, id: &ResourceId, endpoint: &Value) -> Vec<Lock> {
+        let mut locks = vec![
+            Lock::exclusive(LockKey::Object(id.to_string())),
+            Lock::exclusive(LockKey::Target(connection::target(endpoint).to_owned())),
+        ];
+        let network = SUBNET.parse(endpoint["subnet_id"].text()).map(|subnet| subnet.outermost().to_string());
+        locks.extend(network.map(LockKey::Network).map(Lock::shared));
+        locks
+    }
+
+    async fn admit(&self, cx: &Context<'_>) -> Admission {
+        self.busy_subnets.admit(cx, cx.object_state()["subnet_id"].text()).await
+    }
+
+    fn note_error(&self, cx: &Context<'_>, error: &arm::Error) {
+        self.busy_subnets.note_error(cx.object_state()["subnet_id"].text(), error);
+    }
+
+    fn create_steps(&self, planned: &Value) -> Vec<String> {
+        planned[zone_group::WAIT].is_true().then(|| zone_group::WAIT.to_owned()).into_iter().collect()
+    }
+
+    async fn take_step(&self, cx: &Context<'_>, _: &str) -> Fallible<Vec<String>> {
+        // The configuration may have stopped asking for it since the create.
+        if cx.planned[zone_group::WAIT].is_true() {
+            zone_group_writer::await_attachment(cx).await?;
+        }
+        Ok(Vec::new())
+    }
+
+    fn describe_step(&self, _: &str) -> String {
+        "wait for a DNS zone group to be attached".into()
+    }
+
+    async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>, _: &SubResource) -> Fallible {
+        zone_group_writer::write(cx, edit).await
+    }
+
+    async fn delete(&self, cx: &Context<'_>) -> Fallible {
+        zone_group_writer::delete_with_endpoint(cx).await
+    }
+}

@@ -1,0 +1,192 @@
+//! Writing the DNS zone group. An endpoint has room for one, and someone else may have put it there.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+
+use super::API_VERSION;
+use super::zone_group::{self, BLOCK, COLLECTION, SUB_RESOURCE, WAIT};
+use crate::arm::{Backoff, Completion, ProvisioningState, Request};
+use crate::engine::{Context, Failure, Fallible, Sent, Undo, default};
+use crate::mapping::{self, Edit, Live, Reading, Scope};
+use crate::schema::{Field, lens};
+use crate::value::{Json, Value};
+
+/// Adds, changes, renames or removes the group. The endpoint itself is not written.
+pub async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    let Some(&block) = edit.changed(Some(SUB_RESOURCE)).first() else { return Ok(()) };
+    let [old, new] = [&edit.prior, &edit.planned].map(|endpoint| endpoint[BLOCK][0]["name"].as_str());
+    let Some(new) = new else {
+        cx.delete(Request::delete(path(cx, old.unwrap_or_default()), API_VERSION)).await?;
+        cx.record(&[block]);
+        return Ok(());
+    };
+
+    let (mut current, is_new) = (None, old.is_none_or(|old| !old.eq_ignore_ascii_case(new)));
+    for group in list(cx).await? {
+        // A group of the declared name that has failed is what an earlier apply left, and the write heals it.
+        if is_named(&group, new) && (!is_new || ProvisioningState::has_failed(&group)) {
+            current = Some(group);
+        } else if old.is_some_and(|old| is_named(&group, old)) {
+            set_aside(cx, group, Successor::Group(new.to_owned())).await?;
+        } else {
+            return accept_if_identical(cx, edit, block, &group);
+        }
+    }
+
+    cx.claim(block, is_new);
+    if let Err(failure) = put(cx, edit, block, new, current).await {
+        // A policy may have got there first.
+        let other = list(cx)
+            .await
+            .unwrap_or_default()
+            .into_iter()
+            .find(|group| !is_named(group, new) && old.is_none_or(|old| !is_named(group, old)));
+        return Err(other.map_or(failure, |other| occupied(&other)));
+    }
+    cx.complete_undo().await?;
+    cx.record(&[block]);
+    cx.claim(block, false);
+    Ok(())
+}
+
+/// `listed` is the group as the list has just shown it, which only the first attempt can start from.
+async fn put(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, name: &str, listed: Option<Json>) -> Fallible {
+    let get = Request::get(path(cx, name), API_VERSION);
+    let is_first = AtomicBool::new(true);
+    let attempt = || async {
+        let current = if is_first.swap(false, Ordering::Relaxed) { listed.clone() } else { cx.find(&get).await? };
+        let current = match current {
+            Some(group) if ProvisioningState::of(&group).is_in_progress() => Some(cx.get_at_rest(&get).await?.body),
+            at_rest => at_rest,
+        };
+        // A failed group reads as having no zones, which here would pass for someone having removed them.
+        let groups = current.iter().cloned().map(without_state).collect();
+        let body = mapping::singleton_child_body(edit, &Live::new(cx.id.clone(), Json::Null), block, &groups);
+        if groups[0] == body && !current.as_ref().is_some_and(ProvisioningState::has_failed) {
+            return Ok(Completion::Succeeded);
+        }
+        let etag = current.as_ref().and_then(|group| group["etag"].as_str());
+        let completion = cx.send(&Request::put(get.path(), API_VERSION, body).if_match(etag)).await?;
+        cx.note_overwritten(get.path(), current.as_ref());
+        Ok(completion)
+    };
+    cx.await_end(&get, cx.retry_write(attempt).await?).await
+}
+
+fn without_state(mut group: Json) -> Json {
+    lens::take(&mut group, "properties/provisioningState");
+    group
+}
+
+/// Someone else's group may be declared just as it is. It is not written, and removing the block lets it go.
+fn accept_if_identical(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, other: &Json) -> Fallible {
+    let mut live = Live::new(cx.id.clone(), Json::Null);
+    live.sub_resources.insert(SUB_RESOURCE, Reading::Found(json!([other])));
+    let found = mapping::read(std::slice::from_ref(block), &live, &Value::Null, Scope::Everything);
+    if !block.semantically_equal(&found[BLOCK], &edit.planned[BLOCK]) {
+        return Err(occupied(other));
+    }
+    cx.disown(block);
+    Ok(())
+}
+
+/// Our group goes before the endpoint, since Azure is not known to remove the DNS records otherwise.
+pub async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
+    if let Some(name) = cx.prior[BLOCK][0]["name"].as_str() {
+        // With the locks held from here, no queue comes between the two deletes.
+        cx.lock().await;
+        if let Some(ours) = list(cx).await?.into_iter().find(|group| is_named(group, name)) {
+            set_aside(cx, ours, Successor::NoEndpoint).await?;
+        }
+    }
+    match default::delete(cx).await {
+        // Someone else's group cannot outlive the endpoint, and is deleted only if Azure insists on that.
+        Err(Failure::Azure(error)) if error.has_code("CannotDeleteResource") => {
+            for group in list(cx).await? {
+                set_aside(cx, group, Successor::NoEndpoint).await?;
+            }
+            default::delete(cx).await
+        }
+        deleted => deleted,
+    }
+}
+
+/// Waits for the group that someone else attaches.
+pub async fn await_attachment(cx: &Context<'_>) -> Fallible {
+    cx.unlock();
+    let mut backoff = Backoff::polling();
+    while !list(cx).await?.iter().any(|group| ProvisioningState::of(group) == ProvisioningState::Settled) {
+        cx.pause(&mut backoff, None, format!("`{WAIT}` is set, and no {SUB_RESOURCE} has been attached yet.")).await;
+    }
+    Ok(())
+}
+
+/// What a group is deleted for.
+enum Successor {
+    Group(String),
+    NoEndpoint,
+}
+
+/// Deletes a group, to be put back unless its successor comes about.
+async fn set_aside(cx: &Context<'_>, group: Json, successor: Successor) -> Fallible {
+    let delete = Request::delete(path(cx, lens::text(&group, "name")), API_VERSION);
+    cx.undo_on_failure(PutBack { group, successor });
+    cx.delete(delete).await
+}
+
+struct PutBack {
+    group: Json,
+    successor: Successor,
+}
+
+#[async_trait::async_trait]
+impl Undo for PutBack {
+    fn what(&self) -> String {
+        format!("the {SUB_RESOURCE} {:?}", lens::text(&self.group, "name"))
+    }
+
+    async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
+        let own_path = path(cx, lens::text(&self.group, "name"));
+        if !cx.sent_to(&own_path).may_have_landed() {
+            return Ok(false);
+        }
+        match &self.successor {
+            Successor::NoEndpoint if is_going(cx, failure).await? => return Ok(false),
+            Successor::Group(name) if cx.sent_to(&path(cx, name)).may_have_landed() => {
+                cx.delete(Request::delete(path(cx, name), API_VERSION)).await?;
+            }
+            _ => {}
+        }
+        let body = json!({"properties": self.group["properties"]});
+        match cx.retry_request(&Request::put(own_path, API_VERSION, body)).await {
+            Err(Failure::Azure(error)) if error.is_not_found() => Ok(false),
+            restored => restored.map(|()| true),
+        }
+    }
+}
+
+/// Whether the endpoint's delete has gone through, or is on its way.
+async fn is_going(cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
+    Ok(match cx.sent() {
+        Sent::Nothing | Sent::Refused => false,
+        Sent::Accepted if failure.is_interruption() => true,
+        _ => cx.find(&cx.get()).await?.is_none_or(|endpoint| ProvisioningState::of(&endpoint).is_in_progress()),
+    })
+}
+
+async fn list(cx: &Context<'_>) -> Fallible<Vec<Json>> {
+    cx.list(&Request::get(format!("{}/{COLLECTION}", cx.id.object), API_VERSION)).await
+}
+
+fn path(cx: &Context<'_>, name: &str) -> String {
+    format!("{}/{COLLECTION}/{name}", cx.id.object)
+}
+
+fn is_named(group: &Json, name: &str) -> bool {
+    lens::text(group, "name").eq_ignore_ascii_case(name)
+}
+
+fn occupied(other: &Json) -> Failure {
+    Failure::Message(format!("`{BLOCK}` {}", zone_group::occupied(lens::text(other, "name"))))
+}

@@ -1,0 +1,139 @@
+//! Reading a profile's priorities, and changing several as one step.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{ARGUMENT, PATH, RANGE};
+use crate::arm::Request;
+use crate::engine::{Context, Failure, Fallible, LAG, Sent, Undo};
+use crate::resources::traffic_manager::API_VERSION;
+use crate::schema::lens;
+use crate::sync::lock;
+use crate::value::Json;
+
+/// An endpoint's place in its profile.
+#[derive(Clone)]
+pub struct Rank {
+    /// Its ID in lower case.
+    pub key: String,
+    pub name: String,
+    pub priority: i64,
+    /// Its JSON in the profile.
+    body: Json,
+}
+
+#[derive(Clone)]
+pub struct Move {
+    endpoint: Rank,
+    from: i64,
+    to: i64,
+}
+
+/// The moves that give each endpoint of `ring` the next one's priority, and the last the first one's.
+pub fn rotation(ring: &[&Rank], all: &[Rank]) -> Fallible<Vec<Move>> {
+    // One has to wait at the end of the ranking meanwhile. That is the one that gets traffic last anyway.
+    let mut ring = ring.to_vec();
+    let least_preferred = (0..ring.len()).max_by_key(|&position| ring[position].priority).unwrap_or(0);
+    ring.rotate_left(least_preferred);
+    let Some((&parked, others)) = ring.split_first() else { return Ok(Vec::new()) };
+    let spare = first_free(RANGE.rev(), all)?;
+
+    let mut moves = vec![Move { endpoint: parked.clone(), from: parked.priority, to: spare }];
+    let mut vacated = parked.priority;
+    for &endpoint in others.iter().rev() {
+        moves.push(Move { endpoint: endpoint.clone(), from: endpoint.priority, to: vacated });
+        vacated = endpoint.priority;
+    }
+    moves.push(Move { endpoint: parked.clone(), from: spare, to: vacated });
+    Ok(moves)
+}
+
+/// The move of `holder` to the nearest free priority, after its own if there is one.
+pub fn step_aside(holder: &Rank, all: &[Rank]) -> Fallible<Vec<Move>> {
+    let nearest = (holder.priority..=*RANGE.end()).chain((*RANGE.start()..holder.priority).rev());
+    Ok(vec![Move { endpoint: holder.clone(), from: holder.priority, to: first_free(nearest, all)? }])
+}
+
+fn first_free(mut candidates: impl Iterator<Item = i64>, all: &[Rank]) -> Fallible<i64> {
+    let free = candidates.find(|&priority| all.iter().all(|rank| rank.priority != priority));
+    free.ok_or_else(|| Failure::Message(format!("The profile has no free {ARGUMENT} to make room with.")))
+}
+
+/// A priority that this process has written, or `None` for a deleted endpoint, and when.
+type Written = (Option<i64>, Instant);
+
+/// The priorities of a profile's endpoints. What this process has just written counts for more than a read, which may
+/// lag.
+#[derive(Clone, Default)]
+pub struct Ranking(Arc<Mutex<HashMap<String, Written>>>);
+
+impl Ranking {
+    pub fn note(&self, key: &str, priority: Option<i64>) {
+        lock(&self.0).insert(key.to_owned(), (priority, Instant::now()));
+    }
+
+    /// Without the right to read the profile there are none, and Azure reports any clash itself.
+    pub async fn read(&self, cx: &Context<'_>) -> Fallible<Vec<Rank>> {
+        let profile = match cx.find(&Request::get(cx.id.object.outermost(), API_VERSION)).await {
+            Err(Failure::Azure(error)) if error.has_status(403) => Json::Null,
+            found => found?.unwrap_or_default(),
+        };
+        let written = lock(&self.0);
+        let rank = |body: &Json| {
+            let key = lens::text(body, "id").to_lowercase();
+            let recent = written.get(&key).filter(|(_, when)| when.elapsed() < LAG);
+            let priority = recent.map_or(lens::get(body, PATH).as_i64(), |(priority, _)| *priority)?;
+            Some(Rank { key, name: lens::text(body, "name").to_owned(), priority, body: body.clone() })
+        };
+        Ok(lens::items(lens::get(&profile, "properties/endpoints")).iter().filter_map(rank).collect())
+    }
+
+    /// Makes the moves in order. They are taken back if the call fails before it completes its undo.
+    pub async fn make(&self, cx: &Context<'_>, moves: Vec<Move>) -> Fallible {
+        let begun = Arc::<Mutex<Vec<Move>>>::default();
+        cx.undo_on_failure(MoveBack { ranking: self.clone(), begun: begun.clone() });
+        for step in moves {
+            lock(&begun).push(step.clone());
+            self.set(cx, &step.endpoint, step.from, step.to).await?;
+        }
+        Ok(())
+    }
+
+    async fn set(&self, cx: &Context<'_>, endpoint: &Rank, from: i64, to: i64) -> Fallible {
+        let (path, mut patch, mut before) = (lens::text(&endpoint.body, "id"), json!({}), endpoint.body.clone());
+        lens::put(&mut patch, PATH, json!(to));
+        lens::put(&mut before, PATH, json!(from));
+        cx.retry_request(&Request::patch(path, API_VERSION, patch)).await?;
+        cx.note_overwritten(path, Some(&before));
+        self.note(&endpoint.key, Some(to));
+        Ok(())
+    }
+}
+
+struct MoveBack {
+    ranking: Ranking,
+    begun: Arc<Mutex<Vec<Move>>>,
+}
+
+#[async_trait::async_trait]
+impl Undo for MoveBack {
+    fn what(&self) -> String {
+        "the priorities that it had moved".into()
+    }
+
+    async fn run(&self, cx: &Context<'_>, _: &Failure) -> Fallible<bool> {
+        // The new endpoint that the room was made for is there after all.
+        if cx.prior.is_null() && cx.sent() == Sent::Accepted {
+            return Ok(false);
+        }
+        let mut begun = lock(&self.begun).clone();
+        begun.retain(|step| cx.sent_to(lens::text(&step.endpoint.body, "id")).may_have_landed());
+        for step in begun.iter().rev() {
+            self.ranking.set(cx, &step.endpoint, step.to, step.from).await?;
+        }
+        Ok(!begun.is_empty())
+    }
+}
