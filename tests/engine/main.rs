@@ -4,6 +4,7 @@
 mod candidates;
 mod cases;
 mod etags;
+mod harm;
 mod interruption;
 mod limits;
 mod properties;

@@ -7,6 +7,7 @@ mod arm_client;
 mod cli_versions;
 mod concurrent_applies;
 mod generated_configuration;
+mod harm;
 mod harness;
 mod namespaces;
 mod plugin_process;

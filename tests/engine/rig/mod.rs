@@ -7,7 +7,7 @@ pub mod rules;
 
 use azfix::value::{Diagnostic, Diagnostics, Severity};
 
-pub use self::core::{Core, configuration};
+pub use self::core::{Action, Core, configuration};
 pub use self::link::{Provider, Sent};
 
 /// Runs `work` on a clock that jumps ahead whenever everything waits.

@@ -1,0 +1,155 @@
+//! An error from a create gets the resource destroyed, and a success is believed. Each must be earned.
+
+use acceptance_tests::simulator::arm_error;
+use serde_json::json;
+
+use super::subject::{Subject, assert_fails, assert_silent, assert_warns};
+use super::{APIM, ENDPOINT, EVENT_HUBS, SERVICE_BUS, denial};
+use crate::cases::KINDS;
+use crate::rig::{Action, paused};
+
+/// Refuses a step of a service's create that no configuration declares, until two applies have met the refusal.
+async fn with_a_step_refused(methods: &str, pattern: &str) -> Subject {
+    let mut it = Subject::new(APIM);
+    let refusal = it.azure.on(methods, pattern).answer(422, arm_error("ManagementApiRequestFailed", "Not now."));
+    let said = it.apply().await;
+    it.assert_kept(&said);
+    assert_warns(&said, "ManagementApiRequestFailed");
+    for _ in 0..2 {
+        let (action, said) = it.plan().await;
+        assert_eq!(action, Action::Update);
+        assert_warns(&said, "");
+        let before = refusal.hits();
+        it.apply().await;
+        assert!(refusal.hits() > before, "the step was not tried again");
+    }
+    refusal.release();
+    it.converge().await;
+    assert_silent(&it.plan().await.1);
+    it
+}
+
+#[test]
+fn undeclared_portal_settings_that_are_refused_remain_to_be_done() {
+    for (methods, pattern) in [("*", "portalsettings/signup"), ("PUT", "portalsettings/signup"), ("*", "signin")] {
+        let it = paused(with_a_step_refused(methods, pattern));
+        assert_eq!(it.azure.get(&(it.id.clone() + "/portalsettings/signup"))["properties"]["enabled"], false);
+    }
+}
+
+#[test]
+fn samples_that_cannot_be_deleted_remain_to_be_done() {
+    for (methods, pattern) in [("DELETE", "apis/*"), ("DELETE", "products/*"), ("GET", "products")] {
+        let it = paused(with_a_step_refused(methods, pattern));
+        assert_eq!([it.children("apis"), it.children("products")], [[""; 0]; 2]);
+    }
+}
+
+#[test]
+fn deleting_the_samples_later_spares_what_has_been_added_since() {
+    let mut it = Subject::new(APIM);
+    let refusal = it.azure.on("DELETE", "*").answer(403, denial());
+    paused(it.apply()).assert_success();
+    refusal.release();
+    it.azure.put(&format!("{}/apis/orders", it.id), json!({"properties": {"path": "orders"}}));
+    it.azure.put(&format!("{}/products/gold", it.id), json!({"properties": {"displayName": "Gold"}}));
+    paused(it.converge());
+    assert_eq!([it.children("apis"), it.children("products")], [["orders"], ["gold"]]);
+}
+
+#[test]
+fn a_reset_that_remains_gives_way_to_a_block_that_is_declared_since() {
+    let mut it = Subject::new(APIM);
+    let refusal = it.azure.on("PUT", "portalsettings/signup").answer(403, denial());
+    paused(it.apply()).assert_success();
+    refusal.release();
+    let terms = json!([{"enabled": false, "consent_required": false}]);
+    paused(it.set(&json!({"sign_up": [{"enabled": true, "terms_of_service": terms}]})).converge());
+    assert_eq!(it.azure.get(&(it.id.clone() + "/portalsettings/signup"))["properties"]["enabled"], true);
+}
+
+#[test]
+fn a_refusal_of_what_is_declared_stays_an_error() {
+    let declared = [
+        (ENDPOINT, "privateDnsZoneGroups/*"),
+        (EVENT_HUBS, "networkRuleSets/default"),
+        (SERVICE_BUS, "networkRuleSets/default"),
+        (APIM, "portalsettings/delegation"),
+        (APIM, "tenant/access"),
+    ];
+    for (kind, pattern) in declared {
+        let mut it = Subject::new(kind);
+        it.azure.on("PUT|PATCH", pattern).answer(403, denial());
+        paused(it.apply()).assert_error(&["RequestDisallowedByPolicy"]);
+        it.assert_in_state();
+    }
+}
+
+#[test]
+fn keys_or_an_interface_that_cannot_be_read_taint_nothing() {
+    let reads =
+        [(ENDPOINT, "networkInterfaces/*"), (EVENT_HUBS, "listKeys"), (SERVICE_BUS, "listKeys"), (APIM, "listSecrets")];
+    for (kind, pattern) in reads {
+        for (status, code) in [(403, "AuthorizationFailed"), (500, "InternalServerError")] {
+            let mut it = Subject::new(kind);
+            it.azure.on("GET|POST", pattern).answer(status, arm_error(code, "No."));
+            let said = paused(it.apply());
+            it.assert_kept(&said);
+            assert_warns(&said, code);
+        }
+    }
+}
+
+fn soft_deleted() -> Subject {
+    let it = paused(Subject::created(APIM));
+    it.azure.delete(&it.id);
+    it
+}
+
+#[test]
+fn a_restore_that_no_read_has_shown_is_an_error() {
+    for is_dropped in [false, true] {
+        let mut it = soft_deleted();
+        let put = it.azure.on("PUT", &it.id);
+        let fault = if is_dropped { put.drop_request() } else { put.answer(504, arm_error("GatewayTimeout", "Late.")) };
+        let said = paused(it.apply());
+        assert_fails(&said);
+        assert!(!said.warnings.contains("Restored"), "{said:?}");
+
+        // The service that is still waiting to be restored must not be purged as a tainted one.
+        fault.release();
+        paused(it.converge());
+        it.writes().matching("DELETE", "*").assert_none();
+    }
+}
+
+#[test]
+fn a_restore_whose_reply_is_lost_succeeds_once_a_read_shows_the_service() {
+    let mut it = soft_deleted();
+    let lost = it.azure.on("PUT", &it.id).lose_reply();
+    paused(it.converge());
+    assert_eq!(lost.hits(), 1);
+}
+
+#[test]
+fn a_create_that_no_read_has_shown_is_an_error() {
+    for kind in KINDS {
+        let mut it = Subject::new(kind);
+        let fault = it.azure.on("PUT", &it.id).answer(504, arm_error("GatewayTimeout", "Late."));
+        assert_fails(&paused(it.apply()));
+        fault.release();
+        paused(it.converge());
+    }
+}
+
+/// The provider cannot tell this from a resource that someone else made: it sees only the create.
+#[test]
+fn a_name_that_is_taken_is_explained_for_create_before_destroy_too() {
+    for kind in KINDS {
+        let mut it = paused(Subject::created(kind));
+        it.core = it.case.core();
+        paused(it.apply()).assert_error(&["import", "create_before_destroy"]);
+        it.writes().assert_none();
+        assert!(it.core.state.is_null());
+    }
+}

@@ -1,0 +1,79 @@
+//! A resource that Azure shows as `Failed` is written again, and is never a success, whichever values it shows.
+
+use azfix::value::Json;
+use serde_json::json;
+
+use super::subject::{Subject, assert_fails};
+use super::{EVENT_HUBS, SERVICE_BUS, SLOW, breakdown};
+use crate::rig::paused;
+
+const STATE: &str = "/properties/provisioningState";
+
+/// Lets an edit fail twice and then succeed, with and without a refresh, under both outcomes of a failed update.
+fn assert_written_until_it_succeeds(kind: &str, edit: impl Fn(&Subject) -> Json) {
+    for (shows_new_values, refreshes) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut it = paused(Subject::created(kind));
+        println!("shows new values: {shows_new_values}, refreshes: {refreshes}");
+        it.azure.behave(|azure| azure.failed_namespace_update_shows_new_values = shows_new_values);
+        it.azure.on("PUT|PATCH", &it.id).times(2).fail_operation(breakdown());
+        it.config = edit(&it);
+        for succeeds in [false, false, true] {
+            let said = if refreshes { paused(it.apply()) } else { paused(it.apply_unrefreshed()) };
+            assert_eq!(it.writes().matching("PUT|PATCH", &it.id).len(), 1, "{said:?}");
+            assert_eq!(said.failed(), !succeeds, "{said:?}");
+        }
+        assert_eq!(it.live(STATE), "Succeeded");
+        paused(it.assert_settled());
+    }
+}
+
+#[test]
+fn a_failed_update_is_written_until_it_succeeds() {
+    for kind in SLOW {
+        assert_written_until_it_succeeds(kind, |it| it.case.second());
+    }
+}
+
+#[test]
+fn a_failed_tag_edit_is_written_until_it_succeeds() {
+    for kind in [EVENT_HUBS, SERVICE_BUS] {
+        assert_written_until_it_succeeds(kind, |it| it.case.retagged());
+    }
+}
+
+#[test]
+fn taking_back_a_failed_update_that_shows_takes_it_back_in_azure() {
+    for kind in [EVENT_HUBS, SERVICE_BUS] {
+        let mut it = paused(Subject::created(kind));
+        it.azure.behave(|azure| azure.failed_namespace_update_shows_new_values = true);
+        it.azure.on("PUT|PATCH", &it.id).times(1).fail_operation(breakdown());
+        assert_fails(&paused(it.set(&json!({"minimum_tls_version": "1.0"})).apply()));
+        paused(it.set(&json!({"minimum_tls_version": "1.2"})).converge());
+        assert_eq!([it.live(STATE), it.live("/properties/minimumTlsVersion")], ["Succeeded", "1.2"]);
+    }
+}
+
+#[test]
+fn a_failed_resource_that_already_shows_the_planned_values_is_written() {
+    let edits = [(EVENT_HUBS, "local_authentication_enabled"), (SERVICE_BUS, "local_auth_enabled")];
+    for (kind, argument) in edits {
+        let mut it = paused(Subject::created(kind));
+        it.azure.edit(&it.id, |namespace| {
+            namespace["properties"]["disableLocalAuth"] = json!(true);
+            namespace["properties"]["provisioningState"] = json!("Failed");
+        });
+        paused(it.set(&json!({argument: false})).apply_unrefreshed()).assert_success();
+        assert_eq!(it.live(STATE), "Succeeded");
+    }
+}
+
+#[test]
+fn a_tag_edit_heals_a_resource_that_someone_else_left_failed() {
+    for kind in SLOW {
+        let mut it = paused(Subject::created(kind));
+        it.azure.edit(&it.id, |object| object["properties"]["provisioningState"] = json!("Failed"));
+        it.config = it.case.retagged();
+        paused(it.converge());
+        assert_eq!(it.live(STATE), "Succeeded");
+    }
+}

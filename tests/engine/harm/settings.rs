@@ -1,0 +1,72 @@
+//! Each provider setting with each resource type, also where it has no meaning.
+
+use azfix::value::Json;
+use serde_json::json;
+
+use super::subject::{Subject, assert_silent};
+use crate::cases::KINDS;
+use crate::rig::{Action, paused};
+
+fn assert_each_lifecycle_is_quiet(settings: &Json) {
+    for kind in KINDS {
+        let mut it = Subject::new(kind);
+        it.settings = settings.clone();
+        paused(async {
+            for config in [it.case.first.clone(), it.case.second(), Json::Null] {
+                it.config = config;
+                assert_silent(&it.apply().await);
+                it.assert_settled().await;
+            }
+        });
+        assert!(!it.exists());
+    }
+}
+
+fn default_tags() -> Json {
+    json!([{"tags": {"cost": "shared", "team": "default"}}])
+}
+
+#[test]
+fn default_tags_suit_every_type() {
+    assert_each_lifecycle_is_quiet(&json!({"default_tags": default_tags()}));
+}
+
+#[test]
+fn ignored_tags_suit_every_type() {
+    assert_each_lifecycle_is_quiet(&json!({"ignore_tags": [{"keys": ["TEAM"], "key_prefixes": ["sta"]}]}));
+}
+
+#[test]
+fn default_tags_that_are_ignored_suit_every_type() {
+    assert_each_lifecycle_is_quiet(&json!({"default_tags": default_tags(), "ignore_tags": [{"keys": ["cost"]}]}));
+}
+
+#[test]
+fn unstored_keys_suit_every_type() {
+    assert_each_lifecycle_is_quiet(&json!({"store_access_keys": false}));
+}
+
+#[test]
+fn the_traffic_manager_permissions_suit_every_type() {
+    assert_each_lifecycle_is_quiet(&json!({"allow_traffic_manager_put": true, "allow_traffic_manager_exchange": true}));
+}
+
+#[test]
+fn the_soft_delete_features_suit_every_type() {
+    let off = json!([{"purge_soft_delete_on_destroy": false, "recover_soft_deleted": false}]);
+    assert_each_lifecycle_is_quiet(&json!({"features": [{"api_management": off}]}));
+}
+
+#[test]
+fn new_default_tags_change_only_the_types_that_have_tags() {
+    for kind in KINDS {
+        paused(async {
+            let mut it = Subject::created(kind).await;
+            it.settings = json!({"default_tags": default_tags()});
+            let has_tags = it.case.resource.has_tags();
+            assert_eq!(it.plan().await.0, if has_tags { Action::Update } else { Action::Keep });
+            it.edit().converge().await;
+            assert_eq!(it.live("/tags/cost"), json!(has_tags.then_some("shared")));
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! One resource over several runs of Terraform, each with a provider process of its own.
+
+use std::time::Duration;
+
+use acceptance_tests::{Requests, Simulator};
+use azfix::value::{Json, Value};
+use serde_json::json;
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::cases::Case;
+use crate::rig::{Action, Core, Provider, Said};
+
+pub struct Subject {
+    pub case: Case,
+    pub azure: Simulator,
+    pub id: String,
+    pub core: Core,
+    /// The provider block.
+    pub settings: Json,
+    /// The configuration. Null destroys.
+    pub config: Json,
+    /// How many requests came before the last run.
+    earlier_requests: usize,
+}
+
+impl Subject {
+    /// Not created yet, with the case's first configuration.
+    pub fn new(kind: &str) -> Self {
+        // A failing test's output then says how far its loop had got.
+        println!("{kind}");
+        let case = Case::new(kind);
+        let (azure, id, core, config) = (case.azure.clone(), case.id(), case.core(), case.first.clone());
+        Self { case, azure, id, core, settings: json!({}), config, earlier_requests: 0 }
+    }
+
+    pub async fn created(kind: &str) -> Self {
+        Self::created_with(kind, &json!({})).await
+    }
+
+    pub async fn created_with(kind: &str, arguments: &Json) -> Self {
+        let mut it = Self::new(kind);
+        it.set(arguments).apply().await.assert_success();
+        it
+    }
+
+    /// Edits these arguments and blocks of the configuration.
+    pub fn set(&mut self, arguments: &Json) -> &mut Self {
+        for (name, value) in arguments.as_object().unwrap() {
+            self.config[name] = value.clone();
+        }
+        self
+    }
+
+    /// Moves on to the case's second configuration.
+    pub fn edit(&mut self) -> &mut Self {
+        self.config = self.case.second();
+        self
+    }
+
+    pub fn remove(&mut self) -> &mut Self {
+        self.config = Json::Null;
+        self
+    }
+
+    pub fn config(&self) -> Value {
+        self.case.config(&self.config)
+    }
+
+    /// Begins another run.
+    pub fn restart(&mut self) {
+        self.core.provider = Provider::configured(&self.azure, &self.settings);
+        self.earlier_requests = self.azure.request_count();
+    }
+
+    pub async fn refresh(&mut self) -> Said {
+        self.restart();
+        self.core.refresh().await
+    }
+
+    /// `terraform plan`, with the warnings of its refresh too.
+    pub async fn plan(&mut self) -> (Action, Said) {
+        let refreshed = self.refresh().await;
+        refreshed.assert_success();
+        let (plan, mut said) = self.core.plan(&self.config(), false);
+        said.warnings += &refreshed.warnings;
+        (plan.action, said)
+    }
+
+    /// `terraform apply`.
+    pub async fn apply(&mut self) -> Said {
+        self.refresh().await.assert_success();
+        self.apply_unrefreshed().await
+    }
+
+    /// `terraform apply` of a plan that was made from the state as it is.
+    pub async fn apply_unrefreshed(&mut self) -> Said {
+        self.restart();
+        self.core.apply(&self.config()).await
+    }
+
+    /// An apply with Ctrl-C after this long.
+    pub async fn apply_for(&mut self, time: Duration) -> Said {
+        self.restart();
+        let (config, stop) = (self.config(), self.core.provider.stop.clone());
+        tokio::join!(self.core.apply(&config), stop_after(time, &stop)).0
+    }
+
+    /// An apply with Ctrl-C while its nth request is under way. `None` if it makes fewer.
+    pub async fn apply_until_request(&mut self, nth: usize) -> Option<Said> {
+        println!("stopped at request {nth}");
+        self.restart();
+        let stop = stop_at_request(&self.azure, &self.core.provider, nth);
+        let said = self.core.apply(&self.config()).await;
+        stop.is_cancelled().then_some(said)
+    }
+
+    /// An apply that must succeed without a replacement, and leave an empty plan.
+    pub async fn converge(&mut self) {
+        self.apply().await.assert_success();
+        if !self.config.is_null() {
+            self.writes().matching("DELETE", &self.id).assert_none();
+        }
+        self.assert_settled().await;
+    }
+
+    pub async fn assert_settled(&mut self) {
+        self.core.provider = Provider::configured(&self.azure, &self.settings);
+        self.core.assert_settled(&self.config()).await;
+    }
+
+    /// The writes of the last run.
+    pub fn writes(&self) -> Requests {
+        self.azure.requests_after(self.earlier_requests).writes()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.azure.find(&self.id).is_some()
+    }
+
+    /// What Azure has at this JSON pointer.
+    pub fn live(&self, pointer: &str) -> Json {
+        self.azure.get(&self.id).pointer(pointer).cloned().unwrap_or_default()
+    }
+
+    /// The names in one of the resource's collections.
+    pub fn children(&self, collection: &str) -> Vec<String> {
+        let listed = self.azure.get(&format!("{}/{collection}", self.id));
+        listed["value"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().into()).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_in_state(&self) {
+        assert_eq!(self.core.state.get("id").as_str(), Some(self.id.as_str()), "it is not in state");
+    }
+
+    /// Asserts that the apply has left the resource in state and untainted, with no error.
+    #[track_caller]
+    pub fn assert_kept(&self, said: &Said) {
+        said.assert_success();
+        self.assert_in_state();
+        assert!(!self.core.is_tainted);
+    }
+}
+
+pub async fn stop_after(time: Duration, stop: &CancellationToken) {
+    sleep(time).await;
+    stop.cancel();
+}
+
+/// Stops the provider once its nth request from now has left, and before the answer is back.
+pub fn stop_at_request(azure: &Simulator, provider: &Provider, nth: usize) -> CancellationToken {
+    provider.link.delay(Duration::from_millis(10));
+    let stop = provider.stop.clone();
+    azure.on("*", "*").nth(nth).first(move || stop.cancel());
+    provider.stop.clone()
+}
+
+#[track_caller]
+pub fn assert_warns(said: &Said, word: &str) {
+    assert!(!said.warnings.is_empty() && said.warnings.contains(word), "expected a warning with {word:?}: {said:#?}");
+}
+
+#[track_caller]
+pub fn assert_fails(said: &Said) {
+    assert!(said.failed(), "expected an error: {said:#?}");
+}
+
+#[track_caller]
+pub fn assert_silent(said: &Said) {
+    assert!(!said.failed() && said.warnings.is_empty(), "expected no error and no warning: {said:#?}");
+}

@@ -1,0 +1,127 @@
+//! Many private endpoints to one target, and too little time. None that lives is left without its DNS.
+
+use azfix::value::{Json, Value};
+use futures::future::join_all;
+use serde_json::json;
+
+use super::subject::{Subject, assert_fails, stop_after};
+use super::{ENDPOINT, MINUTE, busy, denial};
+use crate::rig::{Core, Said, paused};
+
+const GROUPS: &str = "privateDnsZoneGroups";
+
+struct Endpoints {
+    first: Subject,
+    all: Vec<(Core, Value)>,
+}
+
+impl Endpoints {
+    fn new(count: usize, timeouts: &Json) -> Self {
+        let mut first = Subject::new(ENDPOINT);
+        let endpoint = |n| {
+            first.set(&json!({"name": format!("endpoint{n}"), "timeouts": timeouts}));
+            (first.core.clone(), first.config())
+        };
+        Self { all: (0..count).map(endpoint).collect(), first }
+    }
+
+    async fn about_to_be_destroyed(timeouts: &Json) -> Self {
+        let mut endpoints = Self::new(6, timeouts);
+        endpoints.apply().await.iter().for_each(Said::assert_success);
+        endpoints.all.iter_mut().for_each(|(_, config)| *config = Value::Null);
+        endpoints
+    }
+
+    async fn apply(&mut self) -> Vec<Said> {
+        join_all(self.all.iter_mut().map(|(core, config)| core.apply(config))).await
+    }
+
+    async fn apply_for(&mut self, minutes: u32) -> Vec<Said> {
+        let stop = self.first.core.provider.stop.clone();
+        tokio::join!(self.apply(), stop_after(minutes * MINUTE, &stop)).0
+    }
+
+    /// How many endpoints Azure has in the end, and how many of them have no zone group.
+    fn alive_and_without_dns(&self) -> (usize, usize) {
+        let azure = &self.first.azure;
+        azure.finish_operations();
+        let alive = azure.get(&azure.id("Microsoft.Network/privateEndpoints"))["value"].take();
+        let alive = alive.as_array().unwrap();
+        let has_none =
+            |it: &&Json| azure.get(&format!("{}/{GROUPS}", it["id"].as_str().unwrap()))["value"] == json!([]);
+        (alive.len(), alive.iter().filter(has_none).count())
+    }
+}
+
+#[test]
+fn each_endpoint_gets_its_group_before_the_next_is_begun() {
+    let mut endpoints = Endpoints::new(100, &json!({"create": "30m"}));
+    endpoints.first.azure.behave(|azure| azure.operation_time = MINUTE);
+    let said = paused(endpoints.apply());
+    let tainted = endpoints.all.iter().filter(|(core, _)| core.is_tainted).count();
+    let finished = said.iter().filter(|said| !said.failed()).count();
+    assert!(tainted <= 1 && finished >= 10, "{tainted} are tainted and {finished} finished");
+}
+
+#[test]
+fn a_stopped_destroy_whose_deletes_are_turned_away_leaves_the_groups() {
+    for removes_group in [true, false] {
+        paused(async {
+            let mut endpoints = Endpoints::about_to_be_destroyed(&json!({})).await;
+            endpoints.first.azure.behave(|azure| azure.endpoint_delete_removes_zone_group = removes_group);
+            endpoints.first.azure.on("DELETE", "privateEndpoints/*").answer(409, busy());
+            endpoints.apply_for(2).await.iter().for_each(assert_fails);
+            assert_eq!(endpoints.alive_and_without_dns(), (6, 0));
+        });
+    }
+}
+
+#[test]
+fn a_destroy_stopped_before_most_deletes_are_sent_leaves_the_survivors_their_groups() {
+    for minutes in 1..=4 {
+        paused(async {
+            let mut endpoints = Endpoints::about_to_be_destroyed(&json!({})).await;
+            endpoints.first.azure.behave(|azure| azure.operation_time = MINUTE * 3 / 4);
+            endpoints.apply_for(minutes).await;
+            let (alive, without_dns) = endpoints.alive_and_without_dns();
+            assert!(alive > 0 && without_dns == 0, "after {minutes} minutes, {without_dns} of {alive} have no DNS");
+        });
+    }
+}
+
+#[test]
+fn a_destroy_that_times_out_or_is_refused_leaves_the_groups() {
+    for (status, refusal) in [(403, denial()), (409, busy())] {
+        paused(async {
+            let mut endpoints = Endpoints::about_to_be_destroyed(&json!({"delete": "5m"})).await;
+            endpoints.first.azure.on("DELETE", "privateEndpoints/*").answer(status, refusal);
+            endpoints.apply().await.iter().for_each(assert_fails);
+            assert_eq!(endpoints.alive_and_without_dns(), (6, 0));
+        });
+    }
+}
+
+#[test]
+fn a_stopped_rename_whose_new_group_is_turned_away_puts_the_old_one_back() {
+    paused(async {
+        let mut it = Subject::created(ENDPOINT).await;
+        it.azure.on("PUT", "privateDnsZoneGroups/second").answer(409, busy());
+        assert_fails(&it.edit().apply_for(2 * MINUTE).await);
+        assert_eq!(it.children(GROUPS), ["first"]);
+    });
+}
+
+#[test]
+fn a_stopped_destroy_puts_back_someone_elses_group_that_was_in_its_way() {
+    paused(async {
+        let mut it = Subject::created_with(ENDPOINT, &json!({"private_dns_zone_group": []})).await;
+        let zone = json!({"name": "zone", "properties": {"privateDnsZoneId": it.azure.prerequisites().dns_zone_id}});
+        it.azure.put(&format!("{}/{GROUPS}/theirs", it.id), json!({"properties": {"privateDnsZoneConfigs": [zone]}}));
+        it.azure.behave(|azure| azure.endpoint_delete_removes_zone_group = false);
+        // The first DELETE is refused because of the group.
+        let turned_away = it.azure.on("DELETE", &it.id).after(1).answer(409, busy());
+        assert_fails(&it.remove().apply_for(2 * MINUTE).await);
+        assert!(turned_away.hits() > 0);
+        assert_eq!(it.children(GROUPS), ["theirs"]);
+    });
+}
