@@ -18,7 +18,7 @@ pub enum Class {
     Stale,
     /// The subscription has not registered the resource provider.
     Unregistered,
-    /// A lock or a policy forbids the write, by whatever route it is sent.
+    /// A lock, a policy or too weak a sign-in forbids the write, by whatever route it is sent.
     Denied,
     Final,
 }
@@ -67,6 +67,7 @@ const RULES: &[Rule] = &[
         .advice("Remove the management lock that the message names, then apply again."),
     Rule::new("RequestDisallowedByPolicy", Class::Denied)
         .advice("Change the configuration to meet the policy, or get an exemption."),
+    Rule::new("RequestDisallowedByAzure", Class::Denied),
     Rule::new("MissingSubscriptionRegistration", Class::Unregistered).advice(
         "Register the resource provider with `az provider register`, or let azfix do it by setting \
          `resource_provider_registrations` to something other than \"none\".",

@@ -24,6 +24,8 @@ pub struct Details {
     pub faults: Vec<Fault>,
     pub request_id: Option<String>,
     pub retry_after: Option<Duration>,
+    /// The `az login` line that answers Azure's claims challenge, if it made one.
+    login: Option<String>,
     /// The rules of the resource that met the error.
     pub(super) rules: &'static [Rule],
 }
@@ -81,6 +83,7 @@ impl Error {
             faults,
             request_id: request_id.map(str::to_owned),
             retry_after: response.retry_after(),
+            login: None,
             rules,
         }))
     }
@@ -94,6 +97,7 @@ impl Error {
             faults,
             request_id: None,
             retry_after: None,
+            login: None,
             rules: &[],
         }))
     }
@@ -102,6 +106,11 @@ impl Error {
     pub(super) fn into_result_of(mut self, request: &Request) -> Self {
         self.0.request = request.to_string();
         self.0.cause = Cause::Operation;
+        self
+    }
+
+    pub(super) fn answered_by(mut self, login: Option<String>) -> Self {
+        self.0.login = login;
         self
     }
 
@@ -146,8 +155,13 @@ impl Error {
     }
 
     /// What to do about it, if we know.
-    pub fn advice(&self) -> Option<&'static str> {
-        class::advice(self)
+    pub fn advice(&self) -> Option<String> {
+        let Some(login) = &self.login else { return class::advice(self).map(str::to_owned) };
+        // Without the logout, `az` would hand out its cached token again.
+        Some(format!(
+            "Azure wants a new sign-in, as a rule with multi-factor authentication. With Azure CLI 2.76 or newer, run \
+             this and try again:\n\n  az logout\n  {login}"
+        ))
     }
 }
 

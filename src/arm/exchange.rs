@@ -3,8 +3,8 @@
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::auth::SignInError;
-use super::{Cause, Client, Error, Options, Request, Response, Secrets, TransportError, limits};
+use super::auth::{SignInError, login_command};
+use super::{Cause, Class, Client, Error, Options, Request, Response, Secrets, TransportError, limits};
 
 impl Client {
     /// Sends a request once, or again with a new token if ARM turns the first away.
@@ -18,7 +18,8 @@ impl Client {
         };
         let first = sign_in(None).await?;
         match self.exchange(request, &first).await {
-            Err(error) if error.has_status(401) => {
+            // A new token from the same sign-in would be denied too.
+            Err(error) if error.has_status(401) && error.class() != Class::Denied => {
                 self.log_retry("with a new token", &error);
                 self.exchange(request, &sign_in(Some(first)).await?).await
             }
@@ -45,7 +46,8 @@ impl Client {
         let mut secrets = self.secrets_of(request);
         let bearers = credentials.values().filter_map(|header| header.to_str().ok());
         secrets.extend(bearers.flat_map(|listed| listed.split(", ")).map(|token| token.trim_start_matches("Bearer ")));
-        Err(Error::reported(request, Cause::Status(response.status), &response, &secrets, self.rules))
+        let error = Error::reported(request, Cause::Status(response.status), &response, &secrets, self.rules);
+        Err(error.answered_by(login_command(&response.headers, credentials)))
     }
 
     fn prepare(&self, request: &Request, credentials: &HeaderMap) -> Result<reqwest::Request, Error> {

@@ -1,8 +1,10 @@
 //! A failed sign-in names the way and the cause, tries no other way, and shows no secret.
 
+use acceptance_tests::declare::private_endpoint;
 use acceptance_tests::harness::{Certificate, Run};
-use acceptance_tests::simulator::CLIENT_SECRET;
+use acceptance_tests::simulator::{CLIENT_SECRET, TENANT_ID, arm_error};
 use acceptance_tests::{Simulator, Workspace};
+use base64::prelude::*;
 use serde_json::json;
 
 use super::stubs::{AzureCli, Server};
@@ -126,4 +128,21 @@ fn a_server_with_an_untrusted_certificate_gets_no_secret() {
     azure.on("GET", "metadata/endpoints").answer(200, cloud);
     fails(&mut tf, &secret, &["client secret", "certificate"]);
     stranger.requests().assert_none();
+}
+
+/// Reported: a user who signed in without multi-factor authentication may read, and gets this answer to a write.
+#[test]
+fn a_challenge_for_mfa_is_not_retried_by_any_route_and_gets_the_line_that_answers_it() {
+    let azure = Simulator::start();
+    let (mut tf, endpoint) = (azure.workspace(), private_endpoint("db"));
+    tf.declare([&endpoint]).apply_leaving_a_diff();
+
+    let claims = BASE64_STANDARD.encode(r#"{"access_token":{"acrs":{"essential":true,"values":["p1"]}}}"#);
+    let challenge = format!(r#"Bearer realm="", error="insufficient_claims", claims="{claims}""#);
+    let refusal = arm_error("RequestDisallowedByAzure", "The caller has not been through MFA.");
+    azure.on("PUT|PATCH", "*").header("www-authenticate", &challenge).answer(401, refusal);
+    let run = tf.declare([endpoint.tags(r#"team = "data""#)]).try_apply();
+    assert_eq!(run.writes.len(), 1, "{run}");
+    // Terraform folds a long line unless it is indented.
+    run.assert_error(&[&format!("\n  az logout\n  az login --tenant \"{TENANT_ID}\" --claims-challenge \"{claims}\"")]);
 }
