@@ -14,21 +14,32 @@ const IS_DEFAULT: &str = "default_ssl_binding";
 const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
 
 pub fn field() -> Field {
-    let default_binding =
-        bool(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
-            .at("defaultSslBinding")
-            .when_omitted(Omitted::Rule(default_binding));
-    let lists = [
-        hostnames("proxy", "Proxy", "gateway").with_nested(|nested| nested.fields.push(default_binding)),
-        hostnames("developer_portal", "DeveloperPortal", "developer portal").needs(DEDICATED),
-        hostnames("management", "Management", "management API").needs(CLASSIC),
-        hostnames("portal", "Portal", "publisher portal").needs(CLASSIC),
-        hostnames("scm", "Scm", "Git repository").needs(CLASSIC),
-    ];
+    let [proxy, developer_portal, classic @ ..] = lists("proxy");
+    let lists = [&[proxy, developer_portal.needs(DEDICATED)][..], &classic.map(|list| list.needs(CLASSIC))].concat();
     block(BLOCK, "Custom host names. The built-in one always stays, and need not be declared.", lists)
         .at("properties")
         .by_choice(Removal::Resets(Value::object::<&str>([])))
         .default_when(has_only_built_in)
+}
+
+/// The five lists, which lie in the service's `properties`. `gateway` is the name of the gateway's.
+pub fn lists(gateway: &'static str) -> [Field; 5] {
+    let default_binding =
+        bool(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
+            .at("defaultSslBinding")
+            .when_omitted(Omitted::Rule(default_binding));
+    [
+        hostnames(gateway, "Proxy", "gateway").with_nested(|nested| nested.fields.push(default_binding)),
+        hostnames("developer_portal", "DeveloperPortal", "developer portal"),
+        hostnames("management", "Management", "management API"),
+        hostnames("portal", "Portal", "publisher portal"),
+        hostnames("scm", "Scm", "Git repository"),
+    ]
+}
+
+/// The gateway's host names, in the service's own block or in a custom domain.
+fn gateways(resource: &Value) -> &[Value] {
+    resource.get(BLOCK)[0].get("proxy").or(resource.get("gateway")).items()
 }
 
 /// The host names as the data source has them.
@@ -93,8 +104,8 @@ fn of_kind(kind: &'static str) -> Lens {
     )
 }
 
-fn default_binding(service: &Value, prior: &Value) -> Value {
-    let claims: Vec<&Value> = service[BLOCK][0]["proxy"].items().iter().map(|proxy| &proxy[IS_DEFAULT]).collect();
+fn default_binding(resource: &Value, prior: &Value) -> Value {
+    let claims: Vec<&Value> = gateways(resource).iter().map(|proxy| &proxy[IS_DEFAULT]).collect();
     match prior.as_bool() {
         Some(true) if claims.iter().any(|claim| claim.is_true()) => false.into(),
         Some(true) if claims.iter().any(|claim| claim.is_unknown()) => Value::Unknown,
@@ -113,14 +124,19 @@ fn is_built_in(hostname: &Value) -> bool {
 }
 
 pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
-    let path = Path::from(BLOCK).index(0);
-    let proxies = config[BLOCK][0]["proxy"].items().iter().enumerate();
+    validate_lists(&config[BLOCK][0], &Path::from(BLOCK).index(0), "proxy", diagnostics);
+}
+
+/// Checks an object that has the [`lists`], and that lies at `path`.
+pub fn validate_lists(lists: &Value, path: &Path, gateway: &'static str, diagnostics: &mut Diagnostics) {
+    let proxies = lists[gateway].items().iter().enumerate();
     for (position, _) in proxies.filter(|(_, proxy)| proxy[IS_DEFAULT].is_true()).skip(1) {
-        let problem = "is true for an earlier `proxy` too, and only one can be the default. Set it on one alone.";
-        diagnostics.error(path.attribute("proxy").index(position).attribute(IS_DEFAULT), problem);
+        let problem =
+            format!("is true for an earlier `{gateway}` too, and only one can be the default. Set it on one alone.");
+        diagnostics.error(path.attribute(gateway).index(position).attribute(IS_DEFAULT), problem);
     }
-    for list in ["proxy", "developer_portal", "management", "portal", "scm"] {
-        for (position, hostname) in config[BLOCK][0][list].items().iter().enumerate() {
+    for list in [gateway, "developer_portal", "management", "portal", "scm"] {
+        for (position, hostname) in lists[list].items().iter().enumerate() {
             if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {
                 let problem =
                     format!("and `{VAULT}` are both set, and a host name has one certificate. Give one of them.");

@@ -1,5 +1,6 @@
 //! What Event Hubs and Service Bus namespaces share.
 
+mod encryption;
 pub mod event_hubs;
 mod extension;
 mod firewall;

@@ -2,17 +2,17 @@
 
 use serde_json::json;
 
+use super::encryption::{self, READER, of_first_key};
 use super::{KEY_NAMES, firewall, is_tier, local_authentication, name_check, namespace};
 use crate::resources::common::computed_tags;
 use crate::resources::identity::USER_ASSIGNED;
 use crate::schema::{
-    DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, bool, check, lens,
-    number, set, string,
+    DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, bool, check, number,
+    set, string,
 };
-use crate::value::{Diagnostics, Json, Path, Value};
+use crate::value::{Diagnostics, Path, Value};
 
 const KEY_BLOCK: &str = "customer_managed_key";
-const VAULT_KEYS: &str = "keyVaultProperties";
 
 const PREMIUM: Requirement =
     Requirement { needs: "the Premium tier", holds: |namespace| is_tier(namespace, "Premium") };
@@ -85,70 +85,23 @@ fn rule_set() -> Field {
 }
 
 fn customer_managed_key() -> Field {
-    let key_id = check::string("a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`", |id| {
-        split_key_id(id).is_some()
-    });
     let members = [
-        string("key_vault_key_id", "The key.")
-            .required()
-            .at(of_first_key(Lens::new(read_key_id, write_key_id)))
-            .equivalence(Equivalence::By(|id| id.text().trim_end_matches('/').to_lowercase().into()))
-            .check(key_id),
+        encryption::key_ids(string("key_vault_key_id", "The key.")).required().at(of_first_key(encryption::key_id())),
         string("identity_id", "The identity that reads the key. It must be in `identity.identity_ids`.")
             .required()
-            .at(of_first_key("identity/userAssignedIdentity".into()))
+            .at(of_first_key(READER.into()))
             .id_of(USER_ASSIGNED),
         bool("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
             .at("requireInfrastructureEncryption")
             .requires_replace(),
     ];
-    let encryption = Lens::from("properties/encryption").convert(
-        |encryption| if lens::items(&encryption[VAULT_KEYS]).is_empty() { Json::Null } else { encryption },
-        |mut encryption| {
-            lens::put(&mut encryption, "keySource", json!("Microsoft.KeyVault"));
-            encryption
-        },
-    );
     let reason = "Azure cannot go back to its own keys. Put the block back, or `terraform taint` the namespace to \
                   replace it, which loses its messages.";
     block(KEY_BLOCK, "Encryption with your own key.", members)
-        .at(encryption)
+        .at(encryption::lens())
         .by_choice(Removal::Refused(reason))
         .protects()
         .needs(PREMIUM)
-}
-
-/// Azure takes several keys. Any after the first are someone else's, and are kept.
-fn of_first_key(member: Lens) -> Lens {
-    let reader = member.clone();
-    Lens::new(
-        move |encryption| reader.get(&encryption[VAULT_KEYS][0]),
-        move |encryption, value| {
-            let mut keys = lens::items(&encryption[VAULT_KEYS]).to_vec();
-            keys.resize(keys.len().max(1), json!({}));
-            keys.iter_mut().take(1).for_each(|first| member.set(first, value.clone()));
-            lens::put(encryption, VAULT_KEYS, keys.into());
-        },
-    )
-}
-
-/// The vault's URL, the key's name, and its version or `""`.
-fn split_key_id(id: &str) -> Option<[&str; 3]> {
-    let (vault, key) = id.trim_end_matches('/').split_once("/keys/")?;
-    let (name, version) = key.split_once('/').unwrap_or((key, ""));
-    (vault.starts_with("https://") && !name.is_empty() && !version.contains('/')).then_some([vault, name, version])
-}
-
-const KEY_MEMBERS: [&str; 3] = ["keyVaultUri", "keyName", "keyVersion"];
-
-fn read_key_id(key: &Json) -> Json {
-    let [vault, name, version] = KEY_MEMBERS.map(|member| lens::text(key, member).trim_end_matches('/'));
-    json!(format!("{vault}/keys/{name}/{version}").trim_end_matches('/'))
-}
-
-fn write_key_id(key: &mut Json, id: Json) {
-    let sub_resources = id.as_str().and_then(split_key_id).unwrap_or_default();
-    KEY_MEMBERS.into_iter().zip(sub_resources).for_each(|(member, text)| lens::put(key, member, json!(text)));
 }
 
 fn validate(config: &Value, diagnostics: &mut Diagnostics) {
