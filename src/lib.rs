@@ -7,6 +7,8 @@
 
 pub mod arm;
 pub mod engine;
+#[cfg(unix)]
+pub mod front;
 pub mod id;
 pub mod install;
 pub mod mapping;

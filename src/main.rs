@@ -1,11 +1,14 @@
 //! The executable: a plugin when Terraform starts it, and a small command-line tool when a person does.
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+#[cfg(unix)]
+use azfix::front;
 use azfix::{install, server};
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 /// The commit is looked up here and not in `build.rs`, so that a new one does not rebuild the library. No tag may stand
 /// in for it, and a build with uncommitted changes says so.
@@ -32,28 +35,58 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         dir: Option<PathBuf>,
     },
+    /// Run Terraform or OpenTofu with azfix in front of the azurerm that the folder has installed
+    Exec(Exec),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    ExecFront(Exec),
+    #[cfg(unix)]
+    #[command(hide = true)]
+    ExecWatcher { front: i32, folder: PathBuf },
+}
+
+#[derive(Args)]
+struct Exec {
+    /// Leave this type to azurerm, such as azurerm_api_management. Repeat it, or part several by commas
+    #[arg(long, value_name = "TYPE", value_delimiter = ',')]
+    except: Vec<String>,
+    /// The CLI and its arguments, such as `terraform apply`
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
 }
 
 fn main() -> ExitCode {
-    match run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    run().unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
+fn run() -> Result<ExitCode, Box<dyn Error>> {
     if std::env::args_os().len() == 1 && server::is_launched_by_terraform() {
-        let runtime = tokio::runtime::Runtime::new()?;
-        let served = runtime.block_on(server::serve());
-        // A name lookup that still blocks a thread must not keep the process alive.
-        runtime.shutdown_background();
-        return served;
+        block_on(server::serve())?;
+        return Ok(ExitCode::SUCCESS);
     }
     match Arguments::parse().command {
         Command::Install { dir } => print!("{}", install::install(dir.as_deref())?),
+        #[cfg(unix)]
+        Command::Exec(Exec { except, command }) => return front::wrapper::run(&except, &command).map_err(|it| it as _),
+        #[cfg(unix)]
+        Command::ExecFront(Exec { except, command }) => {
+            block_on(async { front::process::serve(&except, &command).await.map_err(|it| it as _) })?;
+        }
+        #[cfg(unix)]
+        Command::ExecWatcher { front, folder } => front::watcher::run(front, &folder)?,
+        #[cfg(not(unix))]
+        Command::Exec(_) => return Err("`exec` needs Unix sockets: run it in WSL, or use `provider = azfix`".into()),
     }
-    Ok(())
+    Ok(ExitCode::SUCCESS)
+}
+
+fn block_on(serve: impl Future<Output = Result<(), Box<dyn Error>>>) -> Result<(), Box<dyn Error>> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = runtime.block_on(serve);
+    // A name lookup that still blocks a thread must not keep the process alive.
+    runtime.shutdown_background();
+    served
 }

@@ -100,7 +100,7 @@ impl Package {
 }
 
 /// The platform as Go names it.
-fn platform() -> String {
+pub(crate) fn platform() -> String {
     let os = if OS == "macos" { "darwin" } else { OS };
     let arch = match ARCH {
         "x86_64" => "amd64",

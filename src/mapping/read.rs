@@ -10,6 +10,8 @@ use crate::value::{Json, Value};
 pub enum Scope {
     /// Of the blocks that are managed by choice, only those in the prior state.
     Managed,
+    /// Those, and the blocks that azurerm computes when they are not declared.
+    Computed,
     /// Every block, as for an import.
     Everything,
 }
@@ -79,7 +81,12 @@ pub fn without_unreturned(fields: &[Field], object: &Value) -> Value {
 }
 
 fn is_left_alone(field: &Field, prior: &Value, scope: Scope) -> bool {
-    scope == Scope::Managed && field.choice_to_manage().is_some() && prior.is_empty()
+    let is_in_scope = match scope {
+        Scope::Managed => field.choice_to_manage().is_none(),
+        Scope::Computed => field.choice_to_manage().is_none() || field.is_computed_in_azurerm(),
+        Scope::Everything => true,
+    };
+    !is_in_scope && prior.is_empty()
 }
 
 pub(super) struct Reader<'a> {
@@ -142,6 +149,8 @@ impl Reader<'_> {
         let drafts = self.drafts(nested, sources);
         let takes_in = |draft: &Value| match nested.strays {
             Strays::Foreign => self.scope == Scope::Everything,
+            // A block that no one has declared shows all that Azure has.
+            Strays::BuiltIn(_) if self.scope == Scope::Computed && prior.is_null() => true,
             Strays::Drift | Strays::BuiltIn(_) => !nested.is_built_in(draft),
         };
         let mut found: Vec<(&Json, Option<usize>)> = (sources

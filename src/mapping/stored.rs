@@ -9,14 +9,19 @@ use crate::value::{Json, Value};
 pub fn open(resource: &Resource, json: &Json) -> Option<Value> {
     let stored = Value::from_json(json, &resource.ty())?;
     resource.parse_id(stored["id"].as_str()?)?;
-    Some(object(&resource.fields, &stored))
+    Some(with_defaults(&resource.fields, &stored))
 }
 
-fn object(fields: &[Field], stored: &Value) -> Value {
+/// `stored` with the default for each argument that is null, or the value that it has under its other name.
+pub fn with_defaults(fields: &[Field], stored: &Value) -> Value {
+    if stored.is_null() || stored.is_unknown() {
+        return stored.clone();
+    }
     let member = |field: &Field| {
         let own = &stored[field.name];
         match (field.as_block(), field.role) {
-            (Some(nested), _) => own.items().iter().map(|item| object(&nested.fields, item)).collect(),
+            _ if own.is_unknown() => Value::Unknown,
+            (Some(nested), _) => own.items().iter().map(|item| with_defaults(&nested.fields, item)).collect(),
             (None, Role::Optional(Omitted::Default | Omitted::Kept)) => {
                 own.or(field.given(stored)).or(&field.default).clone()
             }

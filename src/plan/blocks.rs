@@ -23,7 +23,7 @@ pub fn check_removals(change: &Change, applied: &BTreeSet<String>, diagnostics: 
             Removal::Deletes => "deletes",
             Removal::Resets(_) => "resets",
             Removal::Refused(reason) => {
-                diagnostics.error(*name, format!("cannot be removed: {reason}"));
+                diagnostics.harmful(*name, format!("cannot be removed: {reason}"));
                 continue;
             }
         };

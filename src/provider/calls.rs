@@ -94,9 +94,9 @@ impl Provider {
         self.read_in(Scope::Managed, resource, prior, private).await
     }
 
-    /// Like [`read`](Self::read), with every block that is managed by choice, whether `prior` has it or not.
+    /// Like [`read`](Self::read), with every block that azurerm computes, whether `prior` has it or not.
     pub async fn read_in_full(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
-        self.read_in(Scope::Everything, resource, prior, private).await
+        self.read_in(Scope::Computed, resource, prior, private).await
     }
 
     async fn read_in(

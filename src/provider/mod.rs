@@ -11,7 +11,7 @@ mod sign_in;
 pub mod state;
 mod variables;
 
-pub use arguments::fields;
+pub use arguments::{fields, own as own_fields};
 pub use calls::{Answer, Import, PlannedChange, Provider};
 pub use connection::Connection;
 pub use features::NO_EFFECT;

@@ -98,7 +98,8 @@ impl Planner {
              alias. To move it on purpose, destroy it first."
         );
         if prior.is_null() || !change.replace.is_empty() {
-            change.diagnostics.push(Diagnostic::error("Cannot replace a resource in another subscription", detail));
+            let refusal = Diagnostic::error("Cannot replace a resource in another subscription", detail);
+            change.diagnostics.push(Diagnostic { prevents_harm: true, ..refusal });
         } else {
             change.diagnostics.push(Diagnostic::warning("The resource is in another subscription", detail));
             // With -replace, only Terraform knows of the replacement. Its second plan gets this private state.

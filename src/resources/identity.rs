@@ -13,7 +13,7 @@ const IDS: &str = "userAssignedIdentities";
 
 pub fn field() -> Field {
     let ids = Lens::from(IDS).convert(
-        |map| map.as_object().into_iter().flat_map(|map| map.keys().cloned()).collect(),
+        |map| map.as_object().into_iter().flat_map(|map| map.keys()).map(|id| spelled(id)).collect(),
         |ids| lens::items(&ids).iter().filter_map(Json::as_str).map(|id| (id, json!({}))).collect(),
     );
     let with_system_identity = ChangedBy::When(toggles_system_identity);
@@ -34,6 +34,11 @@ pub fn field() -> Field {
         .at(Lens::from("identity")
             .convert(move |identity| if is_none(&identity) { Json::Null } else { identity }, writable))
         .cleared_as(json!({"type": "None"}))
+}
+
+/// Azure returns `resourcegroups` in lower case here. azurerm's data source does not.
+fn spelled(id: &str) -> String {
+    USER_ASSIGNED.parse(id).map_or_else(|| id.to_owned(), |id| id.to_string())
 }
 
 /// Azure refuses an identity that repeats what it filled in itself.

@@ -278,4 +278,9 @@ impl Field {
     pub fn choice_to_manage(&self) -> Option<&ByChoice> {
         self.nested()?.by_choice.as_ref()
     }
+
+    /// Whether azurerm fills in the block when it is not declared. Such a block is for settings that Azure always has.
+    pub fn is_computed_in_azurerm(&self) -> bool {
+        self.choice_to_manage().is_some_and(|choice| matches!(choice.removal, Removal::Resets(_)))
+    }
 }

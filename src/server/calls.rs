@@ -105,6 +105,7 @@ pub fn plan(provider: &Provider, request: plan_resource_change::Request) -> Answ
         requires_replace: change.replace.iter().map(wire::path).collect(),
         planned_private: change.private.encode(),
         diagnostics: wire::diagnostics(change.diagnostics),
+        legacy_type_system: false,
     })
 }
 
@@ -122,6 +123,7 @@ pub async fn apply(
         new_identity: wire::identity_of(resource, &outcome.state),
         private: outcome.private.encode(),
         diagnostics: wire::diagnostics(outcome.diagnostics),
+        legacy_type_system: false,
     })
 }
 
@@ -140,6 +142,7 @@ pub async fn import(
     let imported = import_resource_state::ImportedResource {
         type_name: request.type_name,
         state: encode(&state, &resource.ty()),
+        private: Vec::new(),
         identity: wire::identity_of(resource, &state),
     };
     Ok(import_resource_state::Response { imported_resources: vec![imported], diagnostics: Vec::new() })

@@ -1,11 +1,12 @@
-//! The plugin server: the handshake, the transport and the process's lifetime. Nothing else sees the wire protocol.
+//! The plugin server: the handshake, the transport and the process's lifetime.
+//! Only `front` also sees the wire protocol.
 
 mod calls;
 mod logging;
-mod schemas;
+pub(crate) mod schemas;
 mod service;
-mod tls;
-mod wire;
+pub(crate) mod tls;
+pub(crate) mod wire;
 
 use std::convert::Infallible;
 use std::error::Error;
@@ -22,7 +23,7 @@ use self::proto::plugin::Empty;
 use self::proto::plugin::grpc_controller_server::{GrpcController, GrpcControllerServer};
 use self::proto::tfplugin6::provider_server::ProviderServer;
 
-mod proto {
+pub(crate) mod proto {
     #[allow(dead_code, reason = "a message that only groups a request and its response is never built")]
     pub mod tfplugin6 {
         include!(concat!(env!("OUT_DIR"), "/tfplugin6.rs"));
@@ -32,9 +33,9 @@ mod proto {
     }
 }
 
-const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+pub(crate) const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 /// A plan request holds the resource three times over, certificates and all.
-const LARGEST_REQUEST: usize = 256 << 20;
+pub(crate) const LARGEST_MESSAGE: usize = 256 << 20;
 /// Time for the answer to `Shutdown` to leave. Terraform keeps its connection open, so that cannot be waited for.
 const LAST_WORDS: Duration = Duration::from_millis(100);
 
@@ -70,7 +71,7 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
 
     let connections = TcpListenerStream::new(listener).filter_map(Result::ok).map(without_delay);
     let router = tonic::transport::Server::builder()
-        .add_service(ProviderServer::new(service::Service::new(stop)).max_decoding_message_size(LARGEST_REQUEST))
+        .add_service(ProviderServer::new(service::Service::new(stop)).max_decoding_message_size(LARGEST_MESSAGE))
         .add_service(GrpcControllerServer::new(Controller(shutdown.clone())));
     let server = async {
         match tls {
@@ -95,7 +96,7 @@ fn without_delay(stream: TcpStream) -> TcpStream {
 /// Ctrl-C and SIGTERM reach the whole process group. Dying of them would lose whatever is being created, so the
 /// provider lives on until Terraform has collected the state and shuts it down.
 #[cfg(unix)]
-fn outlive_signals(stop: CancellationToken) -> std::io::Result<()> {
+pub(crate) fn outlive_signals(stop: CancellationToken) -> std::io::Result<()> {
     use tokio::signal::unix::{SignalKind, signal};
     // A handler stays in place once it is registered. Terraform follows Ctrl-C with `StopProvider`.
     drop(signal(SignalKind::interrupt())?);
@@ -110,12 +111,16 @@ fn outlive_signals(stop: CancellationToken) -> std::io::Result<()> {
 /// If Terraform is killed, no one is left to shut down a provider that outlives signals.
 #[cfg(unix)]
 async fn end_with_parent(shutdown: CancellationToken) {
-    use std::os::unix::process::parent_id;
-    let parent = parent_id();
-    while parent_id() == parent {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-    }
+    parent_has_ended(std::os::unix::process::parent_id(), Duration::from_secs(1)).await;
     shutdown.cancel();
+}
+
+/// Returns once `parent` is no longer this process's parent.
+#[cfg(unix)]
+pub(crate) async fn parent_has_ended(parent: u32, poll: Duration) {
+    while std::os::unix::process::parent_id() == parent {
+        tokio::time::sleep(poll).await;
+    }
 }
 
 /// Terraform takes Ctrl-Break as it takes Ctrl-C, and both reach every process of the console.

@@ -15,15 +15,22 @@ pub struct Diagnostic {
     pub detail: String,
     /// The attribute at fault. Empty for the resource as a whole.
     pub path: Path,
+    /// Whether going on would do harm, rather than only fail. Under `exec`, other refusals become warnings.
+    pub prevents_harm: bool,
 }
 
 impl Diagnostic {
     pub fn error(summary: impl Into<String>, detail: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, summary: summary.into(), detail: detail.into(), path: Path::default() }
+        let (summary, detail) = (summary.into(), detail.into());
+        Self { severity: Severity::Error, summary, detail, path: Path::default(), prevents_harm: false }
     }
 
     pub fn warning(summary: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(summary, detail) }
+    }
+
+    fn invalid(path: Path, problem: &str) -> Self {
+        Self::error(format!("Invalid {path}"), format!("`{path}` {problem}")).at(path)
     }
 
     pub fn at(self, path: impl Into<Path>) -> Self {
@@ -42,8 +49,12 @@ impl Diagnostics {
 
     /// Refuses an argument. `problem` continues a sentence that begins with the argument's name.
     pub fn error(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
-        let path = path.into();
-        self.push(Diagnostic::error(format!("Invalid {path}"), format!("`{path}` {}", problem.as_ref())).at(path));
+        self.push(Diagnostic::invalid(path.into(), problem.as_ref()));
+    }
+
+    /// Like [`error`](Self::error), where going on would do harm.
+    pub fn harmful(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
+        self.push(Diagnostic { prevents_harm: true, ..Diagnostic::invalid(path.into(), problem.as_ref()) });
     }
 
     /// Like [`error`](Self::error), where Azure is only reported to refuse it.

@@ -45,6 +45,18 @@ pub enum Type {
     Object(BTreeMap<&'static str, Type>),
 }
 
+impl Type {
+    /// The type of an object's attribute.
+    pub fn attribute(&self, name: &str) -> Option<&Type> {
+        if let Self::Object(attributes) = self { attributes.get(name) } else { None }
+    }
+
+    /// The type of the items of a list or a set.
+    pub fn item(&self) -> Option<&Type> {
+        if let Self::List(item) | Self::Set(item) = self { Some(item) } else { None }
+    }
+}
+
 static NULL: Value = Value::Null;
 
 impl Value {

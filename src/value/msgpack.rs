@@ -14,6 +14,24 @@ pub fn decode(mut bytes: &[u8], ty: &Type) -> Option<Value> {
     from_wire(&rmpv::decode::read_value_with_max_depth(&mut bytes, DEPTH).ok()?, ty)
 }
 
+/// Decodes a value whose type is not at hand. A number that msgpack cannot hold exactly is then a string.
+pub fn decode_untyped(mut bytes: &[u8]) -> Option<Value> {
+    untyped(&rmpv::decode::read_value_with_max_depth(&mut bytes, DEPTH).ok()?)
+}
+
+fn untyped(wire: &Wire) -> Option<Value> {
+    match wire {
+        Wire::Array(items) => items.iter().map(untyped).collect(),
+        Wire::Map(entries) => {
+            let entries = entries.iter().map(|(key, wire)| Some((key.as_str()?.to_owned(), untyped(wire)?)));
+            entries.collect::<Option<_>>().map(Value::Map)
+        }
+        // The type of a dynamic value, which comes before the value.
+        Wire::Binary(_) => Some(Value::Null),
+        scalar => [Type::String, Type::Bool, Type::Number].iter().find_map(|ty| from_wire(scalar, ty)),
+    }
+}
+
 /// Encodes a value. An object gets every key of its type, as Terraform demands.
 pub fn encode(value: &Value, ty: &Type) -> Vec<u8> {
     let mut bytes = Vec::new();

@@ -46,6 +46,16 @@ impl Contenders {
     pub fn both(&self) -> [Contender; 2] {
         [self.azurerm(), self.azfix()]
     }
+
+    /// Two folders in which `init` has installed azurerm. Commands in the second run under `exec`.
+    pub fn without_and_with_exec(&self) -> [Contender; 2] {
+        let mut both = [self.azurerm.path(), self.azfix.clone()].map(|binary| Contender::new(binary, "azurerm_"));
+        for contender in &mut both {
+            contender.tf.mirror_azurerm().init();
+        }
+        both[1].tf.use_provider(&self.azfix).with_exec();
+        both
+    }
 }
 
 impl Contender {
@@ -109,4 +119,8 @@ pub fn medians<T, const N: usize>(rounds: usize, each: &[T; N], run: impl Fn(&T)
         runs.sort_by_key(|run| run.time);
         runs.swap_remove(rounds / 2)
     })
+}
+
+pub fn seconds(runs: &[Timed; 2]) -> [f64; 2] {
+    runs.each_ref().map(|run| run.time.as_secs_f64())
 }

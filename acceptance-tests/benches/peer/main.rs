@@ -2,6 +2,7 @@
 //! method. `cargo bench -- WORD` runs the workloads whose name contains that word.
 
 mod contender;
+mod exec;
 mod memory;
 mod table;
 mod workloads;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::contender::Contender;
 
 /// The most that any one process of the provider has resident during a plan, in bytes. Terraform starts several.
+/// Under `exec` it is that of the front, since azurerm is then no child of Terraform.
 pub fn peak_in_plan(contender: &Contender) -> Option<u64> {
     let mut plan = contender.tf.start(&["plan"]);
     let mut peak = None;

@@ -32,6 +32,10 @@ impl Unit {
     }
 }
 
+pub fn megabytes(bytes: u64) -> f64 {
+    bytes as f64 / 1e6
+}
+
 impl Table {
     pub fn compare(&mut self, work: &str, unit: Unit, [azurerm, azfix]: [f64; 2], target: Target) {
         self.add(work, unit, Some(azurerm), azfix, target);

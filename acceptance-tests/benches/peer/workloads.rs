@@ -4,25 +4,23 @@ use std::time::Duration;
 
 use acceptance_tests::simulator::{Busy, ReadLimit, Refusal};
 
-use crate::contender::{Contender, Contenders, Timed, medians};
-use crate::memory;
-use crate::table::{Table, Target, Unit};
+use crate::contender::{Contender, Contenders, medians, seconds};
+use crate::table::{Table, Target, Unit, megabytes};
+use crate::{exec, memory};
 
 type Workload = fn(&Contenders, &mut Table);
 
-pub const ALL: [(&str, Workload); 5] =
-    [("one", plan_one), ("limit", plan_under_the_read_limit), ("create", create), ("scale", scale), ("binary", binary)];
+pub const ALL: [(&str, Workload); 6] = [
+    ("one", plan_one),
+    ("limit", plan_under_the_read_limit),
+    ("create", create),
+    ("scale", scale),
+    ("exec", exec::plans),
+    ("binary", binary),
+];
 
 const LATENCY: Duration = Duration::from_millis(80);
 const SECOND: Duration = Duration::from_secs(1);
-
-fn seconds(runs: &[Timed; 2]) -> [f64; 2] {
-    runs.each_ref().map(|run| run.time.as_secs_f64())
-}
-
-fn megabytes(bytes: u64) -> f64 {
-    bytes as f64 / 1e6
-}
 
 fn plan_one(contenders: &Contenders, table: &mut Table) {
     let mut both = contenders.both();

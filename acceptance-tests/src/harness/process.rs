@@ -97,6 +97,11 @@ impl Running {
         self.child.id()
     }
 
+    /// The providers' debug log so far.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.output.path().join("log")).unwrap_or_default()
+    }
+
     /// Returns the moment that it ends, with no deadline, so that it can be timed.
     pub fn block(&mut self) {
         self.child.wait().expect("the command could not be waited for");

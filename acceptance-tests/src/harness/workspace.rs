@@ -34,6 +34,8 @@ pub struct Workspace {
     environment: BTreeMap<String, String>,
     variables: Value,
     keeps_objects: bool,
+    /// The options of `exec`, if commands run under it.
+    pub(super) exec: Option<Vec<String>>,
 }
 
 /// Setting up.
@@ -56,6 +58,7 @@ impl Workspace {
             environment: BTreeMap::new(),
             variables: json!({}),
             keeps_objects: false,
+            exec: None,
         };
         workspace.environment = workspace.base_environment();
         let mut declarations = String::new();
@@ -258,6 +261,10 @@ impl Workspace {
     pub fn start(&self, arguments: &[&str]) -> Running {
         self.write_providers();
         let mut command = Command::new(&self.cli);
+        if let Some(options) = &self.exec {
+            command = Command::new(self.binary.clone().unwrap_or_else(tools::provider));
+            command.arg("exec").args(options).arg("--").arg(&self.cli);
+        }
         command.args(arguments).current_dir(self.path("")).env_clear().envs(&self.environment);
         Running::start(command, self.subscription.clone())
     }

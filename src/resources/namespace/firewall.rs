@@ -110,13 +110,13 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
         let problem = format!(
             "is {repeated} and the namespace's `{ACCESS}` is {own}, but they are one setting in Azure. Remove either."
         );
-        diagnostics.error(path.attribute(ACCESS), problem);
+        diagnostics.harmful(path.attribute(ACCESS), problem);
     }
     if rules[ACTION].text().eq_ignore_ascii_case("Deny") && has_no_rules(rules) && effective_access(config).is_true() {
         let problem = format!(
             "is \"Deny\" with no rule, which Azure would silently drop, leaving the namespace open. Add a rule, or set \
              `{ACCESS} = false`."
         );
-        diagnostics.error(path.attribute(ACTION), problem);
+        diagnostics.harmful(path.attribute(ACTION), problem);
     }
 }

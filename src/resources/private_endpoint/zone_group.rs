@@ -135,7 +135,7 @@ pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
             diagnostics.push(Diagnostic::warning("Renaming the DNS zone group leaves a gap in DNS", detail).at(BLOCK));
         }
     } else if let Some(occupant) = attached_group(change.prior).filter(is_other) {
-        diagnostics.error(BLOCK, occupied(occupant));
+        diagnostics.harmful(BLOCK, occupied(occupant));
     }
 }
 

@@ -1,5 +1,6 @@
 //! `cargo peers`: the real azurerm against the simulator.
 
+mod exec;
 mod faults;
 mod prerequisites;
 mod schema;
@@ -16,8 +17,9 @@ use crate::{Estate, Simulator, Workspace};
 const WIDTH: usize = 10;
 
 pub fn run(filter: &str) -> ExitCode {
+    let exec = if cfg!(unix) { exec::CHECKS } else { &[] };
     // The longest come first.
-    let checks = [switching::CHECKS, prerequisites::CHECKS, faults::CHECKS, surprises::CHECKS, schema::CHECKS];
+    let checks = [switching::CHECKS, exec, prerequisites::CHECKS, faults::CHECKS, surprises::CHECKS, schema::CHECKS];
     run_checks(&checks.concat(), filter, WIDTH)
 }
 

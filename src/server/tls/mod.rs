@@ -1,6 +1,9 @@
 //! Mutual TLS, with Terraform's certificate pinned. The provider holds Azure credentials and listens on loopback, so
 //! no other local process may talk to it.
 
+#[cfg(unix)]
+mod client;
+
 use std::convert::Infallible;
 use std::error::Error;
 use std::sync::Arc;
@@ -18,6 +21,9 @@ use rustls::{CertificateError, DigitallySignedStruct, DistinguishedName, ServerC
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
+
+#[cfg(unix)]
+pub use self::client::ClientIdentity;
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(30);
 

@@ -1,0 +1,11 @@
+//! `terraform-provider-azfix exec`, in front of the real azurerm. Only `wrapper` does without it.
+#![cfg(unix)]
+
+mod commands;
+mod differential;
+mod processes;
+mod provider_block;
+mod resources;
+mod support;
+mod turns;
+mod wrapper;

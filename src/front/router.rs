@@ -1,0 +1,137 @@
+//! Which side answers each call.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use futures::{FutureExt, StreamExt};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+
+use super::azurerm::{Child, Fault, Pool, Schema};
+use super::served::{self, Kind, LazyProvider, ServedTypes};
+use super::wire::grpc::{self, Reply};
+use super::wire::protobuf::decode;
+use super::wire::renumber::Message;
+use super::wire::{methods, untyped};
+use super::write_locks;
+use crate::engine::catch_panic;
+use crate::engine::locks::{Lock, Locks};
+use crate::server::proto::tfplugin6::{apply_resource_change, configure_provider};
+use crate::value::Diagnostic;
+
+/// What all provider instances share.
+pub struct Front {
+    pub pool: Arc<Pool>,
+    pub schema: Schema,
+    pub types: ServedTypes,
+    pub locks: Arc<Locks>,
+    pub stop: CancellationToken,
+}
+
+/// One provider instance. The CLI makes one for each provider block, aliases included, in each phase of a run.
+pub struct Instance {
+    front: Arc<Front>,
+    configured: OnceLock<Configured>,
+    stop: CancellationToken,
+}
+
+struct Configured {
+    /// The provider block as it was sent, by which the pool knows this instance's azurerm.
+    block: Bytes,
+    azfix: Arc<LazyProvider>,
+}
+
+impl Instance {
+    pub fn new(front: Arc<Front>) -> Self {
+        Self { stop: front.stop.child_token(), configured: OnceLock::new(), front }
+    }
+
+    pub async fn route(self: Arc<Self>, method: String, request: Bytes) -> Reply {
+        let answered = catch_panic(Box::pin(self.answer(&method, request.clone()))).await;
+        let forwarded = match answered.unwrap_or_else(|text| Err(Diagnostic::error("Internal error", text).into())) {
+            Ok(Some(reply)) => return grpc::once(Ok(reply)),
+            Ok(None) => self.child().await,
+            Err(fault) => Err(fault),
+        };
+        match forwarded {
+            Ok(child) => child.stream(&method, request).map(move |it| it.or_else(|it| fail(&method, it))).boxed(),
+            Err(fault) => grpc::once(fail(&method, fault)),
+        }
+    }
+
+    /// `None` for a call that is forwarded as it is.
+    async fn answer(&self, method: &str, request: Bytes) -> Result<Option<Bytes>, Fault> {
+        let Front { schema, pool, types, .. } = &*self.front;
+        let served = types.find(method, methods::type_name(method, &request));
+        let reply = match (method, served) {
+            ("GetProviderSchema", _) => schema.reply.clone(),
+            ("GetResourceIdentitySchemas", _) => schema.identities.clone(),
+            ("GetMetadata", _) => Message::MetadataReply.in_protocol_6(&self.forward(method, request).await?).into(),
+            ("ConfigureProvider", _) => self.configure(request).await?,
+            ("StopProvider", _) => {
+                self.stop.cancel();
+                pool.stop().await;
+                Bytes::new()
+            }
+            ("ValidateResourceConfig" | "ValidateDataResourceConfig", Some(served)) => {
+                let verdict = self.forward(method, request.clone()).await?;
+                served::validate(served, method, &request, verdict)?
+            }
+            ("MoveResourceState", Some(Kind::Resource(served))) => return Ok(served.move_state(decode(&request)?)?),
+            (_, Some(served)) => served::call(served, method, &request, &self.configured()?.azfix).boxed().await?,
+            ("ApplyResourceChange", None) => self.forward_write(request).await?,
+            (_, None) => return Ok(None),
+        };
+        Ok(Some(reply))
+    }
+
+    /// azurerm's verdict on the provider block stands. azfix takes from the block what it has a use for.
+    async fn configure(&self, request: Bytes) -> Result<Bytes, Fault> {
+        let configure_provider::Request { terraform_version, config } = decode(&request)?;
+        let block = Bytes::from(config.clone().unwrap_or_default().msgpack);
+        let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.locks));
+        let azfix = LazyProvider::new(untyped::decode(config)?, terraform_version, stop, locks);
+        if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
+            return Err(Diagnostic::error("Provider configured twice", "The CLI has reused a connection.").into());
+        }
+        self.front.pool.configure(block, request).await
+    }
+
+    /// Every write of a resource that azurerm makes passes through here. None is ever sent twice.
+    async fn forward_write(&self, request: Bytes) -> Result<Bytes, Fault> {
+        let apply_resource_change::Request { type_name, prior_state, planned_state, .. } = decode(&request)?;
+        let states = [untyped::decode(prior_state)?, untyped::decode(planned_state)?];
+        let azfix = &self.configured()?.azfix;
+        let turn = async {
+            let wanted = write_locks::of(&type_name, &states, azfix.subscription()).await;
+            let tell = |lock: &Lock| log::info!("A forwarded write of {type_name} waits for its turn at {lock}");
+            self.front.locks.acquire_telling(wanted, tell).await
+        };
+        // A stop also makes the holder let go, so the turn may come at the same moment.
+        let Some(_guards) = self.stop.run_until_cancelled(turn).await.filter(|_| !self.stop.is_cancelled()) else {
+            let detail = "Terraform was interrupted while this write waited for its turn. Nothing was sent.";
+            return Err(Diagnostic::error("Interrupted", detail).into());
+        };
+        self.forward("ApplyResourceChange", request).await
+    }
+
+    async fn forward(&self, method: &str, request: Bytes) -> Result<Bytes, Fault> {
+        self.child().await?.call(method, request).await
+    }
+
+    async fn child(&self) -> Result<Arc<Child>, Fault> {
+        Ok(self.front.pool.child_for(self.configured.get().map(|configured| &configured.block)).await?)
+    }
+
+    fn configured(&self) -> Result<&Configured, Diagnostic> {
+        let detail = "Terraform made this call before configuring the provider.";
+        self.configured.get().ok_or_else(|| Diagnostic::error("Provider not configured", detail))
+    }
+}
+
+fn fail(method: &str, fault: Fault) -> Result<Bytes, Status> {
+    match fault {
+        Fault::Status(status) => Err(status),
+        Fault::Diagnostics(diagnostics) => methods::failure(method, diagnostics),
+    }
+}

@@ -1,0 +1,72 @@
+//! What azurerm computes where the configuration is silent. Under its schema, azfix has to do the same.
+
+use std::collections::BTreeSet;
+
+use crate::schema::{Field, Omitted, Role, Shape};
+use crate::value::Value;
+
+/// The computed blocks that a configuration leaves out. The engine is never shown them, and so leaves Azure alone.
+pub struct Undeclared(Vec<&'static str>);
+
+impl Undeclared {
+    pub fn of(fields: &[Field], config: &Value) -> Self {
+        let undeclared =
+            fields.iter().filter(|field| field.is_computed_in_azurerm() && config.get(field.name).is_empty());
+        Self(undeclared.map(|field| field.name).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn removed_from(&self, mut state: Value) -> Value {
+        self.0.iter().for_each(|name| state.set(name, Value::List(Vec::new())));
+        state
+    }
+
+    /// Gives `state` the blocks that `source` has.
+    pub fn copy(&self, source: &Value, state: &mut Value) {
+        self.0.iter().for_each(|name| state.set(name, source.get(name).or(&Value::List(Vec::new())).clone()));
+    }
+}
+
+/// `config` with the prior value of each omitted switch that azurerm computes, which azfix alone would turn off.
+pub fn with_kept_switches(fields: &[Field], config: &Value, prior: &Value, computed: &BTreeSet<String>) -> Value {
+    keep_switches(fields, config, prior, &|path| computed.contains(path))
+}
+
+fn keep_switches(fields: &[Field], config: &Value, prior: &Value, is_computed: &dyn Fn(&str) -> bool) -> Value {
+    let mut kept = config.clone();
+    for field in fields {
+        let (given, prior) = (field.given(config), prior.get(field.name));
+        let is_switch = matches!((&field.shape, field.role), (Shape::Bool, Role::Optional(Omitted::Default)));
+        if is_switch && given.is_null() && is_computed(field.name) {
+            kept.set(field.name, prior.clone());
+        } else if let Some(nested) = field.as_block().filter(|_| given.is_set()) {
+            let is_computed = |member: &str| is_computed(&format!("{}.{member}", field.name));
+            let items = nested.paired(given, prior);
+            let items = items.map(|(item, prior)| keep_switches(&nested.fields, item, prior, &is_computed));
+            kept.set(field.name, items.collect::<Value>());
+        }
+    }
+    kept
+}
+
+/// A planned object with these fields as azurerm would write them: a location by its short name, and no member of an
+/// attribute left null.
+pub fn spelled_as_azurerm<'a>(fields: impl IntoIterator<Item = &'a Field>, object: &Value, resource: &Value) -> Value {
+    let mut spelled = object.clone();
+    for field in fields.into_iter().filter(|field| !field.is_computed() && object.get(field.name).is_set()) {
+        let value = &object[field.name];
+        match field.nested() {
+            Some(nested) if nested.is_attribute => spelled.set(field.name, field.completed(object, resource)),
+            Some(nested) => {
+                let items = value.items().iter().map(|item| spelled_as_azurerm(&nested.fields, item, resource));
+                spelled.set(field.name, items.collect::<Value>());
+            }
+            None if field.name == "location" => spelled.set(field.name, field.equivalence.canonical(value)),
+            None => {}
+        }
+    }
+    spelled
+}

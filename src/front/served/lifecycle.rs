@@ -1,0 +1,132 @@
+//! A resource's read, plan and apply, in values under azurerm's schema.
+
+use super::computed::{self, Undeclared};
+use super::private::Private;
+use super::reshape::reshape;
+use super::types::Served;
+use super::validation::softened;
+use crate::engine::Outcome;
+use crate::provider::{Answer, Provider};
+use crate::schema::{Field, Omitted, Resource, Role, Shape};
+use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
+
+/// A resource as a call leaves it, or as it is planned.
+pub struct Shown {
+    pub value: Value,
+    pub private: Private,
+    /// The arguments whose change needs a new resource.
+    pub replace: Vec<Path>,
+    pub diagnostics: Diagnostics,
+}
+
+impl Served<Resource> {
+    pub(super) async fn read(&self, provider: &Provider, prior: &Value, private: Private) -> Answer<Shown> {
+        if private.is_import {
+            let stub = reshape(prior, &self.own.ty(), &Value::Null);
+            let mut outcome = provider.read_in_full(self.own, &stub, private.engine).await?;
+            // An import leaves out what is built in, which azurerm has in a block that is not declared.
+            let undeclared = Undeclared::of(&self.own.fields, &Value::Null);
+            let without = undeclared.removed_from(outcome.state.clone());
+            self.fill_in(provider, &undeclared, &without, &mut outcome).await;
+            let imported = without_unset_numbers(&self.own.fields, &outcome.state);
+            return Ok(self.shown(reshape(&imported, &self.shown, &Value::Null), outcome));
+        }
+        let outcome = provider.read_in_full(self.own, &self.to_own(prior, &private.hidden), private.engine).await?;
+        Ok(self.shown(self.to_shown(&outcome.state, prior), outcome))
+    }
+
+    pub(super) fn plan(&self, provider: &Provider, prior: &Value, config: &Value, private: Private) -> Answer<Shown> {
+        let fields = &self.own.fields;
+        let own_prior = self.to_own(prior, &private.hidden);
+        let config = reshape(config, &self.own.ty(), &Value::Null);
+        let config = computed::with_kept_switches(fields, &config, &own_prior, &self.optional_and_computed);
+        let undeclared = Undeclared::of(fields, &config);
+
+        let change = provider.plan(self.own, &undeclared.removed_from(own_prior.clone()), &config, private.engine)?;
+        let mut planned = change.planned;
+        undeclared.copy(own_prior.or(&Value::Unknown), &mut planned);
+        let changed = fields.iter().filter(|field| planned.get(field.name) != own_prior.get(field.name));
+        let mut planned = computed::spelled_as_azurerm(changed, &planned, &planned);
+        if !prior.is_null() {
+            self.show_unfinished(&mut planned);
+        }
+        Ok(Shown {
+            value: self.to_shown(&planned, prior),
+            private: Private { engine: change.private, ..private },
+            replace: change.replace,
+            diagnostics: softened(change.diagnostics),
+        })
+    }
+
+    /// Work that an earlier apply has left is planned as an unknown value. If azurerm lacks that one, another must make
+    /// the diff: one that is no secret, or else empty, since fewer resources depend on those.
+    fn show_unfinished(&self, planned: &mut Value) {
+        let is_hidden = |name: &str| self.shown.attribute(name).is_none();
+        if !self.own.unfinished_marker.is_some_and(|marker| is_hidden(marker) && planned[marker].is_unknown()) {
+            return;
+        }
+        let computed = self.own.fields.iter().filter(|it| it.is_computed() && it.name != "id" && !is_hidden(it.name));
+        if let Some(stand_in) = computed.min_by_key(|it| (it.sensitive, planned[it.name].is_set())) {
+            planned.set(stand_in.name, Value::Unknown);
+        }
+    }
+
+    pub(super) async fn apply(
+        &self,
+        provider: &Provider,
+        [prior, planned, config]: &[Value; 3],
+        private: Private,
+    ) -> Answer<Shown> {
+        let undeclared = Undeclared::of(&self.own.fields, config);
+        let own_prior = self.to_own(prior, &private.hidden);
+        let own_planned = self.to_own(planned, if prior.is_null() { &Value::Null } else { &private.hidden });
+        let [before, after] = [own_prior.clone(), own_planned].map(|state| undeclared.removed_from(state));
+        let mut outcome = provider.apply(self.own, &self.type_name, &before, &after, private.engine).await?;
+
+        undeclared.copy(&own_prior, &mut outcome.state);
+        self.fill_in(provider, &undeclared, &outcome.state.clone(), &mut outcome).await;
+        Ok(self.shown(self.to_shown(&outcome.state, planned.or(prior)), outcome))
+    }
+
+    /// Reads the undeclared blocks anew. A failure is a warning, since an error would taint a new resource.
+    async fn fill_in(&self, provider: &Provider, undeclared: &Undeclared, prior: &Value, outcome: &mut Outcome) {
+        if undeclared.is_empty() || outcome.state.is_null() || outcome.diagnostics.has_errors() {
+            return;
+        }
+        let findings = match provider.read_in_full(self.own, prior, outcome.private.clone()).await {
+            Ok(read) if read.state.is_null() => read.diagnostics,
+            Ok(read) => {
+                undeclared.copy(&read.state, &mut outcome.state);
+                read.diagnostics
+            }
+            Err(errors) => errors,
+        };
+        let known: Vec<Diagnostic> = outcome.diagnostics.clone().into_iter().collect();
+        let warnings = findings.into_iter().map(|finding| Diagnostic { severity: Severity::Warning, ..finding });
+        outcome.diagnostics.extend(warnings.filter(|warning| !known.contains(warning)));
+    }
+
+    fn shown(&self, value: Value, Outcome { state, private, diagnostics }: Outcome) -> Shown {
+        let private = Private { engine: private, hidden: self.hidden(&state), is_import: false };
+        Shown { value, private, replace: Vec::new(), diagnostics }
+    }
+}
+
+/// Configuration is generated from an import's state, and azurerm's validation refuses the 0 that stands for "not set".
+fn without_unset_numbers(fields: &[Field], object: &Value) -> Value {
+    let mut result = object.clone();
+    for field in fields {
+        let value = object.get(field.name);
+        match (&field.shape, field.role, field.as_block()) {
+            (Shape::Number, Role::Optional(Omitted::Default), _) if field.is_unset(value) => {
+                result.set(field.name, Value::Null);
+            }
+            (_, _, Some(nested)) => {
+                let items = value.items().iter().map(|item| without_unset_numbers(&nested.fields, item));
+                result.set(field.name, items.collect::<Value>());
+            }
+            _ => {}
+        }
+    }
+    result
+}

@@ -1,0 +1,56 @@
+//! Validation under `exec`. azurerm's verdict stands, so that what passes here passes without `exec` too.
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::reshape::{foreign_arguments, reshape};
+use super::types::Kind;
+use crate::front::wire::protobuf::decode;
+use crate::front::wire::{methods, untyped};
+use crate::plan;
+use crate::provider::Answer;
+use crate::schema::object_type;
+use crate::server::proto::tfplugin6::validate_config;
+use crate::server::wire;
+use crate::value::{Diagnostic, Diagnostics, Severity, Value};
+
+/// `verdict` is azurerm's reply to the same request. If it has an error, ours would only repeat it.
+pub fn validate(served: Kind, method: &str, request: &[u8], verdict: Bytes) -> Answer<Bytes> {
+    if methods::has_errors(method, &verdict) {
+        return Ok(verdict);
+    }
+    let config = untyped::decode(decode::<validate_config::Request>(request)?.config)?;
+    let own = validate_config::Response { diagnostics: wire::diagnostics(own_findings(served, &config)) };
+    // Two protobuf messages in a row are one, with the diagnostics of both.
+    Ok([verdict.to_vec(), own.encode_to_vec()].concat().into())
+}
+
+pub(super) fn own_findings(served: Kind, config: &Value) -> Diagnostics {
+    let (type_name, ty) = match served {
+        Kind::Resource(served) => (&served.type_name, served.own.ty()),
+        Kind::DataSource(served) => (&served.type_name, object_type(&served.own.fields)),
+    };
+    let own_config = reshape(config, &ty, &Value::Null);
+    let mut findings = softened(match served {
+        Kind::Resource(served) => plan::validate_resource(served.own, &own_config),
+        Kind::DataSource(served) => plan::validate(&served.own.fields, &own_config),
+    });
+    findings.extend(foreign_arguments(config, &ty).into_iter().map(|argument| {
+        let detail = format!(
+            "`{argument}` is an argument of this azurerm that azfix lacks, so it would have no effect. Hand the type \
+             back with `exec --except {type_name}`, or remove the argument."
+        );
+        Diagnostic::error(format!("azfix does not know {argument}"), detail)
+    }));
+    findings
+}
+
+/// The user may be unable to edit the configuration, so only a refusal that prevents harm stays an error.
+pub(super) fn softened(findings: Diagnostics) -> Diagnostics {
+    let mut softened = Diagnostics::default();
+    softened.extend(findings.into_iter().map(|finding| match finding.prevents_harm {
+        true => finding,
+        false => Diagnostic { severity: Severity::Warning, ..finding },
+    }));
+    softened
+}

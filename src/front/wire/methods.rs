@@ -1,0 +1,88 @@
+//! What the front must know of a method in order to forward it, or to fail it.
+
+use bytes::Bytes;
+use prost::Message;
+use tonic::Status;
+
+use super::protobuf;
+use crate::server::wire;
+use crate::value::Diagnostics;
+
+/// How the path of a call from the CLI begins.
+pub const SERVICE_6: &str = "/tfplugin6.Provider/";
+
+/// The path at which azurerm serves this method of protocol 6.
+pub fn path_in_5(method: &str) -> String {
+    let name = match method {
+        "GetProviderSchema" => "GetSchema",
+        "ValidateProviderConfig" => "PrepareProviderConfig",
+        "ValidateResourceConfig" => "ValidateResourceTypeConfig",
+        "ValidateDataResourceConfig" => "ValidateDataSourceConfig",
+        "ConfigureProvider" => "Configure",
+        "StopProvider" => "Stop",
+        same => same,
+    };
+    format!("/tfplugin5.Provider/{name}")
+}
+
+/// The type that a request is about, if its method is about one.
+pub fn type_name<'a>(method: &str, request: &'a [u8]) -> &'a str {
+    let number = if method == "MoveResourceState" { 5 } else { 1 };
+    str::from_utf8(protobuf::field(request, number)).unwrap_or_default()
+}
+
+/// A reply that holds only these diagnostics. The CLI shows them with the resource's address, where of a gRPC error it
+/// would say only that the plugin did not respond.
+pub fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, Status> {
+    let diagnostics = wire::diagnostics(diagnostics);
+    let Some(number) = diagnostics_field(method) else {
+        let texts: Vec<_> = diagnostics.iter().map(|it| format!("{}: {}", it.summary, it.detail)).collect();
+        return Err(Status::unknown(texts.join("\n")));
+    };
+    Ok(diagnostics.iter().flat_map(|it| protobuf::message_of(number, &it.encode_to_vec())).collect())
+}
+
+/// Whether the reply has a diagnostic that is an error.
+pub fn has_errors(method: &str, reply: &[u8]) -> bool {
+    use crate::server::proto::tfplugin6::{Diagnostic, diagnostic::Severity};
+    let found = protobuf::fields(reply).filter(|field| Some(field.number) == diagnostics_field(method));
+    found.flat_map(|field| Diagnostic::decode(field.content)).any(|it| it.severity() == Severity::Error)
+}
+
+fn diagnostics_field(method: &str) -> Option<u32> {
+    match method {
+        "ConfigureProvider" | "PlanAction" | "ValidateActionConfig" => Some(1),
+        "ValidateResourceConfig" | "ValidateDataResourceConfig" | "ValidateListResourceConfig" => Some(1),
+        "ValidateEphemeralResourceConfig" => Some(1),
+        "OpenEphemeralResource" | "RenewEphemeralResource" | "CloseEphemeralResource" => Some(1),
+        "GetMetadata" | "GetFunctions" | "GetResourceIdentitySchemas" | "ValidateProviderConfig" => Some(2),
+        "UpgradeResourceState" | "UpgradeResourceIdentity" | "MoveResourceState" => Some(2),
+        "ReadResource" | "ReadDataSource" | "ImportResourceState" | "GenerateResourceConfig" => Some(2),
+        "ApplyResourceChange" => Some(3),
+        "GetProviderSchema" | "PlanResourceChange" | "ListResource" => Some(4),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::server::proto::tfplugin6::apply_resource_change;
+    use crate::value::Diagnostic;
+
+    #[test]
+    fn a_move_is_about_its_target() {
+        let request = [protobuf::message_of(1, b"provider"), protobuf::message_of(5, b"target")].concat();
+        assert_eq!(type_name("MoveResourceState", &request), "target");
+    }
+
+    #[test]
+    fn a_failure_is_a_diagnostic_wherever_the_reply_has_room_for_one() {
+        let error = || Diagnostic::error("Ended", "It crashed.").into();
+        let reply = failure("ApplyResourceChange", error()).unwrap();
+        assert!(has_errors("ApplyResourceChange", &reply));
+        assert_eq!(apply_resource_change::Response::decode(reply).unwrap().diagnostics[0].detail, "It crashed.");
+        assert_eq!(failure("SomethingNewer", error()).unwrap_err().message(), "Ended: It crashed.");
+        assert_eq!(path_in_5("SomethingNewer"), "/tfplugin5.Provider/SomethingNewer");
+    }
+}

@@ -1,0 +1,91 @@
+//! `TF_REATTACH_PROVIDERS`, by which a CLI uses a provider that is already running.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use serde_json::{Map, json};
+
+use crate::front::Refusal;
+use crate::value::Json;
+
+pub const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
+
+/// A key of our own in an entry, which the CLI ignores.
+const MARK: &str = "Azfix";
+
+/// The variable's entries, by provider address.
+#[derive(Debug, Default)]
+pub struct Reattach(Map<String, Json>);
+
+impl Reattach {
+    /// The entries that the user has set. A front's entry is left out: under `local-exec` it is that of the outer run.
+    pub fn inherited() -> Result<Self, Refusal> {
+        let text = std::env::var(VARIABLE).unwrap_or_default();
+        Ok(if text.is_empty() { Self::default() } else { text.parse::<Self>()?.without_fronts() })
+    }
+
+    fn without_fronts(mut self) -> Self {
+        self.0.retain(|_, entry| entry[MARK] != true);
+        self
+    }
+
+    /// Whether it names this provider. An address may leave out the host.
+    pub fn has(&self, address: &str) -> bool {
+        self.0.keys().any(|key| format!("/{address}").ends_with(&format!("/{}", key.to_lowercase())))
+    }
+
+    /// Names this process as the provider at `address`.
+    pub fn add_front(&mut self, address: &str, socket: &Path) {
+        let entry = json!({
+            "Protocol": "grpc",
+            "ProtocolVersion": 6,
+            "Pid": std::process::id(),
+            // Without this, both CLIs crash on protocol 6.
+            "Test": true,
+            "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
+            MARK: true,
+        });
+        self.0.insert(address.to_owned(), entry);
+    }
+
+    pub fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl FromStr for Reattach {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        let invalid = |error| format!("{VARIABLE} is not a JSON object ({error}); correct it or unset it");
+        Ok(Self(serde_json::from_str(text).map_err(invalid)?))
+    }
+}
+
+impl fmt::Display for Reattach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        json!(self.0).fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const AZURERM: &str = "registry.terraform.io/hashicorp/azurerm";
+
+    #[test]
+    fn the_users_entries_are_inherited_and_an_outer_fronts_are_not() {
+        let mut outer: Reattach = r#"{"hashicorp/random":{"Pid":7}}"#.parse().unwrap();
+        outer.add_front(AZURERM, Path::new("/socket"));
+        assert!(outer.has(AZURERM));
+        let inner = outer.to_string().parse::<Reattach>().unwrap().without_fronts();
+        assert_eq!(inner.to_string(), r#"{"hashicorp/random":{"Pid":7}}"#);
+        assert!(inner.has("registry.opentofu.org/hashicorp/random") && !inner.has(AZURERM));
+    }
+}
