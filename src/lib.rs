@@ -1,4 +1,4 @@
-//! azfix: a Terraform provider for eight Azure resources. `docs/architecture.md` is the map of this crate.
+//! azfix: a Terraform provider for twelve Azure resources. `docs/architecture.md` is the map of this crate.
 
 // Nothing that comes from Terraform, Azure or a user may cause a panic.
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]

@@ -19,7 +19,7 @@ const BUILD: &str = git_version::git_version!(
     fallback = concat!(env!("CARGO_PKG_VERSION"), " (commit unknown)"),
 );
 
-/// A Terraform provider for eight Azure resources. Terraform starts it by itself once it is installed.
+/// A Terraform provider for twelve Azure resources. Terraform starts it by itself once it is installed.
 #[derive(Parser)]
 #[command(version = BUILD, arg_required_else_help = true)]
 struct Arguments {

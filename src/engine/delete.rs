@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::lag::{BRIEF_LAG, Rereads};
-use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::schema::{Operation, Resource};
 use crate::value::{Diagnostics, Value};
@@ -14,7 +14,7 @@ impl Engine {
         &self,
         resource: &Resource,
         prior: &Value,
-        private: PrivateState,
+        mut private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Delete, [prior, &Value::Null])?;
         let deleted = match resource.slice() {
@@ -35,6 +35,9 @@ impl Engine {
                 error.detail += &recover::undo(&cx, &failure).await;
                 if let Some(advice) = extension.and_then(|extension| extension.failed_delete_advice()) {
                     error.detail += &format!("\n\n{advice}");
+                }
+                if slice::may_have_broken_host(&cx, &failure) {
+                    (private.unfinished.stage, private.is_ours) = (Stage::Failed, true);
                 }
                 (prior.clone(), Some(error))
             }

@@ -4,7 +4,7 @@ use futures::future::try_join;
 
 use super::sub_resources::{self, Readings, Unread};
 use super::unfinished::Stage;
-use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Live, Scope, tags};
 use crate::schema::{Operation, Resource, SubResource};
@@ -33,18 +33,19 @@ impl Engine {
 
 /// GETs the resource side by side with the sub-resources that stand alone. They are dropped if that GET fails.
 async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fallible<(Value, Diagnostics)> {
-    let is_just_created = private.unfinished.stage != Stage::Confirmed;
+    let stage = private.unfinished.stage;
+    let is_just_created = stage != Stage::Confirmed;
     let itself = async {
-        let get = cx.get();
-        let found = if is_just_created { cx.find_expected(&get).await? } else { cx.arm.find(&get).await? };
-        found.filter(|body| cx.resource.exists_in(body, &cx.id)).ok_or_else(|| Failure::Gone(cx.id.to_string()))
+        let found = if is_just_created { slice::find_expected(cx).await? } else { cx.arm.find(&cx.get()).await? };
+        let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || slice::is_pending(stage, body);
+        found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
     };
     let mut alone = to_refresh(cx, scope);
     alone.retain(|sub_resource| sub_resource.stands_alone() && !is_just_created);
     let ahead = async { Ok(sub_resources::read_together(cx, alone, &Json::Null, &Value::Null).await) };
     let (body, ahead) = try_join(itself, ahead).await?;
 
-    if private.unfinished.is_awaited(&body) {
+    if private.unfinished.is_awaited(&body) || !cx.resource.exists_in(&body, &cx.id) {
         return Ok((cx.prior.clone(), Diagnostics::default()));
     }
     Ok(refresh(cx, body, ahead, private, scope).await)

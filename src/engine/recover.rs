@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::context::within;
 use super::lag::LAG;
 use super::unfinished::Stage;
-use super::{Context, Failure, Fallible, Outcome, Sent, sub_resources};
+use super::{Context, Failure, Fallible, Outcome, Sent, slice, sub_resources};
 use crate::arm::{Cause, ProvisioningState};
 use crate::mapping::{self, Scope, tags};
 use crate::schema::Operation;
@@ -179,7 +179,12 @@ async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
 async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fallible<Option<Remains>> {
     let (is_create, sent, get) = (cx.operation == Operation::Create, cx.sent(), cx.get());
     let is_expected = is_create && sent.may_have_landed() && !matches!(failure, Failure::Gone(_));
-    let found = if is_expected { cx.find_expected(&get).await? } else { cx.arm.find(&get).await? };
+    let found = if is_expected { slice::find_expected(cx).await? } else { cx.arm.find(&get).await? };
+    let is_on_its_way =
+        |host: &Json| !cx.resource.exists_in(host, &cx.id) && slice::is_pending(Stage::Provisioning, host);
+    if is_expected && found.as_ref().is_some_and(is_on_its_way) {
+        return Ok(Some(Remains { state: confirmed.clone(), body: None }));
+    }
     let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) && (!is_create || is_ours(sent, body));
     let Some(body) = found.filter(is_it) else { return Ok(None) };
 

@@ -1,7 +1,9 @@
 //! A resource that is a slice of another's object. Its create and its delete are updates of that host, under the
 //! host's locks and through the host's extension.
 
-use super::{Context, Failure, Fallible};
+use super::lag::{LAG, Rereads};
+use super::unfinished::Stage;
+use super::{Context, Failure, Fallible, Sent, update};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
 use crate::schema::{Deletion, Slice};
@@ -10,20 +12,28 @@ use crate::value::{Json, Value};
 pub async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible {
     read_host(cx).await?;
     cx.lock().await;
-    let body = cx.get_at_rest(&cx.get()).await?.body;
-    if (slice.exists)(&body, &cx.id) {
+    let live = Live::new(cx.id.clone(), cx.get_at_rest(&cx.get()).await?.body);
+    if (slice.exists)(&live.body, &cx.id) {
         // A destroy leaves such a slice behind, so the very same one may be taken up again, at no risk to it.
-        let live = Live::new(cx.id.clone(), body);
-        let write = mapping::update(edit, &live, None, &live.body, cx.resource.update, &cx.engine.settings.tags);
-        if !matches!(slice.deletion, Deletion::Impossible(_)) || write.is_some() {
+        let is_same = mapping::unstored(edit, &cx.state_of(&live, &edit.planned, Scope::Managed)).is_empty();
+        if !is_same || !matches!(slice.deletion, Deletion::Impossible(_)) {
             return Err(Failure::Exists);
         }
     }
+    check_host(cx, slice, &live.body)?;
     cx.extension.write_object(cx, edit).await?;
-    if (slice.exists)(&cx.get_at_rest(&cx.get()).await?.body, &cx.id) {
-        return Ok(());
+    await_existence(cx, slice, true).await
+}
+
+pub async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
+    if slice.check_host.is_some() && edit.changes_object() {
+        check_host(cx, slice, &cx.get_at_rest(&cx.get()).await?.body)?;
     }
-    Err(Failure::Message(format!("Azure accepted the write of the {}, and did not store it.", slice.host.noun)))
+    update::update(cx, edit).await
+}
+
+fn check_host(cx: &Context<'_>, slice: &Slice, host: &Json) -> Fallible {
+    slice.check_host.map_or(Ok(()), |check| check(host, cx.planned).map_err(Failure::Message))
 }
 
 pub async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
@@ -38,18 +48,51 @@ pub async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
     note_host(cx, body);
 
     let edit = Edit { removal: Some(remove), ..Edit::update(cx.resource, cx.prior, cx.prior, &Default::default()) };
-    cx.extension.write_object(cx, &edit).await?;
-    let body = cx.get_at_rest(&cx.get()).await?.body;
-    if (slice.exists)(&body, &cx.id) {
-        return Err(Failure::Message(format!(
-            "Azure accepted the write, and the {} is still there.",
-            cx.resource.noun
-        )));
+    match cx.extension.write_object(cx, &edit).await {
+        // The host has gone meanwhile, and the slice with it.
+        Err(Failure::Gone(_)) => Ok(()),
+        Err(failure) => Err(failure),
+        Ok(()) => await_existence(cx, slice, false).await,
     }
-    if ProvisioningState::has_failed(&body) && cx.has_written() {
-        return Err(Failure::LeftFailed(cx.id.object.to_string()));
+}
+
+/// Whether a delete that ended in this failure may have left the host `Failed`.
+pub fn may_have_broken_host(cx: &Context<'_>, failure: &Failure) -> bool {
+    cx.resource.slice().is_some() && (cx.sent() == Sent::Failed || matches!(failure, Failure::LeftFailed(_)))
+}
+
+/// Waits until the host shows that the slice does or does not exist, as a write should have made it.
+async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) -> Fallible {
+    let outcome = if should_exist { "is not there" } else { "is still there" };
+    let problem =
+        format!("Azure accepted the write of the {}, and the {} {outcome}.", slice.host.noun, cx.resource.noun);
+    let mut rereads = Rereads::new();
+    while (slice.exists)(&cx.get_at_rest(&cx.get()).await?.body, &cx.id) != should_exist {
+        if !rereads.wait(cx, LAG, &problem).await {
+            return Err(Failure::Message(problem));
+        }
     }
     Ok(())
+}
+
+/// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
+/// for as long as a 404 is.
+pub async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
+    let lacks_it = |body: &Json| !cx.resource.exists_in(body, &cx.id) && !ProvisioningState::of(body).is_in_progress();
+    let mut rereads = Rereads::new();
+    loop {
+        let found = cx.find_expected(&cx.get()).await?;
+        if !found.as_ref().is_some_and(lacks_it) || !rereads.wait(cx, LAG, "Azure does not show it yet.").await {
+            return Ok(found);
+        }
+    }
+}
+
+/// Whether a slice at this stage stays in state though its host lacks it. A host shows its old values while a write is
+/// under way, and one that a write has left `Failed` needs that write again.
+pub fn is_pending(stage: Stage, host: &Json) -> bool {
+    (stage != Stage::Confirmed && ProvisioningState::of(host).is_in_progress())
+        || (stage == Stage::Failed && ProvisioningState::has_failed(host))
 }
 
 /// Reads a slice's host, whose state says which locks a write of it takes.

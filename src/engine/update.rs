@@ -40,7 +40,7 @@ async fn update_whole(cx: &Context<'_>, mut edit: Edit<'_>) -> Fallible<Value> {
     unfinished::take_steps(cx).await;
     include_refused(cx, &mut edit).await?;
     match cx.resource.slice() {
-        Some(_) => update(cx, &edit).await,
+        Some(declared) => slice::update(cx, &edit, declared).await,
         None => cx.extension.update(cx, &edit).await,
     }
 }

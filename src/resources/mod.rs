@@ -16,7 +16,7 @@ use crate::schema::{DataSource, Resource};
 pub const PREFIXES: [&str; 2] = ["azfix_", "azurerm_"];
 
 pub fn all() -> &'static [Resource] {
-    static ALL: LazyLock<[Resource; 8]> = LazyLock::new(|| {
+    static ALL: LazyLock<[Resource; 12]> = LazyLock::new(|| {
         [
             private_endpoint::resource(),
             traffic_manager::profile::resource(),
@@ -26,6 +26,10 @@ pub fn all() -> &'static [Resource] {
             namespace::event_hubs::resource(),
             namespace::service_bus::resource(),
             api_management::resource(),
+            private_endpoint::association::resource(),
+            namespace::customer_managed_key::event_hubs(),
+            namespace::customer_managed_key::service_bus(),
+            api_management::custom_domain::resource(),
         ]
     });
     &*ALL

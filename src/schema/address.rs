@@ -34,8 +34,12 @@ pub struct Slice {
     pub suffix: Suffix,
     /// Whether the host's JSON has the slice.
     pub exists: fn(host: &Json, id: &TerraformId) -> bool,
+    pub check_host: Option<HostCheck>,
     pub deletion: Deletion,
 }
+
+/// Says why the host is not ready for the planned slice. It is asked before a write, since a plan has no host to ask.
+pub type HostCheck = fn(host: &Json, planned: &Value) -> Result<(), String>;
 
 /// What follows the host's ID in a slice's.
 #[derive(Clone, Copy)]

@@ -183,6 +183,11 @@ impl Field {
         Self { lens: Some(lens.into()), ..self }
     }
 
+    /// The same field, for JSON in which its object lies at `outer`.
+    pub fn within(self, outer: impl Into<Lens>) -> Self {
+        Self { lens: self.lens.map(|inner| outer.into().then(inner)), ..self }
+    }
+
     /// Like [`at`](Self::at), in the JSON of the named [`SubResource`](super::SubResource).
     pub fn in_sub_resource(self, sub_resource: &'static str, lens: impl Into<Lens>) -> Self {
         Self { sub_resource: Some(sub_resource), ..self.at(lens) }

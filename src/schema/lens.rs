@@ -37,6 +37,17 @@ impl Lens {
         (self.set)(object, value);
     }
 
+    /// Looks with `inner` into what this lens gives.
+    pub fn then(self, inner: Self) -> Self {
+        let (outer, reader) = (self.clone(), inner.clone());
+        let set = move |object: &mut Json, value| {
+            let mut part = self.get(object);
+            inner.set(&mut part, value);
+            self.set(object, part);
+        };
+        Self::new(move |object| reader.get(&outer.get(object)), set)
+    }
+
     /// Converts between Azure's form and the field's. Null is passed on as it is.
     pub fn convert(
         self,

@@ -3,9 +3,11 @@
 
 use std::time::Duration;
 
-use super::{Address, Change, Check, Field, Slice, SubResource, TerraformId, object_type, string, timeouts};
+use super::{Address, Change, Check, Field, Replace, Slice, SubResource, TerraformId, object_type, string, timeouts};
 use crate::id::ResourceType;
 use crate::value::{Diagnostics, Json, Type, Value};
+
+const OPERATIONS: &[&str] = &["create", "read", "update", "delete"];
 
 /// A check across the fields of a configuration, any of which may be unknown.
 pub type Validator = fn(config: &Value, diagnostics: &mut Diagnostics);
@@ -71,7 +73,7 @@ pub enum TagRoute {
 impl Resource {
     /// A resource in a resource group with nothing special about it. `id` and `timeouts` are added to `fields`.
     pub fn new(kind: ResourceType, api_version: &'static str, update: Update, fields: Vec<Field>) -> Self {
-        let timeouts = timeouts::field(&["create", "read", "update", "delete"]);
+        let timeouts = timeouts::field(OPERATIONS);
         Self {
             name: "",
             noun: "",
@@ -101,8 +103,15 @@ impl Resource {
             .from_id(|id| id.object.to_string())
             .id_of(kind)
             .requires_replace();
-        let fields = [host].into_iter().chain(fields).collect();
-        Self { address: Address::Slice(slice.into()), timeout, ..Self::new(kind, api_version, update, fields) }
+        let has_update = fields.iter().any(|field| !matches!(field.replace, Replace::Always));
+        let operations: &[_] = if has_update { OPERATIONS } else { &["create", "read", "delete"] };
+        let fields = [host].into_iter().chain(fields).chain([id_field(), timeouts::field(operations)]).collect();
+        Self {
+            address: Address::Slice(slice.into()),
+            timeout,
+            fields,
+            ..Self::new(kind, api_version, update, Vec::new())
+        }
     }
 
     pub fn ty(&self) -> Type {

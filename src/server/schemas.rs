@@ -21,11 +21,13 @@ pub fn all() -> get_provider_schema::Response {
         schema(&resource.fields, resource.description, resource.schema_version, Optional::Computed)
     };
     let of_list = |resource: &Resource| schema(&engine::list_fields(), resource.description, 0, Optional::Plain);
+    // Azure has no collection of slices. They come with their hosts.
+    let listable = resources::all().iter().filter(|resource| resource.slice().is_none());
     let data_sources = resources::data_sources().iter();
     get_provider_schema::Response {
         provider: Some(schema(&provider::fields(), env!("CARGO_PKG_DESCRIPTION"), 0, Optional::Plain)),
         resource_schemas: by_type_name(resources::all().iter().map(|resource| (resource.name, of_resource(resource)))),
-        list_resource_schemas: by_type_name(resources::all().iter().map(|resource| (resource.name, of_list(resource)))),
+        list_resource_schemas: by_type_name(listable.map(|resource| (resource.name, of_list(resource)))),
         data_source_schemas: by_type_name(
             data_sources.map(|source| (source.name, schema(&source.fields, source.description, 0, Optional::Computed))),
         ),

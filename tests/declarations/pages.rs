@@ -62,16 +62,25 @@ fn resource_page(resource: &Resource) -> String {
     let name = format!("azfix_{}", resource.name);
     let mut page = head(&format!("{name} (resource)"), resource.description, &format!("resources/{name}/resource.tf"));
     page += &reference(&resource.fields);
+    let has_update = |field: &Field| matches!(field.shape, Shape::Timeouts(keys) if keys.contains(&"update"));
+    let writes = if resource.fields.iter().any(has_update) {
+        "`create`, `update` and `delete`"
+    } else {
+        "`create` and `delete`"
+    };
+    let listing = match resource.slice() {
+        Some(_) => "There is no `list` block.",
+        None => "A `list` block takes `subscription_id` and `resource_group_name`, both optional.",
+    };
     page + &format!(
         "\n## Timeouts\n\n\
-         The `timeouts` block takes `create`, `update` and `delete`, which are {minutes}m by default, and `read`, \
+         The `timeouts` block takes {writes}, which are {minutes}m by default, and `read`, \
          which is 5m. Each includes retries and waits.\n\n\
          ## Import\n\n\
          ```terraform\nimport {{\n  to = {name}.example\n  id = \"{id}\"\n}}\n```\n\n\
-         The ID may be in any letter case. The identity has `{identity}`. \
-         A `list` block takes `subscription_id` and `resource_group_name`, both optional.\n",
+         The ID may be in any letter case. The identity has `{identity}`. {listing}\n",
         minutes = resource.timeout.as_secs() / 60,
-        id = resource.kind.pattern(),
+        id = resource.id_pattern(),
         identity = identity::attributes(resource).join("`, `"),
     )
 }

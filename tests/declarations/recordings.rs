@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use azfix::mapping::{self, Edit, Live, Scope};
 use azfix::resources;
-use azfix::schema::{Field, Resource, Role, lens, tags::Policy};
+use azfix::schema::{Field, Resource, Role, TerraformId, lens, tags::Policy};
 use azfix::value::{Json, Value};
 
 fn bodies(folder: &Path) -> Vec<Json> {
@@ -40,6 +40,12 @@ fn generated(fields: &[Field], state: &Value) -> Value {
     }))
 }
 
+/// The ID that the resource would have in this object. An association is with the object's first security group.
+fn id_in(resource: &Resource, body: &Json) -> Option<TerraformId> {
+    let group = lens::text(body, "properties/applicationSecurityGroups/0/id");
+    resource.id_in(lens::text(body, "id"), &Value::object([("application_security_group_id", group.into())]))
+}
+
 fn assert_imports_cleanly(resource: &Resource, live: &Live) {
     let (policy, applied) = (Policy::default(), BTreeSet::new());
     let state = mapping::read_resource(resource, live, &Value::Null, Scope::Everything, &policy);
@@ -64,10 +70,13 @@ fn each_recorded_resource_reads_as_a_valid_configuration_that_changes_nothing() 
     let mut seen = BTreeSet::new();
     for body in bodies(Path::new(&folder)) {
         for resource in resources::all() {
-            let Some(id) = resource.kind.parse(lens::text(&body, "id")) else { continue };
+            let Some(id) = id_in(resource, &body).filter(|id| resource.exists_in(&body, id)) else { continue };
             assert_imports_cleanly(resource, &Live::new(id, body.clone()));
             seen.insert(resource.name);
         }
     }
-    assert_eq!(seen.len(), resources::all().len(), "only these types have recordings: {seen:?}");
+    println!("These types have recordings: {seen:?}");
+    for resource in resources::all() {
+        assert!(seen.contains(resource.host().name), "{} has no recording", resource.host().name);
+    }
 }

@@ -33,7 +33,8 @@ impl<'a> Stored<'a> {
         assert_eq!(replace, [], "{}", self.resource.name);
         let edit = Edit::update(self.resource, &self.state, &planned, &all_blocks(self.resource));
         let write = mapping::update(&edit, &self.live, None, &self.live.body, self.resource.update, &Policy::default());
-        store(&mut self.live.body, write.expect("an update that changes arguments writes"));
+        assert_eq!(write.is_some(), planned != self.state, "{} writes just when it changes", self.resource.name);
+        write.into_iter().for_each(|write| store(&mut self.live.body, write));
         self.finish(&edit, &planned);
     }
 

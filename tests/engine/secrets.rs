@@ -9,7 +9,7 @@ use http::{Request, Response};
 use serde_json::json;
 use tokio_util::bytes::Bytes;
 
-use crate::cases::Case;
+use crate::cases::{Case, DOMAIN};
 use crate::rig::{Provider, log, paused};
 
 /// JSON spells this in another way than it is typed.
@@ -50,8 +50,8 @@ fn secrets_in(request: &Request<Bytes>) -> Vec<String> {
 fn check(kind: &str, position: usize, (status, wrap): Quotation) -> Option<bool> {
     let case = Case::new(kind);
     let mut second = case.second();
-    if kind == "api_management" {
-        let host = &mut second["hostname_configuration"][0]["proxy"][0];
+    let list = if kind == DOMAIN { "/developer_portal/0" } else { "/hostname_configuration/0/proxy/0" };
+    if let Some(host) = second.pointer_mut(list) {
         (host["certificate"], host["certificate_password"]) = (json!(CERTIFICATE.pfx), json!(PASSWORD));
     }
     let (azure, seen) = (case.azure.clone(), Arc::new(Mutex::new(Vec::new())));
@@ -88,7 +88,7 @@ fn check(kind: &str, position: usize, (status, wrap): Quotation) -> Option<bool>
 
 #[test]
 fn no_request_of_an_update_can_be_quoted_to_show_a_secret() {
-    for kind in ["private_endpoint", "servicebus_namespace", "api_management"] {
+    for kind in ["private_endpoint", "servicebus_namespace", "api_management", DOMAIN] {
         for quotation in QUOTATIONS {
             let shown = (0..).map_while(|position| check(kind, position, quotation)).filter(|&is_shown| is_shown);
             assert!(shown.count() > 3, "{kind}");

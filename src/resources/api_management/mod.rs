@@ -1,6 +1,7 @@
 //! `azfix_api_management`, the resource and the data source.
 
 mod certificates;
+pub mod custom_domain;
 mod extension;
 mod hostnames;
 mod network;

@@ -5,7 +5,6 @@ use serde_json::json;
 use crate::schema::{Equivalence, Field, Lens, check, lens};
 use crate::value::Json;
 
-pub const ENCRYPTION: &str = "properties/encryption";
 pub const VAULT_KEYS: &str = "keyVaultProperties";
 /// Where a key names the identity that reads it. Without one, that is the system-assigned identity.
 pub const READER: &str = "identity/userAssignedIdentity";
@@ -14,7 +13,7 @@ const KEY_MEMBERS: [&str; 3] = ["keyVaultUri", "keyName", "keyVersion"];
 
 /// From a namespace to its `encryption`, which counts only while it has a key.
 pub fn lens() -> Lens {
-    Lens::from(ENCRYPTION).convert(
+    Lens::from("properties/encryption").convert(
         |encryption| if lens::items(&encryption[VAULT_KEYS]).is_empty() { Json::Null } else { encryption },
         |mut encryption| {
             lens::put(&mut encryption, "keySource", json!("Microsoft.KeyVault"));

@@ -1,5 +1,6 @@
 //! What Event Hubs and Service Bus namespaces share.
 
+pub mod customer_managed_key;
 mod encryption;
 pub mod event_hubs;
 mod extension;

@@ -4,15 +4,21 @@ use super::busy_subnet::BusySubnets;
 use super::{connection, zone_group, zone_group_writer};
 use crate::arm::{self, Class, Rule};
 use crate::engine::locks::{Lock, LockKey};
-use crate::engine::{Admission, Context, Extension, Fallible};
+use crate::engine::{Admission, Context, Extension, Failure, Fallible, default};
 use crate::id::ResourceId;
 use crate::mapping::Edit;
 use crate::resources::common::SUBNET;
-use crate::schema::SubResource;
+use crate::schema::{Operation, SubResource};
 use crate::value::Value;
 
 const KEEP_ADDRESS: &str =
     "Azure lets an endpoint pin only the addresses that it has. For others, apply with -replace.";
+
+const DO_WITHOUT_GROUP: &str = "An endpoint joins a security group only by a full write. While its target refuses those, \
+                              name the endpoint's address in the security rules in place of the group.";
+const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a full write. To destroy the endpoint \
+                                  while its target refuses those, run `terraform state rm` on this association first. \
+                                  The membership then ends with the endpoint.";
 
 const ERROR_RULES: &[Rule] = &[
     // The target answers with its own codes, so this part can never be complete. The provider's
@@ -82,6 +88,18 @@ impl Extension for PrivateEndpoint {
 
     fn describe_step(&self, _: &str) -> String {
         "wait for a DNS zone group to be attached".into()
+    }
+
+    /// An association has no other route than the PUT that a target may refuse.
+    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        let is_from_target =
+            |error: &arm::Error| error.mentions("call to microsoft.") || error.mentions("geo replicated");
+        default::write_object(cx, edit).await.map_err(|failure| match &failure {
+            Failure::Azure(error) if cx.resource.slice().is_some() && is_from_target(error) => {
+                failure.advised(if cx.operation == Operation::Delete { FORGET_ASSOCIATION } else { DO_WITHOUT_GROUP })
+            }
+            _ => failure,
+        })
     }
 
     async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>, _: &SubResource) -> Fallible {

@@ -1,6 +1,7 @@
 //! `azfix_private_endpoint` and the data source `azfix_private_endpoint_connection`.
 
 mod addresses;
+pub mod association;
 mod busy_subnet;
 mod connection;
 mod extension;

@@ -10,6 +10,7 @@ mod policies;
 mod priorities;
 mod removals;
 mod settings;
+mod slices;
 mod stops;
 mod subject;
 mod subscriptions;

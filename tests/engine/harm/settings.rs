@@ -3,22 +3,22 @@
 use azfix::value::Json;
 use serde_json::json;
 
-use super::subject::{Subject, assert_silent};
-use crate::cases::KINDS;
+use super::subject::Subject;
+use crate::cases::every_kind;
 use crate::rig::{Action, paused};
 
 fn assert_each_lifecycle_is_quiet(settings: &Json) {
-    for kind in KINDS {
+    for kind in every_kind() {
         let mut it = Subject::new(kind);
         it.settings = settings.clone();
         paused(async {
             for config in [it.case.first.clone(), it.case.second(), Json::Null] {
                 it.config = config;
-                assert_silent(&it.apply().await);
+                it.apply_quietly().await;
                 it.assert_settled().await;
             }
         });
-        assert!(!it.exists());
+        assert_eq!(it.exists(), it.outlives_destroy());
     }
 }
 
@@ -59,7 +59,7 @@ fn the_soft_delete_features_suit_every_type() {
 
 #[test]
 fn new_default_tags_change_only_the_types_that_have_tags() {
-    for kind in KINDS {
+    for kind in every_kind() {
         paused(async {
             let mut it = Subject::created(kind).await;
             it.settings = json!({"default_tags": default_tags()});

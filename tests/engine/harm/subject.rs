@@ -8,12 +8,13 @@ use serde_json::json;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::cases::Case;
+use crate::cases::{BUS_KEY, Case, HUBS_KEY};
 use crate::rig::{Action, Core, Provider, Said};
 
 pub struct Subject {
     pub case: Case,
     pub azure: Simulator,
+    /// The ID of its object, which for a slice is the host.
     pub id: String,
     pub core: Core,
     /// The provider block.
@@ -30,7 +31,7 @@ impl Subject {
         // A failing test's output then says how far its loop had got.
         println!("{kind}");
         let case = Case::new(kind);
-        let (azure, id, core, config) = (case.azure.clone(), case.id(), case.core(), case.first.clone());
+        let (azure, id, core, config) = (case.azure.clone(), case.object_id(), case.core(), case.first.clone());
         Self { case, azure, id, core, settings: json!({}), config, earlier_requests: 0 }
     }
 
@@ -93,6 +94,21 @@ impl Subject {
         self.apply_unrefreshed().await
     }
 
+    /// An apply with no error and no warning, but for the one that says what a destroy has left in Azure.
+    pub async fn apply_quietly(&mut self) {
+        let said = self.apply().await;
+        if self.config.is_null() && self.outlives_destroy() {
+            said.assert_success();
+            assert_warns(&said, "stays in Azure");
+        } else {
+            assert_silent(&said);
+        }
+    }
+
+    pub fn outlives_destroy(&self) -> bool {
+        [HUBS_KEY, BUS_KEY].contains(&self.case.resource.name)
+    }
+
     /// `terraform apply` of a plan that was made from the state as it is.
     pub async fn apply_unrefreshed(&mut self) -> Said {
         self.restart();
@@ -135,7 +151,7 @@ impl Subject {
     }
 
     pub fn exists(&self) -> bool {
-        self.azure.find(&self.id).is_some()
+        self.azure.find(&self.id).is_some() && self.case.exists()
     }
 
     /// What Azure has at this JSON pointer.
@@ -151,7 +167,8 @@ impl Subject {
 
     #[track_caller]
     pub fn assert_in_state(&self) {
-        assert_eq!(self.core.state.get("id").as_str(), Some(self.id.as_str()), "it is not in state");
+        let held = self.case.resource.parse_id(self.core.state.get("id").text());
+        assert_eq!(held.map(|id| id.object.to_string()), Some(self.id.clone()), "it is not in state");
     }
 
     /// Asserts that the apply has left the resource in state and untainted, with no error.

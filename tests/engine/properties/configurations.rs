@@ -102,7 +102,7 @@ fn check(kind: &str) {
         tried.update(|count| count + 1);
         let Some(first) = repaired(resource, first) else { return };
         let Some(second) = repaired(resource, blend(resource, &first, &second, &dice)) else { return };
-        let mut core = Core::new(&mirror::provider(), resource);
+        let mut core = Core::new(&mirror::provider(resource), resource);
         if paused(async { apply(&mut core, &first, &dice).await && apply(&mut core, &second, &dice).await }) {
             updated.update(|count| count + 1);
         }
@@ -111,3 +111,4 @@ fn check(kind: &str) {
 }
 
 crate::cases::test_each_resource!(check);
+crate::cases::test_each_slice!(check);

@@ -14,7 +14,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::{for_all, generate};
-use crate::cases::{Case, KINDS};
+use crate::cases::{Case, every_kind};
 use crate::rig::{Core, Provider, paused};
 
 /// Validates and plans. Whatever comes of that must be fit to send to Terraform.
@@ -26,7 +26,7 @@ fn assert_plannable(resource: &Resource, prior: &Value, config: &Value) {
 
 #[test]
 fn any_bytes() {
-    for case in KINDS.map(Case::new) {
+    for case in every_kind().map(Case::new) {
         let (resource, ty) = (case.resource, case.resource.ty());
         let sound = msgpack::encode(&case.config(&case.second()), &ty);
         let damaged = vec((0..sound.len(), any::<u8>()), 1..4).prop_map(|flaws| {
@@ -56,7 +56,7 @@ fn any_values() {
 
 #[test]
 fn any_state() {
-    for case in KINDS.map(Case::new) {
+    for case in every_kind().map(Case::new) {
         let (sound, config) = (paused(case.created()), case.config(&case.second()));
         for_all(100, vec((any::<usize>(), generate::json()), 1..3), |grafts| {
             let mut json = sound.state.to_json();
@@ -72,7 +72,7 @@ fn any_state() {
 
 #[test]
 fn any_id() {
-    for case in KINDS.map(Case::new) {
+    for case in every_kind().map(Case::new) {
         let sound = case.id();
         let segments: Vec<&str> = sound.split('/').collect();
         let edited = (0..segments.len(), "[./%?# é\u{130}a]{0,3}")
@@ -90,7 +90,7 @@ fn any_id() {
 /// Each answer of a create, a refresh, an update and a delete has a node replaced, if its turn has a graft.
 #[test]
 fn any_body_from_azure() {
-    for kind in KINDS {
+    for kind in every_kind() {
         let grafts = vec(proptest::option::weighted(0.3, (any::<usize>(), generate::json())), 23);
         for_all(25, grafts, |grafts| {
             let case = Case::new(kind);

@@ -3,18 +3,32 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use azfix::schema::Resource;
 use azfix::value::Json;
 use http::Response;
 use serde_json::json;
 
+use crate::candidates;
 use crate::rig::Provider;
 
 /// Collections, and children that exist without being created.
 const LISTS: [&str; 4] = ["/privatednszonegroups", "/locations", "/apis", "/products"];
 const SETTINGS: [&str; 3] = ["/networkrulesets/", "/portalsettings/", "/tenant/"];
 
-pub fn provider() -> Arc<Provider> {
-    let objects = Mutex::new(BTreeMap::new());
+/// For a slice, each host that a configuration may name, with each identity that it may name.
+fn hosts(resource: &Resource) -> BTreeMap<String, Json> {
+    let values = |name: &str| -> Vec<String> {
+        let named = resource.fields.iter().filter(|field| field.name == name);
+        named.flat_map(candidates::of).map(|id| id.text().to_lowercase()).collect()
+    };
+    let assigned: Json = values("user_assigned_identity_id").into_iter().map(|id| (id, json!({}))).collect();
+    let identity = json!({"type": "SystemAssigned, UserAssigned", "userAssignedIdentities": assigned});
+    let ids = resource.slice().into_iter().flat_map(|slice| values(slice.host_argument));
+    ids.map(|id| (id, json!({"identity": identity, "properties": {}}))).collect()
+}
+
+pub fn provider(resource: &Resource) -> Arc<Provider> {
+    let objects = Mutex::new(hosts(resource));
     let server = move |request: http::Request<tokio_util::bytes::Bytes>| {
         let body = serde_json::from_slice(request.body()).unwrap_or_default();
         let found = answer(&mut objects.lock().unwrap(), request.method().as_str(), request.uri().path(), body);

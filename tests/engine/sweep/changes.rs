@@ -4,7 +4,7 @@ use acceptance_tests::simulator::TagsApiReply;
 use azfix::value::Json;
 use serde_json::json;
 
-use crate::cases::Case;
+use crate::cases::{ASSOCIATION, BUS_KEY, Case, DOMAIN, HUBS_KEY};
 use crate::rig::paused;
 
 pub struct Change {
@@ -48,6 +48,10 @@ pub const RESET_SWITCHES: Change = Change {
 
 pub fn of(kind: &str) -> Vec<Change> {
     let own = match kind {
+        // An association has nothing to update, and the delete of a key sends nothing.
+        ASSOCIATION => return vec![CREATE, DELETE],
+        HUBS_KEY | BUS_KEY => return vec![CREATE, UPDATE],
+        DOMAIN => vec![],
         "private_endpoint" => vec![RETAG, EDIT_ZONES],
         "api_management" => vec![RETAG, RESTORE, RESET_SWITCHES],
         _ if kind.ends_with("_endpoint") => vec![],

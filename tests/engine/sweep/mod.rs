@@ -37,3 +37,4 @@ fn sweep(kind: &str) {
 }
 
 crate::cases::test_each_resource!(sweep);
+crate::cases::test_each_slice!(sweep);

@@ -140,7 +140,8 @@ impl<'a> Trial<'a> {
     fn assert_azure_is_clean(&self, clean: &Clean, excuse: Option<Excuse>, said: &Said) {
         let (mut actual, mut expected) = (contents(&self.case.azure), clean.azure.clone());
         if let Some(excuse) = excuse {
-            let [part, clean_part] = [&mut actual, &mut expected].map(|all| excuse.take_part(all, &self.case.id()));
+            let [part, clean_part] =
+                [&mut actual, &mut expected].map(|all| excuse.take_part(all, &self.case.object_id()));
             if part != clean_part {
                 excuse.assert_told(said, &part, &clean_part);
             }
@@ -170,7 +171,7 @@ impl<'a> Trial<'a> {
 
     /// What exists is in state, and each argument there is as it was or as Azure has it.
     async fn assert_truthful(&self, core: &Core, prior: &Value) {
-        let exists = self.case.azure.find(&self.case.id()).is_some();
+        let exists = self.case.exists();
         assert!(!exists || !core.state.is_null(), "it exists and is not in state");
         if !exists || core.is_tainted || prior.is_null() {
             return;

@@ -20,12 +20,12 @@ fn schema() -> String {
     let mut comparison = Comparison::default();
     comparison.block("provider", &theirs["provider"]["block"], &ours["provider"]["block"]);
     let in_provider = comparison.take_count();
-    let in_resources = comparison.types("resource_schemas", 8, theirs, ours);
+    let in_resources = comparison.types("resource_schemas", 12, theirs, ours);
     let in_data_sources = comparison.types("data_source_schemas", 6, theirs, ours);
     let identities = comparison.identities(theirs, ours);
     assert!(comparison.gaps.is_empty(), "azfix falls short of azurerm:\n{}", comparison.gaps.join("\n"));
     format!(
-        "azfix covers azurerm 4.74.0's attributes and blocks, under both type names: {in_resources} in 8 resources, \
+        "azfix covers azurerm 4.74.0's attributes and blocks, under both type names: {in_resources} in 12 resources, \
          {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are equal, and \
          so are the {identities} identities that azurerm has for these types."
     )

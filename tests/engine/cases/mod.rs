@@ -1,5 +1,7 @@
 //! Two configurations of each resource, which between them use each of its parts and routes.
 
+pub mod slices;
+
 use acceptance_tests::Simulator;
 use acceptance_tests::estate::CERTIFICATE;
 use azfix::resources;
@@ -9,6 +11,7 @@ use serde_json::json;
 
 use crate::rig::{Core, Provider, configuration};
 
+/// The resources that have an object of their own.
 pub const KINDS: [&str; 8] = [
     "private_endpoint",
     "traffic_manager_profile",
@@ -19,6 +22,17 @@ pub const KINDS: [&str; 8] = [
     "servicebus_namespace",
     "api_management",
 ];
+
+pub const ASSOCIATION: &str = "private_endpoint_application_security_group_association";
+pub const HUBS_KEY: &str = "eventhub_namespace_customer_managed_key";
+pub const BUS_KEY: &str = "servicebus_namespace_customer_managed_key";
+pub const DOMAIN: &str = "api_management_custom_domain";
+/// The resources that are slices of another's object. A case of one has that host in Azure already.
+pub const SLICES: [&str; 4] = [ASSOCIATION, HUBS_KEY, BUS_KEY, DOMAIN];
+
+pub fn every_kind() -> impl Iterator<Item = &'static str> {
+    KINDS.into_iter().chain(SLICES)
+}
 
 /// One test for each of [`KINDS`], which calls `$check` with it.
 macro_rules! test_each_resource {
@@ -35,7 +49,17 @@ macro_rules! test_each_resource {
         }
     )*};
 }
-pub(crate) use test_each_resource;
+
+/// One test for each of [`SLICES`].
+macro_rules! test_each_slice {
+    ($check:ident) => {
+        $crate::cases::test_each_resource!($check:
+            private_endpoint_application_security_group_association eventhub_namespace_customer_managed_key
+            servicebus_namespace_customer_managed_key api_management_custom_domain
+        );
+    };
+}
+pub(crate) use {test_each_resource, test_each_slice};
 
 pub const PROFILE: &str = "Microsoft.Network/trafficManagerProfiles/parent";
 const CHILD_PROFILE: &str = "Microsoft.Network/trafficManagerProfiles/child";
@@ -62,10 +86,13 @@ impl Case {
                 azure.put(&azure.id(name), json!({"location": "global", "properties": properties}));
             }
         }
+        if SLICES.contains(&kind) {
+            slices::plant_host(&azure, kind);
+        }
         Self::beside(&azure, kind)
     }
 
-    /// In a simulator that has the profiles already, if the resource needs them.
+    /// In a simulator that has the profiles or the host already, if the resource needs them.
     pub fn beside(azure: &Simulator, kind: &str) -> Self {
         let resource = resources::find(&format!("azfix_{kind}")).unwrap();
         let (own, changes) = arguments(azure, kind);
@@ -103,6 +130,18 @@ impl Case {
             .to_string()
     }
 
+    /// The ID of the object that is written, which for a slice is its host.
+    pub fn object_id(&self) -> String {
+        self.resource.parse_id(&self.id()).unwrap().object.to_string()
+    }
+
+    /// Whether Azure has the resource, by a look that does not go through the provider.
+    pub fn exists(&self) -> bool {
+        let object = self.azure.find(&self.object_id());
+        let kind = self.resource.name;
+        object.is_some_and(|object| !SLICES.contains(&kind) || !slices::shown_by(&object, kind).is_empty())
+    }
+
     /// Empty state, under a new provider.
     pub fn core(&self) -> Core {
         Core::new(&Provider::of(&self.azure), self.resource)
@@ -125,6 +164,7 @@ fn with(object: &Json, changes: &Json) -> Json {
 fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
     let it = azure.prerequisites();
     match kind {
+        _ if SLICES.contains(&kind) => slices::arguments(azure, kind),
         "private_endpoint" => {
             let side = |message: &str, group: &str, zone: &str| {
                 json!({
@@ -209,5 +249,5 @@ fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
 
 #[test]
 fn there_is_a_case_for_each_resource() {
-    assert_eq!(resources::all().iter().map(|resource| resource.name).collect::<Vec<_>>(), KINDS);
+    assert_eq!(resources::all().iter().map(|resource| resource.name).collect::<Vec<_>>(), Vec::from_iter(every_kind()));
 }

@@ -1,0 +1,364 @@
+//! A slice writes its own part of the host and nothing else, takes turns with the host, and never deletes it.
+
+use std::time::Duration;
+
+use acceptance_tests::simulator::{Lag, Policy, nested_error};
+use azfix::provider::Import;
+use azfix::value::Json;
+use serde_json::json;
+use tokio::time::sleep;
+
+use super::subject::{Subject, assert_fails, assert_silent, assert_warns};
+use super::{MINUTE, breakdown, denial};
+use crate::cases::slices::{VAULT, hostname, security_group, shown_by};
+use crate::cases::{ASSOCIATION, BUS_KEY, Case, DOMAIN, HUBS_KEY, SLICES};
+use crate::rig::{Action, Core, paused};
+
+const LAGS: [Lag; 2] = [Lag::Steady(Duration::from_secs(25)), Lag::Flipping(Duration::from_secs(25))];
+
+fn shown(it: &Subject) -> Vec<String> {
+    shown_by(&it.azure.get(&it.id), it.case.resource.name)
+}
+
+/// The host, less the slice and what changes with every write.
+fn rest_of_host(it: &Subject) -> Json {
+    let mut host = it.azure.get(&it.id);
+    host["etag"].take();
+    for part in ["applicationSecurityGroups", "encryption", "hostnameConfigurations"] {
+        host["properties"][part].take();
+    }
+    host.pointer_mut("/properties/privateLinkServiceConnections/0/etag").map(Json::take);
+    host
+}
+
+#[test]
+fn each_step_of_a_life_is_the_hosts_least_write_and_leaves_the_rest_of_it() {
+    let lives: [(&str, &str, [&[&str]; 3]); 4] = [
+        (ASSOCIATION, "PUT", [&["web"], &["api"], &[]]),
+        (HUBS_KEY, "PATCH", [&["first"], &["first", "second"], &["first", "second"]]),
+        (BUS_KEY, "PUT", [&["first"], &["second"], &["second"]]),
+        (DOMAIN, "PATCH", [&["api.example.com"], &["api.example.com", "docs.example.com"], &[]]),
+    ];
+    for (kind, method, expected) in lives {
+        for lag in [None, Some(LAGS[0]), Some(LAGS[1])] {
+            let mut it = Subject::new(kind);
+            lag.into_iter().for_each(|lag| it.azure.lag("*", lag));
+            let before = rest_of_host(&it);
+            paused(async {
+                for (config, expected) in
+                    [it.case.first.clone(), it.case.second(), Json::Null].into_iter().zip(expected)
+                {
+                    it.config = config;
+                    it.apply_quietly().await;
+                    assert_eq!(shown(&it), expected);
+                    assert_eq!(rest_of_host(&it), before);
+                    for write in it.writes().iter() {
+                        assert!(write.is(method, &it.id), "{write}");
+                        let members = write.body["properties"].as_object().unwrap();
+                        assert!(method == "PUT" || members.len() == 1, "{}", write.body);
+                    }
+                    sleep(MINUTE).await;
+                    it.assert_settled().await;
+                }
+            });
+        }
+    }
+}
+
+/// With no reference between them, Terraform runs the two side by side.
+#[test]
+fn a_host_and_its_slice_that_change_at_once_both_take_effect_and_show_no_diff() {
+    for (kind, milliseconds) in SLICES.into_iter().flat_map(|kind| [0, 30, 90, 900].map(|delay| (kind, delay))) {
+        let mut host = Subject::new(Case::new(kind).resource.host().name);
+        let mut slice = Case::beside(&host.azure, kind);
+        let (first, edit) = match kind {
+            ASSOCIATION => (json!({}), host.case.second()),
+            DOMAIN => (json!({}), json!({"publisher_name": "Another"})),
+            HUBS_KEY => (
+                json!({"sku": "Premium", "identity": [{"type": "SystemAssigned"}]}),
+                json!({"local_authentication_enabled": false}),
+            ),
+            _ => (json!({}), json!({"local_auth_enabled": false})),
+        };
+        slice.first.as_object_mut().unwrap().remove("user_assigned_identity_id");
+        paused(async {
+            host.set(&first).apply().await.assert_success();
+            let (provider, host_config) = (host.core.provider.clone(), host.set(&edit).config());
+            provider.link.delay(Duration::from_millis(40));
+            let (mut core, config) = (Core::new(&provider, slice.resource), slice.config(&slice.first));
+            let later = async {
+                sleep(Duration::from_millis(milliseconds)).await;
+                host.core.apply(&host_config).await
+            };
+            let (of_slice, of_host) = tokio::join!(core.apply(&config), later);
+            [of_slice, of_host].iter().for_each(assert_silent);
+            assert!(host.writes().iter().all(|write| write.status < 300), "they met:\n{}", host.writes());
+            core.assert_settled(&config).await;
+            host.assert_settled().await;
+        });
+    }
+}
+
+#[test]
+fn a_slice_that_exists_is_left_alone_and_imports_by_the_id_in_the_error() {
+    for kind in SLICES {
+        let mut it = paused(Subject::created(kind));
+        let id = it.case.id();
+        it.core = it.case.core();
+        if kind != ASSOCIATION {
+            it.edit();
+        }
+        paused(async {
+            it.apply().await.assert_error(&["already exists", &format!("id = {id:?}")]);
+            it.writes().assert_none();
+            assert!(it.core.state.is_null());
+
+            let shouted = id.replace("/resourceGroups/", "/RESOURCEGROUPS/").replace("/default", "/DEFAULT");
+            it.core.state = it.core.provider.calls.import(it.case.resource, Import::Id(&shouted)).await.unwrap();
+            it.converge().await;
+            assert_eq!(it.core.state["id"].text(), id);
+        });
+    }
+}
+
+#[test]
+fn a_slice_is_gone_when_its_host_lacks_it_or_is_gone() {
+    for kind in SLICES {
+        let mut it = Subject::new(kind);
+        let bare = it.azure.get(&it.id);
+        paused(async {
+            it.converge().await;
+            let created = it.core.clone();
+            it.azure.edit(&it.id, |host| *host = bare.clone());
+            assert_eq!(it.plan().await.0, Action::Create);
+            it.core = created.clone();
+            it.remove().apply_unrefreshed().await.assert_success();
+            it.writes().assert_none();
+
+            it.azure.delete(&it.id);
+            it.core = created.clone();
+            it.apply_unrefreshed().await.assert_success();
+            it.core = created;
+            assert_silent(&it.refresh().await);
+            assert!(it.core.state.is_null());
+
+            it.config = it.case.first.clone();
+            it.apply().await.assert_error(&["404", &it.id]);
+            it.writes().assert_none();
+        });
+    }
+}
+
+#[test]
+fn after_a_stop_at_any_request_the_next_apply_finishes_with_no_import() {
+    for kind in SLICES {
+        for step in 0..3 {
+            for nth in 1.. {
+                let mut it = if step == 0 { Subject::new(kind) } else { paused(Subject::created(kind)) };
+                it.config = [it.case.first.clone(), it.case.second(), Json::Null][step].clone();
+                // The next apply then begins while Azure is still at work.
+                it.azure.behave(|azure| azure.operation_time = Duration::from_secs(20));
+                if paused(it.apply_until_request(nth)).is_none() {
+                    assert!(nth > 3 || it.outlives_destroy());
+                    break;
+                }
+                paused(it.converge());
+                assert_eq!(it.exists(), step < 2 || it.outlives_destroy());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_create_that_is_cut_off_while_azure_works_stays_in_state() {
+    for kind in SLICES {
+        for cut in ["timed out", "403"] {
+            let mut it = Subject::new(kind);
+            let held = it.azure.on("PUT|PATCH", &it.id).times(1).hold_operation();
+            it.set(&json!({"timeouts": {"create": "5m"}}));
+            // The three reads before the write get through.
+            let refusal = (cut == "403").then(|| it.azure.on("GET", "*").after(3).answer(403, denial()));
+            paused(async {
+                let said = it.apply().await;
+                assert!(said.errors.contains(cut) || said.warnings.contains(cut), "{said:?}");
+                refusal.iter().for_each(|refusal| refusal.release());
+                for _ in 0..2 {
+                    it.refresh().await.assert_success();
+                    it.assert_in_state();
+                }
+                held.release();
+                it.azure.finish_operations();
+                it.converge().await;
+            });
+        }
+    }
+}
+
+#[test]
+fn a_failed_write_is_healed_by_the_next_apply_whatever_reads_show() {
+    for (kind, lag) in SLICES.into_iter().flat_map(|kind| LAGS.map(|lag| (kind, lag))) {
+        let mut it = Subject::new(kind);
+        it.azure.behave(|azure| azure.failed_namespace_update_shows_new_values = true);
+        it.azure.lag("*", lag);
+        it.azure.on("PUT|PATCH", &it.id).times(1).fail_operation(breakdown());
+        paused(async {
+            assert_fails(&it.apply().await);
+            it.azure.end_lag();
+            it.converge().await;
+        });
+        assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
+    }
+}
+
+#[test]
+fn a_retryable_error_leaves_no_failed_endpoint() {
+    let mut it = Subject::new(ASSOCIATION);
+    let busy = nested_error("RetryableError", "ReferencedResourceNotProvisioned", "Busy.");
+    it.azure.on("PUT", &it.id).times(1).fail_operation(busy);
+    paused(it.apply_quietly());
+    it.writes().assert_are(&["PUT privateEndpoints/*"; 2]);
+    assert_eq!((it.live("/properties/provisioningState"), shown(&it)), (json!("Succeeded"), vec!["web".into()]));
+}
+
+#[test]
+fn an_association_whose_delete_has_failed_can_be_kept_after_all() {
+    let mut it = paused(Subject::created(ASSOCIATION));
+    it.azure.on("PUT", &it.id).times(1).fail_operation(breakdown());
+    assert_fails(&paused(it.remove().apply()));
+    it.config = it.case.first.clone();
+    paused(it.converge());
+    assert_eq!((it.live("/properties/provisioningState"), shown(&it)), (json!("Succeeded"), vec!["web".into()]));
+}
+
+#[test]
+fn associations_of_one_endpoint_come_and_go_side_by_side() {
+    let it = Subject::new(ASSOCIATION);
+    let theirs = json!([{"id": security_group(&it.azure, "theirs")}]);
+    it.azure.edit(&it.id, |endpoint| endpoint["properties"]["applicationSecurityGroups"] = theirs.clone());
+    it.core.provider.link.delay(Duration::from_millis(40));
+    let (mut web, mut api) = (it.core.clone(), it.core.clone());
+    let (first, second, none) = (it.config(), it.case.config(&it.case.second()), it.case.config(&Json::Null));
+    paused(async {
+        let (a, b) = tokio::join!(web.apply(&first), api.apply(&second));
+        let mut groups = shown(&it);
+        groups.sort();
+        assert_eq!(groups, ["api", "theirs", "web"]);
+        let (c, d) = tokio::join!(web.apply(&none), api.apply(&none));
+        [a, b, c, d].iter().for_each(assert_silent);
+    });
+    assert_eq!(shown(&it), ["theirs"]);
+    it.writes().assert_are(&["PUT privateEndpoints/*"; 4]);
+}
+
+#[test]
+fn where_the_target_refuses_an_association_the_error_gives_the_way_out() {
+    let mut it = Subject::new(ASSOCIATION);
+    let (mut endpoint, cache) = (it.azure.get(&it.id), &it.azure.prerequisites().redis_id);
+    endpoint["properties"]["privateLinkServiceConnections"][0]["properties"] =
+        json!({"privateLinkServiceId": cache, "groupIds": ["redisCache"]});
+    it.azure.delete(&it.id);
+    it.azure.put(&it.id, endpoint);
+    paused(async {
+        it.converge().await;
+        it.azure.geo_replicate();
+        it.remove().apply().await.assert_error(&["geo replicated", "Unlink the cache", "`terraform state rm`"]);
+        it.assert_in_state();
+
+        it.core = it.case.core();
+        it.edit().apply().await.assert_error(&["geo replicated", "Unlink the cache", "in the security rules"]);
+        assert!(it.core.state.is_null());
+    });
+    assert_eq!(shown(&it), ["web"]);
+}
+
+#[test]
+fn a_destroyed_key_stays_and_the_same_one_is_taken_up_again_with_no_write() {
+    for kind in [HUBS_KEY, BUS_KEY] {
+        let mut it = paused(Subject::created(kind));
+        assert_warns(&paused(it.remove().apply()), "goes on using the key");
+        it.writes().assert_none();
+        it.config = it.case.first.clone();
+        paused(it.converge());
+        it.writes().assert_none();
+    }
+}
+
+#[test]
+fn a_namespace_with_more_keys_than_declared_is_not_taken_up() {
+    let mut it = Subject::new(HUBS_KEY);
+    paused(it.edit().converge());
+    (it.core, it.config) = (it.case.core(), it.case.first.clone());
+    paused(it.apply()).assert_error(&["already exists"]);
+}
+
+#[test]
+fn a_new_key_gets_the_identity_of_the_others_and_all_can_lose_it() {
+    let mut it = paused(Subject::created(HUBS_KEY));
+    let key = |name, version| json!({"keyVaultUri": VAULT, "keyName": name, "keyVersion": version});
+    let keys = "/properties/encryption/keyVaultProperties";
+    paused(it.edit().converge());
+    assert_eq!(it.live(keys)[1]["identity"]["userAssignedIdentity"], it.azure.prerequisites().identity_id);
+    paused(it.set(&json!({"user_assigned_identity_id": null})).converge());
+    assert_eq!(it.live(keys), json!([key("first", "1"), key("second", "")]));
+    assert_eq!(it.live("/properties/encryption/keySource"), "Microsoft.KeyVault");
+}
+
+#[test]
+fn a_key_that_the_namespace_has_no_identity_to_read_is_not_sent() {
+    for (kind, remedy) in [(HUBS_KEY, "`identity_ids`"), (BUS_KEY, "SystemAssigned")] {
+        for mut it in [Subject::new(kind), paused(Subject::created(kind))] {
+            it.azure.edit(&it.id, |namespace| namespace["identity"] = Json::Null);
+            paused(it.edit().apply()).assert_error(&[remedy]);
+            it.writes().assert_none();
+        }
+    }
+}
+
+#[test]
+fn what_azure_cannot_do_with_a_key_or_a_domain_is_refused_at_plan() {
+    let built_in = json!([{"host_name": "subject.azure-api.net"}]);
+    let mistakes = [
+        (BUS_KEY, json!({"infrastructure_encryption_enabled": false}), "cannot change"),
+        (HUBS_KEY, json!({"infrastructure_encryption_enabled": true}), "cannot change"),
+        (HUBS_KEY, json!({"key_vault_key_ids": []}), "at least one key"),
+        (HUBS_KEY, json!({"key_vault_key_ids": [format!("{VAULT}/secrets/one")]}), "/keys/NAME"),
+        (DOMAIN, json!({"gateway": []}), "a host name of your own"),
+        (DOMAIN, json!({"gateway": built_in}), "`hostname_configuration`"),
+    ];
+    for (kind, mistake, words) in mistakes {
+        let mut it = paused(Subject::created(kind));
+        paused(it.set(&mistake).plan()).1.assert_error(&[words]);
+    }
+}
+
+#[test]
+fn a_key_that_azure_does_not_store_as_securely_as_declared_is_an_error() {
+    let mut it = Subject::new(BUS_KEY);
+    let key = json!({"keyVaultUri": VAULT, "keyName": "first", "keyVersion": "1"});
+    let once = json!({"keySource": "Microsoft.KeyVault", "keyVaultProperties": [key]});
+    it.azure.assign("namespaces/*", Policy::set_property("encryption", once));
+    paused(it.apply()).assert_error(&["`infrastructure_encryption_enabled` should be true"]);
+}
+
+#[test]
+fn a_custom_domain_keeps_the_built_in_name_other_kinds_and_the_switches() {
+    let mut it = Subject::new(DOMAIN);
+    let names = json!([
+        {"type": "Proxy", "hostName": "subject.azure-api.net", "negotiateClientCertificate": true},
+        {"type": "ConfigurationApi", "hostName": "config.example.com", "certificateSource": "Managed"},
+    ]);
+    let switches = json!({"Some.Switch": "True"});
+    it.azure.patch(&it.id, json!({"properties": {"hostnameConfigurations": names, "customProperties": switches}}));
+    it.azure.behave(|azure| azure.apim_patch_keeps_omitted_custom_properties = false);
+    let before = it.live("/properties");
+
+    let mut default = hostname("www.example.com");
+    default["default_ssl_binding"] = json!(true);
+    for config in [it.case.first.clone(), it.case.first_with(json!({"gateway": [default]})), Json::Null] {
+        it.config = config;
+        paused(it.converge());
+        assert!(shown(&it).contains(&"config.example.com".into()));
+        assert_eq!(it.live("/properties/hostnameConfigurations/0/negotiateClientCertificate"), true);
+    }
+    assert_eq!(it.live("/properties"), before);
+}
