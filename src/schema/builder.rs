@@ -260,12 +260,17 @@ impl Field {
     /// Leaves Azure's side alone unless the block is declared. See [`ByChoice`].
     pub fn by_choice(self, removal: Removal) -> Self {
         self.with_nested(|nested| {
-            nested.by_choice = Some(ByChoice { removal, reset_at_create: false, is_default: None })
+            nested.by_choice =
+                Some(ByChoice { removal, reset_at_create: false, shown_in_every_tier: false, is_default: None })
         })
     }
 
     pub fn reset_at_create(self) -> Self {
         self.with_nested(|nested| nested.by_choice.iter_mut().for_each(|choice| choice.reset_at_create = true))
+    }
+
+    pub fn shown_in_every_tier(self) -> Self {
+        self.with_nested(|nested| nested.by_choice.iter_mut().for_each(|choice| choice.shown_in_every_tier = true))
     }
 
     pub fn default_when(self, is_default: fn(&Value) -> bool) -> Self {

@@ -38,6 +38,8 @@ pub struct ByChoice {
     pub removal: Removal,
     /// Whether create writes the reset item when the block is absent, as azurerm does.
     pub reset_at_create: bool,
+    /// Whether azurerm's state has the reset item even in a tier that lacks the block.
+    pub shown_in_every_tier: bool,
     /// Whether an item holds nothing but Azure's or azurerm's defaults, if that takes more than comparing it with the
     /// reset item.
     pub is_default: Option<fn(&Value) -> bool>,

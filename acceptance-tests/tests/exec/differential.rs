@@ -2,6 +2,7 @@
 
 use std::thread;
 
+use acceptance_tests::declare::{api_management, event_hubs, service_bus};
 use acceptance_tests::harness::{Plan, Tool};
 use acceptance_tests::{Estate, Simulator, Workspace};
 use base64::prelude::*;
@@ -57,10 +58,18 @@ fn data_sources() -> String {
     DATA_SOURCES.into_iter().flat_map(|it| [block(it, "minimal"), block(it, "rich")]).collect::<String>() + region
 }
 
+/// The tiers that lack some of the computed blocks, which the fixtures leave out.
+fn other_tiers() -> String {
+    let basic = [event_hubs("basic-hubs"), service_bus("basic-bus")].map(|it| it.with("sku = \"Basic\""));
+    let services = [("serverless", "Consumption_0"), ("v2", "StandardV2_1")]
+        .map(|(label, tier)| api_management(label).with(&format!("sku_name = {tier:?}")));
+    [basic, services].concat().concat().replace("azfix_", "azurerm_")
+}
+
 fn folder(azure: &Simulator) -> Workspace {
     let mut tf = azure.workspace();
     tf.use_cli(Tool::TERRAFORM_1_15).mirror_azurerm().estate(&Estate::for_azurerm_4());
-    tf.file("data.tf", &data_sources()).init();
+    tf.file("data.tf", &data_sources()).file("tiers.tf", &other_tiers()).init();
     tf
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::schema::{Field, Omitted, Role, Shape};
+use crate::schema::{ByChoice, Field, Omitted, Removal, Requirement, Role, Shape, complete};
 use crate::value::Value;
 
 /// The computed blocks that a configuration leaves out. The engine is never shown them, and so leaves Azure alone.
@@ -27,6 +27,19 @@ impl Undeclared {
     /// Gives `state` the blocks that `source` has.
     pub fn copy(&self, source: &Value, state: &mut Value) {
         self.0.iter().for_each(|name| state.set(name, source.get(name).or(&Value::List(Vec::new())).clone()));
+    }
+}
+
+/// Gives refreshed `state` the blocks that its tier lacks and azurerm shows all the same.
+pub fn add_lacking_blocks(fields: &[Field], state: &mut Value) {
+    for field in fields {
+        if let Some(ByChoice { removal: Removal::Resets(item), shown_in_every_tier: true, .. }) =
+            field.choice_to_manage()
+            && let Some(nested) = field.nested()
+            && Requirement::fails(field.requirement, state)
+        {
+            state.set(field.name, Value::List(vec![complete(&nested.fields, item, state)]));
+        }
     }
 }
 

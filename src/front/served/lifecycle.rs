@@ -5,7 +5,7 @@ use super::private::Private;
 use super::reshape::reshape;
 use super::types::Served;
 use super::validation::softened;
-use crate::engine::Outcome;
+use crate::engine::{Outcome, PrivateState};
 use crate::provider::{Answer, Provider};
 use crate::schema::{Field, Omitted, Resource, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
@@ -31,8 +31,14 @@ impl Served<Resource> {
             let imported = without_unset_numbers(&self.own.fields, &outcome.state);
             return Ok(self.shown(reshape(&imported, &self.shown, &Value::Null), outcome));
         }
-        let outcome = provider.read_in_full(self.own, &self.to_own(prior, &private.hidden), private.engine).await?;
+        let outcome = self.refresh(provider, &self.to_own(prior, &private.hidden), private.engine).await?;
         Ok(self.shown(self.to_shown(&outcome.state, prior), outcome))
+    }
+
+    async fn refresh(&self, provider: &Provider, prior: &Value, private: PrivateState) -> Answer<Outcome> {
+        let mut outcome = provider.read_in_full(self.own, prior, private).await?;
+        computed::add_lacking_blocks(&self.own.fields, &mut outcome.state);
+        Ok(outcome)
     }
 
     pub(super) fn plan(&self, provider: &Provider, prior: &Value, config: &Value, private: Private) -> Answer<Shown> {
@@ -93,7 +99,7 @@ impl Served<Resource> {
         if undeclared.is_empty() || outcome.state.is_null() || outcome.diagnostics.has_errors() {
             return;
         }
-        let findings = match provider.read_in_full(self.own, prior, outcome.private.clone()).await {
+        let findings = match self.refresh(provider, prior, outcome.private.clone()).await {
             Ok(read) if read.state.is_null() => read.diagnostics,
             Ok(read) => {
                 undeclared.copy(&read.state, &mut outcome.state);

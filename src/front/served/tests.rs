@@ -15,7 +15,11 @@ use crate::value::{Json, Severity, Type, Value};
 
 /// azurerm's Traffic Manager profile, were it as `edit` makes it.
 fn profile(edit: impl FnOnce(&mut Type)) -> Option<Served<Resource>> {
-    let own = resources::find("azurerm_traffic_manager_profile").unwrap();
+    served_as("azurerm_traffic_manager_profile", edit)
+}
+
+fn served_as(type_name: &str, edit: impl FnOnce(&mut Type)) -> Option<Served<Resource>> {
+    let own = resources::find(type_name).unwrap();
     let mut ty = own.ty();
     members(&mut ty).remove("tags_all");
     edit(&mut ty);
@@ -52,9 +56,13 @@ fn value(served: &Served<Resource>, more: Json) -> Value {
 }
 
 fn planned(served: &Served<Resource>, prior: &Value, config: &Value) -> Value {
+    planned_with(served, prior, config, Private::default())
+}
+
+fn planned_with(served: &Served<Resource>, prior: &Value, config: &Value, private: Private) -> Value {
     let provider = Provider::new(CancellationToken::new());
     provider.configure_with(&blank(&provider::fields()), None);
-    served.plan(&provider, prior, config, Private::default()).unwrap().value
+    served.plan(&provider, prior, config, private).unwrap().value
 }
 
 #[test]
@@ -115,4 +123,17 @@ fn private_state_has_the_timeouts_that_azurerm_deletes_by() {
     let private: Json = serde_json::from_slice(&bytes).unwrap();
     let timeouts = &private["e2bfb730-ecaa-11e6-8f88-34363bc7c4c0"];
     assert_eq!([&timeouts["delete"], &timeouts["read"]], [2_000_000_000_u64, 300_000_000_000]);
+}
+
+#[test]
+fn work_left_by_a_create_makes_a_diff_that_the_cli_can_see() {
+    let served = served_as("azurerm_servicebus_namespace", |ty| drop(members(ty).remove("zone_redundant_reported")));
+    let served = served.unwrap();
+    let config = value(&served, json!({"location": "westeurope", "sku": "Basic"}));
+    let prior = planned(&served, &Value::Null, &config).without_unknowns();
+    assert_eq!(planned(&served, &prior, &config), prior);
+
+    let private = Private::decode(served.own, br#"{"azfix":{"unfinished":{"blocks":["network_rule_set"]}}}"#);
+    let unfinished = planned_with(&served, &prior, &config, private);
+    assert!(unfinished.entries().filter(|(_, value)| value.is_unknown()).map(|(name, _)| name).eq(["endpoint"]));
 }

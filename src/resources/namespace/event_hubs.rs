@@ -91,7 +91,7 @@ fn rule_set() -> Field {
         firewall::subnet_rules("virtual_network_rule", "ignore_missing_virtual_network_service_endpoint")
             .into_attribute(),
     ];
-    firewall::rule_set(firewall::EVENT_HUBS_NAME, members).into_attribute().needs(ABOVE_BASIC)
+    firewall::rule_set(firewall::EVENT_HUBS_NAME, members).into_attribute().needs(ABOVE_BASIC).shown_in_every_tier()
 }
 
 /// An omitted `capacity` stays where auto-inflate has put it, which only a plan knows.
