@@ -94,9 +94,14 @@ fn check_default_tags(cx: &Context, config: impl Fn(&str) -> String) {
     let tags = json!({"team": "red", "stage": "test", "same": "x"});
     assert_tags(cx, &tf, tags.clone(), tags);
 
-    // A tag moves between the resource and the defaults, a name changes case, and a beaten default changes.
+    // A tag moves from the defaults to the resource, a name changes case, and a beaten default changes.
     tf.provider(&defaults(r#"Team = "none", same = "x""#));
-    tf.config(config(r#"TEAM = "red", stage = "test""#)).assert_settled();
+    tf.config(config(r#"TEAM = "red", stage = "test", same = "x""#)).assert_settled();
+    // No refresh can foresee that a tag which was given twice is dropped, so state has to follow.
+    tf.config(config(r#"TEAM = "red", stage = "test""#)).apply().writes.assert_none();
+    // A tag moves from the resource to the defaults.
+    tf.provider(&defaults(r#"Team = "none", same = "x", stage = "test""#));
+    tf.config(config(r#"TEAM = "red""#)).assert_settled();
 
     tf.provider(&defaults(r#"stage = "live", added = "y""#)).config(config(r#"team = "red""#));
     apply_tags_alone(&tf);

@@ -167,7 +167,9 @@ fn the_old_token_serves_while_its_renewal_fails() {
 #[test]
 fn an_outage_of_entra_that_outlasts_the_token_is_sat_out() {
     let mut it = taking_minutes(90);
-    assert_silent(&paused(apply_while_entra_fails(&mut it, SignInError::Unavailable("503".into()), 80)));
+    let said = paused(apply_while_entra_fails(&mut it, SignInError::Unavailable("503".into()), 80));
+    it.assert_kept(&said);
+    assert!(said.warnings.contains("waited") && said.warnings.contains("503"), "{said:?}");
 }
 
 #[test]

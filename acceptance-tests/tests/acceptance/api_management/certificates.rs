@@ -49,7 +49,7 @@ fn certificates_are_set_changed_and_removed_and_never_mixed_up() {
     assert_trusted(&azure, &tf, &[("CertificateAuthority", &issuer)]);
 
     let before = tf.state(SERVICE);
-    tf.config(service.with(&authority("Root", &root.pfx, Some("wrong")))).try_apply().assert_error(&["password"]);
+    tf.config(service.with(&authority("Root", &root.pfx, Some("wrong")))).try_apply().assert_error(&["PFX"]);
     assert_eq!(tf.state(SERVICE), before);
 
     tf.config(service.with(&authority("Root", &issuer.pfx, Some("password")))).apply();
