@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::{Cause, Class, Error, Request};
+use super::{Cause, Class, Error, Request, class};
 
 #[derive(Default)]
 pub(super) struct RetryBudget {
@@ -31,8 +31,8 @@ impl RetryBudget {
         let allowed = match class {
             Class::NetworkBusy | Class::Busy => return true,
             _ if is_outage && self.has_answered => return true,
-            // About three minutes.
-            Class::Transient | Class::Stale => 12,
+            // Twelve take about three minutes.
+            Class::Transient | Class::Stale => class::retries(error).unwrap_or(12),
             Class::Unreachable => 3,
             Class::Unregistered | Class::Denied | Class::Final => 0,
         };

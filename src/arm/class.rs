@@ -30,21 +30,27 @@ pub struct Rule {
     saying: &'static str,
     /// `None` for a rule that only advises, on an error that is final.
     class: Option<Class>,
+    /// How many retries it gets, if not as many as its class.
+    retries: Option<u32>,
     advice: &'static str,
 }
 
 impl Rule {
     pub const fn new(code: &'static str, class: Class) -> Self {
-        Self { code: Some(code), saying: "", class: Some(class), advice: "" }
+        Self { code: Some(code), saying: "", class: Some(class), retries: None, advice: "" }
     }
 
     /// Matches any error that other rules, or its status, make final.
     pub const fn any_final() -> Self {
-        Self { code: None, saying: "", class: None, advice: "" }
+        Self { code: None, saying: "", class: None, retries: None, advice: "" }
     }
 
     pub const fn saying(self, saying: &'static str) -> Self {
         Self { saying, ..self }
+    }
+
+    pub const fn retries(self, retries: u32) -> Self {
+        Self { retries: Some(retries), ..self }
     }
 
     pub const fn advice(self, advice: &'static str) -> Self {
@@ -72,6 +78,9 @@ const RULES: &[Rule] = &[
         "Register the resource provider with `az provider register`, or let azfix do it by setting \
          `resource_provider_registrations` to something other than \"none\".",
     ),
+    Rule::new("ReferencedResourceNotProvisioned", Class::Transient)
+        .saying("in failed state")
+        .advice("The resource that the message names is Failed, and waiting will not mend it. Write it again first."),
     Rule::new("ReferencedResourceNotProvisioned", Class::NetworkBusy),
     Rule::new("RetryableErrorDueToAnotherOperation", Class::NetworkBusy),
     Rule::new("AnotherOperationInProgress", Class::NetworkBusy),
@@ -80,6 +89,7 @@ const RULES: &[Rule] = &[
     // A busy service gives these to its own writers, and passes them on to whatever is being linked to it.
     Rule::new("ServiceLocked", Class::Busy),
     Rule::new("429", Class::Busy),
+    Rule::new("NamespaceInTransition", Class::Busy),
     Rule::new("Conflict", Class::Busy).saying("conflict in backend"),
     Rule::new("InternalServerError", Class::Transient),
     Rule::new("AuthorizationFailed", Class::Final).advice(GRANT_ROLE),
@@ -100,7 +110,7 @@ pub(super) fn of(error: &Error) -> Class {
     let by_status = match error.cause {
         Cause::Status(429) => Class::Busy,
         Cause::Status(412) => Class::Stale,
-        Cause::Status(408 | 500 | 502..=504) | Cause::NoAnswer | Cause::Unusable => Class::Transient,
+        Cause::Status(408 | 424 | 500 | 502..=504) | Cause::NoAnswer | Cause::Unusable => Class::Transient,
         Cause::Unreachable | Cause::SignIn => Class::Unreachable,
         Cause::Status(_) | Cause::Operation | Cause::SignInRefused | Cause::Unsendable | Cause::Excessive => {
             Class::Final
@@ -109,13 +119,17 @@ pub(super) fn of(error: &Error) -> Class {
     matching(error).find_map(|rule| rule.class).unwrap_or(by_status)
 }
 
+pub(super) fn retries(error: &Error) -> Option<u32> {
+    matching(error).find(|rule| rule.class.is_some())?.retries
+}
+
 pub(super) fn advice(error: &Error) -> Option<&'static str> {
     let advises = |rule: &&Rule| !rule.advice.is_empty() && (rule.class.is_some() || of(error) == Class::Final);
     matching(error).find(advises).map(|rule| rule.advice).or(match error.cause {
         Cause::Unreachable => {
             Some("Check the network, HTTPS_PROXY and, for a private certificate authority, SSL_CERT_FILE.")
         }
-        Cause::Status(404) if !error.is_not_found() => Some(
+        Cause::Status(404) if of(error) == Class::Final && !error.is_not_found() => Some(
             "That is not Azure saying that the resource is gone, so azfix does not take it for gone. Check any proxy \
              on the way.",
         ),

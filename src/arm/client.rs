@@ -13,7 +13,9 @@ use url::Url;
 use super::auth::Tokens;
 use super::budget::RetryBudget;
 use super::read_limiter::ReadRateLimiter;
-use super::{Backoff, Cause, Class, Error, Journal, Registration, Request, Response, Rule, Secrets, Transport, limits};
+use super::{
+    Backoff, Cause, Class, Error, Journal, Page, Registration, Request, Response, Rule, Secrets, Transport, limits,
+};
 use crate::sync::lock;
 
 pub struct Options {
@@ -176,21 +178,21 @@ impl Client {
     pub async fn list(&self, request: &Request) -> Result<Vec<Json>, Error> {
         let refused = |cause, reason: String| Err(Error::plain(request, cause, reason));
         let (mut items, mut links, mut size) = (Vec::new(), HashSet::new(), 0);
-        let mut page = self.fetch(request).await?;
+        let mut answer = self.fetch(request).await?;
         loop {
-            if let Json::Array(more) = page.body["value"].take() {
-                items.extend(more);
-            }
-            let Some(link) = page.body["nextLink"].as_str().filter(|link| !link.is_empty()) else { return Ok(items) };
-            let Ok(link) = Url::parse(link) else { return refused(Cause::Unusable, "`nextLink` is not a URL.".into()) };
-            size += page.size;
-            if !links.insert(link.clone()) {
+            size += answer.size;
+            let Some(page) = Page::of(answer.body) else {
+                return refused(Cause::Unusable, "`nextLink` is not a URL.".into());
+            };
+            items.extend(page.items);
+            let Some(next) = page.next else { return Ok(items) };
+            if !links.insert(next.target.clone()) {
                 return refused(Cause::Excessive, "The list's pages lead in a circle.".into());
             } else if links.len() == limits::PAGES || size > limits::LIST_BYTES {
                 let (pages, size) = (limits::PAGES, limits::LIST_BYTES >> 20);
                 return refused(Cause::Excessive, format!("The list has more than {pages} pages or {size} MiB."));
             }
-            page = self.fetch(&Request::follow(link)).await?;
+            answer = self.fetch(&next).await?;
         }
     }
 

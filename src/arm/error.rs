@@ -123,7 +123,8 @@ impl Error {
     pub fn is_not_found(&self) -> bool {
         let codes: Vec<String> = self.faults.iter().map(|fault| fault.code.to_lowercase()).collect();
         let is_wider = |code: &String| code.contains("subscription") || code.contains("tenant");
-        self.has_status(404) && codes.iter().any(|code| code.ends_with("notfound")) && !codes.iter().any(is_wider)
+        let says_so = codes.iter().any(|code| code.ends_with("notfound")) && !codes.iter().any(is_wider);
+        self.has_status(404) && says_so && self.class() == Class::Final
     }
 
     /// Whether Azure has turned the write down, as opposed to being busy, broken or out of reach.

@@ -16,7 +16,7 @@ pub struct Request {
     pub(super) body: Option<Json>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Target {
     /// Plain text, which is escaped when the URL is made.
     Path { path: String, query: Vec<(&'static str, &'static str)> },

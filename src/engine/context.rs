@@ -46,7 +46,8 @@ impl<'a> Context<'a> {
         let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
         let extension = engine.settings.extensions.of(resource);
         let secrets = resource.fields.iter().flat_map(|field| [field.secrets(prior), field.secrets(planned)].concat());
-        let call = Call { subject: id.to_string(), secrets: secrets.collect(), rules: extension.error_rules() };
+        let rules = extension.error_rules(if resource.slice().is_some() { &Value::Null } else { planned.or(prior) });
+        let call = Call { subject: id.to_string(), secrets: secrets.collect(), rules };
         Self {
             resource,
             id,

@@ -1,10 +1,15 @@
 //! Reading a data source.
 
+use std::time::Duration;
+
 use super::{Context, Engine, Failure, Fallible, sub_resources};
-use crate::arm::{Call, Request};
-use crate::mapping::{self, Scope};
+use crate::arm::{Call, ProvisioningState, Request};
+use crate::mapping::{self, Live, Scope};
 use crate::schema::{DataSource, Field, Lookup, Operation, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Value};
+
+/// How long a data source waits for someone else's update.
+const UPDATE_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Engine {
     /// The data source's value, and any warnings.
@@ -33,13 +38,24 @@ impl Engine {
 }
 
 async fn look_up(cx: &Context<'_>, fields: &[Field], config: &Value) -> Fallible<(Value, Diagnostics)> {
-    // Stale values are all that a resource in transition has for some fields, so it is waited for.
-    let body = match fields.iter().any(|field| field.needs_settled) {
-        true => cx.arm.settled(&cx.get()).await?.map(|answer| answer.body),
-        false => cx.find(&cx.get()).await?,
-    };
     let missing = "It does not exist. Check `name`, `resource_group_name` and the provider's subscription.";
-    let body = body.ok_or_else(|| Failure::Message(missing.into()))?;
+    let mut body = cx.find(&cx.get()).await?.ok_or_else(|| Failure::Message(missing.into()))?;
+
+    // Some fields show their old values until an update has ended, which is worth a short wait and not a failed plan.
+    let mut warnings = Diagnostics::default();
+    let lagging: Vec<&str> = fields.iter().filter(|field| field.needs_settled).map(|field| field.name).collect();
+    if !lagging.is_empty() && ProvisioningState::of(&body).is_in_progress() {
+        match tokio::time::timeout(UPDATE_PATIENCE.min(cx.timeout / 3), cx.arm.settled(&cx.get())).await {
+            Ok(settled) => body = settled?.ok_or_else(|| Failure::Message(missing.into()))?.body,
+            Err(_) => {
+                let names = lagging.join("` and `");
+                let detail = format!("Azure is still working on it, so `{names}` may be about to change.");
+                warnings.push(cx.warning(format!("The {} is being updated", cx.resource.noun), detail));
+            }
+        }
+    }
+
     let (live, unread) = sub_resources::read_for(cx, body, fields, &Value::Null, Scope::Everything).await;
-    Ok((mapping::read(fields, &live, config, Scope::Everything), unread.warnings(cx)))
+    warnings.extend(unread.warnings(cx));
+    Ok((mapping::read(fields, &Live { is_settled: true, ..live }, config, Scope::Everything), warnings))
 }

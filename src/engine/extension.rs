@@ -27,8 +27,8 @@ pub mod default {
 /// A slice uses its host's extension, for all that concerns writing the host's object.
 #[async_trait::async_trait]
 pub trait Extension: Send + Sync {
-    /// Classes and advice for the errors that only this resource meets.
-    fn error_rules(&self) -> &'static [Rule] {
+    /// Classes and advice for the errors that only this resource meets. `state` is null for a slice.
+    fn error_rules(&self, _state: &Value) -> &'static [Rule] {
         &[]
     }
 
@@ -41,8 +41,8 @@ pub trait Extension: Send + Sync {
     }
 
     /// Waits until one try at a write may start.
-    async fn admit(&self, _cx: &Context<'_>) -> Admission {
-        Admission::default()
+    async fn admit(&self, _cx: &Context<'_>) -> Fallible<Admission> {
+        Ok(Admission::default())
     }
 
     /// Learns of the error that one try at a write has met.

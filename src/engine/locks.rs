@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::RwLock;
@@ -53,9 +54,25 @@ impl fmt::Display for Lock {
 pub struct Guards(Vec<Box<dyn Send + Sync>>);
 
 #[derive(Default)]
-pub struct Locks(Mutex<HashMap<LockKey, Arc<RwLock<()>>>>);
+pub struct Locks {
+    by_key: Mutex<HashMap<LockKey, Arc<RwLock<()>>>>,
+    writes: AtomicU64,
+}
 
 impl Locks {
+    /// Runs an apply, whether azfix's or a forwarded one. No snapshot from before its start or its end is used again.
+    pub async fn writing<T>(&self, apply: impl Future<Output = T>) -> T {
+        self.writes.fetch_add(1, Ordering::Relaxed);
+        let result = apply.await;
+        self.writes.fetch_add(1, Ordering::Relaxed);
+        result
+    }
+
+    /// A number that changes whenever an apply starts or ends.
+    pub(super) fn writes(&self) -> u64 {
+        self.writes.load(Ordering::Relaxed)
+    }
+
     /// Waits for all of these, first come, first served.
     pub async fn acquire(&self, wanted: Vec<Lock>) -> Guards {
         self.acquire_telling(wanted, |_| ()).await
@@ -69,7 +86,7 @@ impl Locks {
 
         let mut guards = Guards::default();
         for wanted in wanted {
-            let shared = lock(&self.0).entry(wanted.key.clone()).or_default().clone();
+            let shared = lock(&self.by_key).entry(wanted.key.clone()).or_default().clone();
             let is_free = if wanted.is_shared { shared.try_read().is_ok() } else { shared.try_write().is_ok() };
             if !is_free {
                 on_wait(&wanted);

@@ -19,6 +19,7 @@ mod progress;
 mod read;
 mod recover;
 mod slice;
+mod snapshots;
 mod sub_resources;
 mod tags;
 mod unfinished;
@@ -39,6 +40,7 @@ pub(crate) use unfinished::Stage;
 
 use self::lag::RecentWrites;
 use self::locks::Locks;
+use self::snapshots::Snapshots;
 use crate::arm::Client;
 use crate::schema::tags::Policy;
 use crate::value::{Diagnostics, Value};
@@ -48,6 +50,7 @@ use crate::value::{Diagnostics, Value};
 pub(crate) struct Settings {
     pub tags: Policy,
     pub store_access_keys: bool,
+    pub refresh_by_lists: bool,
     pub extensions: Extensions,
 }
 
@@ -57,6 +60,7 @@ pub(crate) struct Engine {
     settings: Settings,
     locks: Arc<Locks>,
     recent_writes: RecentWrites,
+    snapshots: Snapshots,
     /// Cancelled when Terraform asks the provider to stop.
     stop: CancellationToken,
 }
@@ -77,6 +81,14 @@ impl Engine {
         locks: Arc<Locks>,
         stop: CancellationToken,
     ) -> Self {
-        Self { arm, subscription, settings, locks, recent_writes: RecentWrites::default(), stop }
+        Self {
+            arm,
+            subscription,
+            settings,
+            locks,
+            recent_writes: RecentWrites::default(),
+            snapshots: Snapshots::default(),
+            stop,
+        }
     }
 }

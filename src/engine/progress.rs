@@ -97,7 +97,7 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn has_written(&self) -> bool {
+    pub fn has_written(&self) -> bool {
         !self.progress().sent.is_empty()
     }
 

@@ -6,8 +6,8 @@ use super::sub_resources::{self, Readings, Unread};
 use super::unfinished::Stage;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
 use crate::arm::ProvisioningState;
-use crate::mapping::{self, Live, Scope, tags};
-use crate::schema::{Operation, Resource, SubResource};
+use crate::mapping::{self, Live, Reading, Scope, tags};
+use crate::schema::{Address, Operation, Resource, SubResource};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -31,24 +31,58 @@ impl Engine {
     }
 }
 
+#[derive(PartialEq)]
+enum Source {
+    Get,
+    Snapshot,
+}
+
 /// GETs the resource side by side with the sub-resources that stand alone. They are dropped if that GET fails.
 async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fallible<(Value, Diagnostics)> {
     let stage = private.unfinished.stage;
     let is_just_created = stage != Stage::Confirmed;
     let itself = async {
-        let found = if is_just_created { slice::find_expected(cx).await? } else { cx.arm.find(&cx.get()).await? };
-        let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || slice::is_pending(stage, body);
-        found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
+        match from_snapshot(cx, private).await {
+            Some(body) => Ok((body, Source::Snapshot)),
+            None => Ok((get(cx, stage).await?, Source::Get)),
+        }
     };
     let mut alone = to_refresh(cx, scope);
     alone.retain(|sub_resource| sub_resource.stands_alone() && !is_just_created);
-    let ahead = async { Ok(sub_resources::read_together(cx, alone, &Json::Null, &Value::Null).await) };
-    let (body, ahead) = try_join(itself, ahead).await?;
+    let ahead = async { Fallible::Ok(sub_resources::read_together(cx, alone, &Json::Null, &Value::Null).await) };
+    let ((mut body, source), ahead) = try_join(itself, ahead).await?;
+
+    // A list may still show what has been deleted. A sub-resource that Azure has just read proves that it has not.
+    let is_proof = |reading: &Fallible<Reading>| matches!(reading, Ok(Reading::Found(json)) if !json.is_null());
+    if source == Source::Snapshot && is_in_list(cx) && !ahead.iter().any(|(_, reading)| is_proof(reading)) {
+        body = get(cx, stage).await?;
+    }
 
     if private.unfinished.is_awaited(&body) || !cx.resource.exists_in(&body, &cx.id) {
         return Ok((cx.prior.clone(), Diagnostics::default()));
     }
     Ok(refresh(cx, body, ahead, private, scope).await)
+}
+
+async fn get(cx: &Context<'_>, stage: Stage) -> Fallible<Json> {
+    let found = if stage == Stage::Confirmed { cx.arm.find(&cx.get()).await? } else { slice::find_expected(cx).await? };
+    let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || slice::is_pending(stage, body);
+    found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
+}
+
+/// A list may lag, so it can only confirm the etag that state was read at. A parent's JSON is a GET like any other.
+async fn from_snapshot(cx: &Context<'_>, private: &PrivateState) -> Option<Json> {
+    let is_eligible =
+        cx.resource.is_listed_alike && cx.engine.settings.refresh_by_lists && private.unfinished.is_empty();
+    if !is_eligible || (is_in_list(cx) && private.etag.is_none()) {
+        return None;
+    }
+    let body = Box::pin(cx.engine.snapshots.find(cx)).await?;
+    (!is_in_list(cx) || sub_resources::settled_etag(&body) == private.etag).then_some(body)
+}
+
+fn is_in_list(cx: &Context<'_>) -> bool {
+    !matches!(cx.resource.address, Address::InParent { .. })
 }
 
 /// The prior state, refreshed from `body` and the sub-resources, of which some may have been read `ahead`.

@@ -120,7 +120,11 @@ async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: 
         Access::Secrets if !cx.engine.settings.store_access_keys => return Ok(Reading::Withheld),
         Access::Secrets => read_keys(cx, sub_resource).await?,
         Access::Read | Access::Setting(_) => cx.arm.read(&get).await?,
-        Access::SingletonChild => cx.list(&get).await?.into(),
+        Access::SingletonChild => match cx.arm.list(&get).await {
+            // Azure may say this of a collection that has never had a child, or because the resource is gone.
+            Err(error) if error.is_not_found() => Json::Null,
+            children => children?.into(),
+        },
     }))
 }
 

@@ -78,7 +78,7 @@ impl Context<'_> {
     }
 
     async fn once_admitted<T>(&self, mut attempt: impl Future<Output = Fallible<T>> + Unpin) -> Fallible<T> {
-        let Admission { guards, ends_on_acceptance } = self.extension.admit(self).await;
+        let Admission { guards, ends_on_acceptance } = self.extension.admit(self).await?;
         let accepted = self.arm.next_acceptance();
         tokio::select! {
             biased;

@@ -112,7 +112,7 @@ impl Instance {
             let detail = "Terraform was interrupted while this write waited for its turn. Nothing was sent.";
             return Err(Diagnostic::error("Interrupted", detail).into());
         };
-        self.forward("ApplyResourceChange", request).await
+        self.front.locks.writing(self.forward("ApplyResourceChange", request)).await
     }
 
     async fn forward(&self, method: &str, request: Bytes) -> Result<Bytes, Fault> {

@@ -98,6 +98,12 @@ pub fn own() -> Vec<Field> {
             "With `false`, the keys of namespaces and of API Management are never read, and are null in state.",
         )
         .default(true),
+        bool(
+            "refresh_by_lists",
+            "With `false`, a refresh reads each private endpoint and Traffic Manager endpoint singly, however many \
+             there are.",
+        )
+        .default(true),
         list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
             .check(check::not_blank()),
         bool(

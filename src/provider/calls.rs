@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{self, Connection};
@@ -146,11 +147,12 @@ impl Provider {
         let configured = self.configured()?;
         let (engine, prior) = (configured.engine()?, &state::adopt(resource, prior, &mut private));
         private.foreign_id = None;
-        match (prior.is_null(), planned.is_null()) {
-            (true, _) => Box::pin(engine.create(resource, type_name, planned)).await,
-            (false, false) => Box::pin(engine.update(resource, prior, planned, private)).await,
-            (false, true) => Box::pin(engine.delete(resource, prior, private)).await,
-        }
+        let apply = match (prior.is_null(), planned.is_null()) {
+            (true, _) => engine.create(resource, type_name, planned).boxed(),
+            (false, false) => engine.update(resource, prior, planned, private).boxed(),
+            (false, true) => engine.delete(resource, prior, private).boxed(),
+        };
+        self.locks.writing(apply).await
     }
 
     /// The state that an import starts from. Terraform reads it next.

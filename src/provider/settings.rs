@@ -19,6 +19,7 @@ pub(super) fn of(config: &Value) -> Settings {
         },
         // Keys are not read on a guess.
         store_access_keys: unless_off(&config["store_access_keys"]) && !config["store_access_keys"].is_unknown(),
+        refresh_by_lists: unless_off(&config["refresh_by_lists"]),
         extensions: resources::extensions(&Features {
             allow_traffic_manager_put: config["allow_traffic_manager_put"].is_true(),
             allow_traffic_manager_exchange: config["allow_traffic_manager_exchange"].is_true(),

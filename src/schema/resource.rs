@@ -38,6 +38,8 @@ pub struct Resource {
     pub validators: Vec<Validator>,
     /// Warnings and refusals that depend on the prior state. The prior state of a new resource is null.
     pub plan_checks: Vec<fn(&Change, &mut Diagnostics)>,
+    /// Whether recordings show its list, or its parent, with the very JSON of a GET, so that refreshes can share one.
+    pub is_listed_alike: bool,
     /// A computed attribute that little depends on. Terraform applies only what shows a diff, so this one is planned as
     /// unknown while an earlier apply has left work that no argument stands for.
     pub unfinished_marker: Option<&'static str>,
@@ -91,6 +93,7 @@ impl Resource {
             tag_names: None,
             validators: Vec::new(),
             plan_checks: Vec::new(),
+            is_listed_alike: false,
             unfinished_marker: None,
         }
     }

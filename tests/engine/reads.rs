@@ -74,7 +74,7 @@ fn refresh_many(limit: ReadLimit) -> (usize, Duration) {
     paused(async {
         let mut core = case.created().await;
         case.azure.behave(|it| it.read_limit = limit);
-        core.provider = Provider::of(&case.azure);
+        core.provider = Provider::configured(&case.azure, &json!({"refresh_by_lists": false}));
         core.provider.link.delay(LATENCY);
         let (before, start) = (case.azure.request_count(), Instant::now());
         let refresh = async |mut core: Core| {

@@ -1,9 +1,9 @@
-//! One provider with a simulator of its own and some private endpoints.
+//! One provider with a simulator of its own and some endpoints.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use acceptance_tests::declare::private_endpoint;
+use acceptance_tests::declare::{external_endpoint, private_endpoint, profile};
 use acceptance_tests::harness::{Run, Tool};
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::json;
@@ -19,6 +19,8 @@ pub struct Contender {
     pub azure: Simulator,
     pub tf: Workspace,
     pub binary: PathBuf,
+    /// How many resource groups the private endpoints are dealt out to.
+    pub resource_groups: usize,
     prefix: &'static str,
 }
 
@@ -63,7 +65,7 @@ impl Contender {
         let azure = Simulator::start_with(|it| it.polls = 0);
         let mut tf = azure.workspace();
         tf.use_cli(CLI).unset_env("TF_LOG_PROVIDER").env("TF_LOG", "off");
-        Self { azure, tf, binary, prefix }
+        Self { azure, tf, binary, resource_groups: 1, prefix }
     }
 
     /// Declares `count` endpoints in one subnet, each to a storage account of its own.
@@ -72,7 +74,10 @@ impl Contender {
         azure.put(&self.subnet(), json!({"properties": {"addressPrefix": "10.0.16.0/20"}}));
         let target = azure.id("Microsoft.Storage/storageAccounts/target");
         (0..count).for_each(|n| azure.put(&format!("{target}{n}"), json!({"location": it.location})));
+        let (group, groups) = (&it.resource_group_name, self.resource_groups);
+        (0..groups).for_each(|n| azure.put(&format!("{}{n}", it.resource_group_id), json!({"location": it.location})));
         let endpoint = private_endpoint("all")
+            .and(format!(r#"resource_group_name = "{group}${{count.index % {groups}}}""#))
             .and(format!("count = {count}"))
             .and(r#"name = "endpoint${count.index}""#)
             .and(format!("subnet_id = {:?}", self.subnet()))
@@ -90,6 +95,18 @@ impl Contender {
         self.declare(count, has_zone_group);
         self.time(&["apply", "-auto-approve", "-parallelism=100"]);
         self.plan();
+    }
+
+    /// Has the provider create a Traffic Manager profile with this many endpoints.
+    pub fn populate_profile(&mut self, count: usize) {
+        let site = profile("site");
+        let endpoints = external_endpoint("all", &site)
+            .and(format!("count = {count}"))
+            .and(r#"name = "endpoint${count.index}""#)
+            .and(r#"target = "host${count.index}.example.com""#)
+            .and("priority = count.index + 1");
+        self.tf.config(format!("{site}{endpoints}").replace("azfix_", self.prefix));
+        self.time(&["apply", "-auto-approve"]);
     }
 
     /// A plan with refresh, which must be empty.

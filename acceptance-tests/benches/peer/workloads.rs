@@ -10,9 +10,11 @@ use crate::{exec, memory};
 
 type Workload = fn(&Contenders, &mut Table);
 
-pub const ALL: [(&str, Workload); 6] = [
+pub const ALL: [(&str, Workload); 8] = [
     ("one", plan_one),
     ("limit", plan_under_the_read_limit),
+    ("groups", plan_over_resource_groups),
+    ("profile", plan_of_a_profile),
     ("create", create),
     ("scale", scale),
     ("exec", exec::plans),
@@ -35,7 +37,7 @@ fn plan_under_the_read_limit(contenders: &Contenders, table: &mut Table) {
     let mut both = contenders.both();
     both.iter_mut().for_each(|it| it.populate(200, true));
     for (limit, work, [time, requests]) in [
-        (ReadLimit::Announced, "Plan, 200 endpoints, read limit", [Target::Ratio(3.0), Target::AtMost(410.0)]),
+        (ReadLimit::Announced, "Plan, 200 endpoints, read limit", [Target::Ratio(8.0), Target::AtMost(215.0)]),
         (ReadLimit::Silent, "The same, if ARM does not say how many reads are left", [Target::None; 2]),
     ] {
         both.iter().for_each(|it| it.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, limit)));
@@ -43,6 +45,29 @@ fn plan_under_the_read_limit(contenders: &Contenders, table: &mut Table) {
         table.compare(work, Unit::Seconds, seconds(&runs), time);
         table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), requests);
     }
+}
+
+fn plan_over_resource_groups(contenders: &Contenders, table: &mut Table) {
+    let mut both = contenders.both();
+    for contender in &mut both {
+        contender.resource_groups = 20;
+        contender.populate(200, true);
+        contender.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, ReadLimit::Announced));
+    }
+    let runs = medians(1, &both, Contender::plan);
+    table.compare("Plan, 200 endpoints in 20 resource groups", Unit::Seconds, seconds(&runs), Target::None);
+    table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), Target::AtMost(230.0));
+}
+
+fn plan_of_a_profile(contenders: &Contenders, table: &mut Table) {
+    let mut both = contenders.both();
+    for contender in &mut both {
+        contender.populate_profile(100);
+        contender.azure.behave(|it| it.latency = LATENCY);
+    }
+    let runs = medians(3, &both, Contender::plan);
+    table.compare("Plan, 100 endpoints of one profile", Unit::Seconds, seconds(&runs), Target::None);
+    table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), Target::AtMost(12.0));
 }
 
 fn create(contenders: &Contenders, table: &mut Table) {
@@ -71,10 +96,12 @@ fn scale(contenders: &Contenders, table: &mut Table) {
         it.azure.behave(|it| it.latency = LATENCY);
         it
     });
-    let [few, many] = seconds(&medians(3, &estates, Contender::plan));
+    let runs = medians(3, &estates, Contender::plan);
+    let [few, many] = seconds(&runs);
     let [few, many] = [few / 200.0, many / 2000.0].map(|seconds| seconds * 1000.0);
     table.add("Plan, for each of 200 endpoints, no read limit", Unit::Milliseconds, None, few, Target::None);
     table.add("Plan, for each of 2,000", Unit::Milliseconds, None, many, Target::AtMost(few * 1.5));
+    table.add("- requests, 1.05 for each at most", Unit::Count, None, runs[1].requests as f64, Target::AtMost(2100.0));
     if let Some(peak) = memory::peak_in_plan(&estates[1]) {
         table.add("- peak memory", Unit::Megabytes, None, megabytes(peak), Target::AtMost(50.0));
     }

@@ -37,6 +37,8 @@ pub struct Behaviour {
     pub redis_allows_echoed_put: bool,
     /// Deleting an endpoint removes its zone group. Otherwise the delete is refused while there is one.
     pub endpoint_delete_removes_zone_group: bool,
+    /// How long an endpoint's network interface is still there after the endpoint has gone (azurerm#28831).
+    pub interface_outlives_endpoint: Duration,
     /// Another PUT heals a `Failed` endpoint. Otherwise it fails the same way until the endpoint is deleted.
     pub put_heals_failed_endpoint: bool,
 
@@ -126,6 +128,7 @@ impl Default for Behaviour {
             redis_allows_patch: true,
             redis_allows_echoed_put: false,
             endpoint_delete_removes_zone_group: true,
+            interface_outlives_endpoint: Duration::ZERO,
             put_heals_failed_endpoint: true,
             profile_patch_clears_by_empty_list: true,
             profile_patch_clears_by_empty_string: true,

@@ -18,7 +18,7 @@ pub struct ApiManagement {
 
 #[async_trait::async_trait]
 impl Extension for ApiManagement {
-    fn error_rules(&self) -> &'static [Rule] {
+    fn error_rules(&self, _: &Value) -> &'static [Rule] {
         ERROR_RULES
     }
 

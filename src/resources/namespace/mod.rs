@@ -66,7 +66,8 @@ fn namespace(
             sub_resource(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
         ],
         unfinished_marker: Some("zone_redundant_reported"),
-        tag_routes: &[TagRoute::Patch],
+        // A geo-recovery secondary refuses its own PATCH, and the portal is said to tag it all the same.
+        tag_routes: &[TagRoute::Patch, TagRoute::TagsApi],
         validators: vec![identity::validate, firewall::validate],
         ..Resource::new(
             ResourceType { namespace: provider, levels: &["namespaces"] },

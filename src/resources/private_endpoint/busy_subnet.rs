@@ -4,14 +4,18 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::API_VERSION;
 use crate::arm::{self, Backoff, Cause, Class, ProvisioningState, Request};
 use crate::engine::locks::{Lock, LockKey};
-use crate::engine::{Admission, Context, Failure};
+use crate::engine::{Admission, Context, Failure, Fallible};
 use crate::sync::lock;
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// How long a subnet may be `Failed`, as it can be between the tries of its own writer, before a write gives up.
+const FAILED_PATIENCE: Duration = Duration::from_secs(150);
 
 /// Where Azure has told a writer that the subnet is busy.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,48 +25,62 @@ enum Objection {
     InTheOperation,
 }
 
+#[derive(Clone, Copy)]
+struct Subnet {
+    objection: Objection,
+    /// Since when every read has shown it as `Failed`.
+    failed_since: Option<Instant>,
+}
+
 /// The subnets that have been busy, by their IDs in lower case.
 #[derive(Default)]
-pub struct BusySubnets(Mutex<HashMap<String, Objection>>);
+pub struct BusySubnets(Mutex<HashMap<String, Subnet>>);
 
 impl BusySubnets {
-    pub fn note_error(&self, subnet: &str, error: &arm::Error) {
+    pub fn note_error(&self, id: &str, error: &arm::Error) {
         if error.class() == Class::NetworkBusy {
-            let new = if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
-            lock(&self.0).entry(subnet.to_lowercase()).and_modify(|old| *old = new.max(*old)).or_insert(new);
+            let objection =
+                if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
+            let mut subnets = lock(&self.0);
+            let subnet = subnets.entry(id.to_lowercase()).or_insert(Subnet { objection, failed_since: None });
+            subnet.objection = subnet.objection.max(objection);
         }
     }
 
-    pub async fn admit(&self, cx: &Context<'_>, subnet: &str) -> Admission {
-        if self.objection(subnet).is_none() {
-            return Admission::default();
+    pub async fn admit(&self, cx: &Context<'_>, id: &str) -> Fallible<Admission> {
+        if !lock(&self.0).contains_key(&id.to_lowercase()) {
+            return Ok(Admission::default());
         }
-        let guards = cx.acquire(vec![Lock::exclusive(LockKey::Subnet(subnet.to_owned()))]).await;
+        let guards = cx.acquire(vec![Lock::exclusive(LockKey::Subnet(id.to_owned()))]).await;
         // Running out of patience is no error.
-        let _ = tokio::time::timeout(PATIENCE, wait_until_idle(cx, subnet)).await;
+        let has_failed = tokio::time::timeout(PATIENCE, wait_until_idle(cx, id)).await == Ok(ProvisioningState::Failed);
 
+        let mut subnets = lock(&self.0);
+        let Some(subnet) = subnets.get_mut(&id.to_lowercase()) else { return Ok(Admission::default()) };
+        subnet.failed_since = has_failed.then(|| subnet.failed_since.unwrap_or_else(Instant::now));
+        // A write that Azure has not refused yet is still tried.
+        if subnet.failed_since.is_some_and(|since| since.elapsed() > FAILED_PATIENCE) && cx.has_written() {
+            let problem = format!("The subnet {id} is Failed, and waiting will not mend it. Write it again first.");
+            return Err(Failure::Message(problem));
+        }
         // An operation takes much longer than it keeps the subnet busy, so the next writer need not wait for its end,
         // unless that is where this subnet objects.
-        Admission { guards, ends_on_acceptance: self.objection(subnet) == Some(Objection::InTheAnswer) }
-    }
-
-    fn objection(&self, subnet: &str) -> Option<Objection> {
-        lock(&self.0).get(&subnet.to_lowercase()).copied()
+        Ok(Admission { guards, ends_on_acceptance: subnet.objection == Objection::InTheAnswer })
     }
 }
 
 /// Creating an endpoint takes no right to read its subnet, so an error here only leaves the backoff to do the job.
-async fn wait_until_idle(cx: &Context<'_>, subnet: &str) {
+async fn wait_until_idle(cx: &Context<'_>, subnet: &str) -> ProvisioningState {
     let (get, mut backoff) = (Request::get(subnet, API_VERSION), Backoff::polling());
     loop {
-        match cx.peek(&get).await {
-            Ok(body) if ProvisioningState::of(&body).is_in_progress() => {
+        match cx.peek(&get).await.map(|body| ProvisioningState::of(&body)) {
+            Ok(ProvisioningState::InProgress(_)) => {
                 cx.pause_after_error(&mut backoff, None, format!("{subnet} is being written.")).await;
             }
             Err(Failure::Azure(error)) if error.retry_after.is_some() => {
                 cx.pause_after_error(&mut backoff, error.retry_after, &error).await;
             }
-            _ => return,
+            state => return state.unwrap_or(ProvisioningState::Settled),
         }
     }
 }

@@ -107,6 +107,10 @@ pub fn target(endpoint: &Value) -> &str {
     if connection[BY_ID].is_set() { connection[BY_ID].text() } else { connection[BY_ALIAS].text() }
 }
 
+pub fn is_by_alias(endpoint: &Value) -> bool {
+    endpoint.get(BLOCK)[0].get(BY_ALIAS).is_set()
+}
+
 pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0);
     for connection in config[BLOCK].items() {

@@ -1,7 +1,7 @@
 //! What an endpoint adds to the lifecycle: turns at its target and its subnet, and its DNS zone group.
 
 use super::busy_subnet::BusySubnets;
-use super::{connection, zone_group, zone_group_writer};
+use super::{connection, interface, zone_group, zone_group_writer};
 use crate::arm::{self, Class, Rule};
 use crate::engine::locks::{Lock, LockKey};
 use crate::engine::{Admission, Context, Extension, Failure, Fallible, default};
@@ -20,7 +20,13 @@ const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a 
                                   while its target refuses those, run `terraform state rm` on this association first. \
                                   The membership then ends with the endpoint.";
 
+/// The first is for an endpoint to an alias alone.
 const ERROR_RULES: &[Rule] = &[
+    Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
+        .retries(28)
+        .advice("Check the connection's alias. azfix has given it ten minutes, which a new one can need."),
+    Rule::new("InvalidPrivateLinkServiceId", Class::Transient).retries(5).advice("Check the connection's target."),
+    Rule::new("ResourceNotFound", Class::Transient).saying("privateendpointconnectionproxies"),
     // The target answers with its own codes, so this part can never be complete. The provider's
     // `additional_retryable_error_codes` adds to it.
     Rule::new("StorageAccountOperationInProgress", Class::Busy),
@@ -28,8 +34,6 @@ const ERROR_RULES: &[Rule] = &[
     Rule::new("ConflictError", Class::Busy),
     Rule::new("ConcurrentUpdateError", Class::Busy),
     Rule::new("PreconditionFailed", Class::Busy).saying("call to microsoft."),
-    Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
-        .advice("Check the connection's target. A new alias can take some minutes to become usable."),
     Rule::new("BadRequest", Class::Final).saying("geo replicated").advice(
         "Azure checks every full write of an endpoint with its target, and a geo-replicated cache refuses. Unlink \
          the cache for this change, and link it again afterwards.",
@@ -51,8 +55,8 @@ pub struct PrivateEndpoint {
 
 #[async_trait::async_trait]
 impl Extension for PrivateEndpoint {
-    fn error_rules(&self) -> &'static [Rule] {
-        ERROR_RULES
+    fn error_rules(&self, endpoint: &Value) -> &'static [Rule] {
+        if connection::is_by_alias(endpoint) { ERROR_RULES } else { &ERROR_RULES[1..] }
     }
 
     /// Many targets take one endpoint at a time. Endpoints share their network, and keep out only its own writers.
@@ -66,7 +70,7 @@ impl Extension for PrivateEndpoint {
         locks
     }
 
-    async fn admit(&self, cx: &Context<'_>) -> Admission {
+    async fn admit(&self, cx: &Context<'_>) -> Fallible<Admission> {
         self.busy_subnets.admit(cx, cx.object_state()["subnet_id"].text()).await
     }
 
@@ -108,5 +112,10 @@ impl Extension for PrivateEndpoint {
 
     async fn delete(&self, cx: &Context<'_>) -> Fallible {
         zone_group_writer::delete_with_endpoint(cx).await
+    }
+
+    async fn after_delete(&self, cx: &Context<'_>) {
+        cx.unlock();
+        interface::await_removal(cx).await;
     }
 }

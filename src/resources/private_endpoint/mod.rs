@@ -5,6 +5,7 @@ pub mod association;
 mod busy_subnet;
 mod connection;
 mod extension;
+mod interface;
 mod zone_group;
 mod zone_group_writer;
 
@@ -41,6 +42,7 @@ pub fn resource() -> Resource {
         tag_routes: &[TagRoute::TagsApi, TagRoute::Patch, TagRoute::Put],
         validators: vec![connection::validate, zone_group::validate],
         plan_checks: vec![connection::check_plan, zone_group::check_plan],
+        is_listed_alike: true,
         unfinished_marker: Some("private_dns_zone_configs"),
         ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
     }

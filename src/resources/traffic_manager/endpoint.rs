@@ -93,6 +93,7 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
         },
         fixed_body: json!({"type": format!("{}/{}", kind.namespace, kind.levels.join("/"))}),
         validators: vec![validate],
+        is_listed_alike: true,
         ..Resource::new(kind, API_VERSION, Update::Put { without: derived }, fields)
     }
 }

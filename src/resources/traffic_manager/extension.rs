@@ -1,6 +1,7 @@
 //! What profiles and their endpoints add to the lifecycle.
 
 use super::priorities::Priorities;
+use crate::arm::{Class, Rule};
 use crate::engine::locks::{Lock, LockKey};
 use crate::engine::{Context, Extension, Failure, Fallible, default};
 use crate::id::ResourceId;
@@ -13,12 +14,19 @@ const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which
     reads the profile and PUTs it back whole. That has a race: an endpoint which something else adds between the read \
     and the PUT is deleted.";
 
+/// Another process has written the profile's document at the same time.
+const ERROR_RULES: &[Rule] = &[Rule::new("Conflict", Class::Busy).saying("conflicting changes")];
+
 pub struct Profile {
     pub allows_put: bool,
 }
 
 #[async_trait::async_trait]
 impl Extension for Profile {
+    fn error_rules(&self, _: &Value) -> &'static [Rule] {
+        ERROR_RULES
+    }
+
     /// A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
     async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
         let cleared = edit.cleared();
@@ -50,6 +58,10 @@ impl Endpoint {
 
 #[async_trait::async_trait]
 impl Extension for Endpoint {
+    fn error_rules(&self, _: &Value) -> &'static [Rule] {
+        ERROR_RULES
+    }
+
     fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
         self.priorities.check_plan(resource, change, diagnostics);
     }

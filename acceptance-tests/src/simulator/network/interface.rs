@@ -4,15 +4,28 @@ use serde_json::{Value, json};
 
 use super::subnets;
 use super::targets::Member;
+use crate::Request;
 use crate::simulator::azure::Azure;
 use crate::simulator::id;
 use crate::simulator::json::{guid, items, text, weak_etag};
+use crate::simulator::operations::Style;
 use crate::simulator::reply::{Answer, refuse_if};
 
 const TYPE: &str = "Microsoft.Network/networkInterfaces";
 
 pub fn id_of(endpoint: &Value) -> &str {
     id::of(&endpoint["properties"]["networkInterfaces"][0])
+}
+
+/// Removes the interface of an endpoint that is gone, at once or as an operation of its own that nobody polls.
+pub fn remove(azure: &mut Azure, id: &str) {
+    let (id, delay) = (id.to_owned(), azure.behaviour.interface_outlives_endpoint);
+    if delay.is_zero() {
+        return azure.remove(&id);
+    }
+    let usual = std::mem::replace(&mut azure.behaviour.operation_time, delay);
+    azure.begin(&Request::new("DELETE", &id, Value::Null), Style::Network, move |azure, _| azure.remove(&id));
+    azure.behaviour.operation_time = usual;
 }
 
 /// The properties of each IP configuration of the endpoint's interface.

@@ -242,7 +242,7 @@ fn delete(azure: &mut Azure, request: &Request) -> Answer {
             return azure.set_state(&id, "Failed");
         }
         if azure.find(interface::id_of(&endpoint)).is_some() {
-            azure.remove(interface::id_of(&endpoint));
+            interface::remove(azure, interface::id_of(&endpoint));
         }
         azure.remove(&id);
     });

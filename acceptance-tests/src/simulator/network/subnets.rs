@@ -167,7 +167,10 @@ fn require_unused(azure: &Azure, subnet: &str, code: &str) -> Answer<()> {
 /// Turns the write away if its subnet is busy, or dooms the operation that it is about to start.
 pub fn admit(azure: &mut Azure, subnet: &str, writer: &str) -> Answer<()> {
     azure.look_at_exactly(subnet);
-    let mut refusal = azure.is_busy(subnet).then_some(Refusal::OnRequest);
+    // Reported by cloud-provider-azure: a failed subnet gives the same codes as a busy one, and says "Failed".
+    let has_failed = azure.find(subnet).is_some_and(|it| it["properties"]["provisioningState"] == "Failed");
+    let state = if has_failed { "Failed" } else { "Updating" };
+    let mut refusal = (has_failed || azure.is_busy(subnet)).then_some(Refusal::OnRequest);
     if let Some(occupation) = azure.subnets.occupations.get_mut(&id::key(subnet)) {
         refusal = occupation.is_on().then_some(occupation.refusal).or(refusal);
         occupation.looks += 1;
@@ -178,7 +181,7 @@ pub fn admit(azure: &mut Azure, subnet: &str, writer: &str) -> Answer<()> {
     let cause = "ReferencedResourceNotProvisioned";
     let message = format!(
         "Cannot proceed with operation because resource {subnet} used by resource {writer} is not in Succeeded state. \
-         Resource is in Updating state and the last operation that updated/is updating the resource is \
+         Resource is in {state} state and the last operation that updated/is updating the resource is \
          PutSubnetOperation."
     );
     match refusal {
