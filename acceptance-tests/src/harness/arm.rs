@@ -11,13 +11,14 @@ use serde_json::Value;
 pub(super) const USER_AGENT: &str = "azfix-acceptance-tests";
 
 /// The API version for paths that hold the given text. The first match counts.
-const VERSIONS: [(&str, &str); 8] = [
+const VERSIONS: [(&str, &str); 9] = [
     ("/microsoft.resources/", "2021-04-01"),
     ("/trafficmanager", "2022-04-01"),
     ("/privatednszones", "2024-06-01"),
     ("/microsoft.network/", "2025-01-01"),
     ("/microsoft.apimanagement/", "2024-05-01"),
     ("/microsoft.cache/", "2024-11-01"),
+    ("/microsoft.keyvault/", "2023-07-01"),
     ("/microsoft.managedidentity/", "2023-01-31"),
     ("/namespaces", "2024-01-01"),
 ];

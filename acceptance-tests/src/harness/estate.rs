@@ -1,4 +1,4 @@
-//! One configuration of all eight resources, and the edits by which a user takes it from one provider to another.
+//! One configuration of every resource, and the edits by which a user takes it from one provider to another.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -29,8 +29,8 @@ impl Estate {
         Self(hcl.into())
     }
 
-    /// Each resource both with only what it requires and with most of what it takes. It needs
-    /// [`Simulator::start_for_estate`].
+    /// Each resource with an object of its own, both with only what it requires and with most of what it takes. It
+    /// needs [`Simulator::start_for_estate`].
     pub fn whole() -> Self {
         Self::unfiltered().without_built_in_host_name()
     }
@@ -41,6 +41,11 @@ impl Estate {
 
     pub fn minimal() -> Self {
         Self::new(include_str!("../../fixtures/estate/minimal.tf"))
+    }
+
+    /// The four resources that are a part of another's object, and their hosts.
+    pub fn companions() -> Self {
+        Self::new(include_str!("../../fixtures/estate/companions.tf"))
     }
 
     /// The minimal resources but API Management, with `label` in their names, for a portable scenario.

@@ -1,4 +1,4 @@
-//! The examples that the reference pages embed are applied and destroyed.
+//! The examples that the reference pages embed are applied and destroyed. Four more are in `companions.rs`.
 
 use std::fs;
 
@@ -14,7 +14,7 @@ scenarios! {
     the_api_management_examples_run: Apim,
 }
 
-fn example(path: &str) -> String {
+pub fn example(path: &str) -> String {
     fs::read_to_string(tools::repository().join("examples").join(path))
         .unwrap_or_else(|error| panic!("{path}: {error}"))
 }

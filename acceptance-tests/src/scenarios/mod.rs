@@ -50,6 +50,7 @@ macro_rules! scenarios {
 
 mod adoption;
 pub mod api_management;
+mod companions;
 mod examples;
 pub mod namespaces;
 mod private_endpoint;
@@ -63,6 +64,7 @@ pub fn all() -> Vec<Scenario> {
     [
         adoption::all(),
         api_management::all(),
+        companions::all(),
         examples::all(),
         namespaces::all(),
         private_endpoint::all(),

@@ -96,6 +96,11 @@ fn fill_in(azure: &mut Azure, object: &mut Value, live: &Value) {
             let alias = format!("{}.{}.{region}.azure.privatelinkservice", id::name(&id), guid());
             properties["alias"] = or(&live["alias"], alias);
         }
+        // By the specification. No vault answers at this URL.
+        "microsoft.keyvault/vaults/keys" => {
+            let vault = id::name(id::top(&id));
+            properties["keyUri"] = json!(format!("https://{vault}.vault.example.com/keys/{}", id::name(&id)));
+        }
         "microsoft.cache/redis" => {
             let host = format!("{}.redis.cache.windows.net", id::name(&id));
             let links = items(&live["linkedServers"]);

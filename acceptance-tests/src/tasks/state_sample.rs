@@ -1,4 +1,4 @@
-//! `cargo state-sample`: has a provider apply all eight resources to the simulator, and keeps the state it wrote.
+//! `cargo state-sample`: has a provider apply the estate to the simulator, and keeps the state it wrote.
 
 use anyhow::{Result, ensure};
 
@@ -20,7 +20,7 @@ pub enum Writer {
 
 pub fn run(writer: Writer) -> Result<()> {
     let (azurerm, estate) = match writer {
-        Writer::Azfix => (None, Estate::whole()),
+        Writer::Azfix => (None, Estate::new(format!("{}\n{}", Estate::whole(), Estate::companions()))),
         Writer::Azurerm3 => (Some(Tool::AZURERM_3), Estate::for_azurerm_3()),
         Writer::Azurerm4 => (Some(Tool::AZURERM_4), Estate::for_azurerm_4()),
     };

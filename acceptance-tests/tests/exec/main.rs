@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod commands;
+mod companions;
 mod differential;
 mod processes;
 mod provider_block;

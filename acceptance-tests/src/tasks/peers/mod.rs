@@ -1,5 +1,6 @@
 //! `cargo peers`: the real azurerm against the simulator.
 
+mod companions;
 mod exec;
 mod faults;
 mod prerequisites;
@@ -19,7 +20,15 @@ const WIDTH: usize = 10;
 pub fn run(filter: &str) -> ExitCode {
     let exec = if cfg!(unix) { exec::CHECKS } else { &[] };
     // The longest come first.
-    let checks = [switching::CHECKS, exec, prerequisites::CHECKS, faults::CHECKS, surprises::CHECKS, schema::CHECKS];
+    let checks = [
+        switching::CHECKS,
+        exec,
+        companions::CHECKS,
+        prerequisites::CHECKS,
+        faults::CHECKS,
+        surprises::CHECKS,
+        schema::CHECKS,
+    ];
     run_checks(&checks.concat(), filter, WIDTH)
 }
 

@@ -1,4 +1,4 @@
-//! All eight resources go from azurerm to azfix and back by each route, with no write and no replacement.
+//! The estate goes from azurerm to azfix and back by each route, with no write and no replacement.
 
 use std::thread;
 
@@ -41,11 +41,11 @@ const REMOVED_IN_5: [&str; 8] = [
 ];
 
 /// An estate that azurerm has applied. No route writes to Azure, so each can start from a copy of its state.
-struct Origin {
-    azure: Simulator,
-    azurerm: Tool,
-    estate: Estate,
-    state: Value,
+pub struct Origin {
+    pub azure: Simulator,
+    pub azurerm: Tool,
+    pub estate: Estate,
+    pub state: Value,
 }
 
 type Route = fn(&Origin) -> String;
@@ -63,7 +63,7 @@ impl Origin {
         tf
     }
 
-    fn take(&self, routes: &[Route]) -> String {
+    pub fn take(&self, routes: &[Route]) -> String {
         let lines: Vec<String> = thread::scope(|scope| {
             let running: Vec<_> = routes.iter().map(|route| scope.spawn(|| route(self))).collect();
             running.into_iter().map(|route| route.join().expect("a route failed")).collect()
@@ -107,7 +107,7 @@ fn from_azfix() -> String {
     )
 }
 
-fn one_line_and_back(origin: &Origin) -> String {
+pub fn one_line_and_back(origin: &Origin) -> String {
     let mut tf = origin.workspace(Tool::TERRAFORM_1_15);
     switch(&mut tf, &origin.estate.served_by_azfix(), "azfix");
     tf.assert_settled();
@@ -115,7 +115,7 @@ fn one_line_and_back(origin: &Origin) -> String {
     "`provider = azfix`, and deleting it again: empty plans.".into()
 }
 
-fn moved_and_back(origin: &Origin, cli: Tool, cli_name: &str) -> String {
+pub fn moved_and_back(origin: &Origin, cli: Tool, cli_name: &str) -> String {
     let (in_azurerm, in_azfix) = (&origin.estate, origin.estate.as_azfix());
     let mut tf = origin.workspace(cli);
     switch(&mut tf, &in_azfix.moved_from(in_azurerm), "azfix");
@@ -175,7 +175,7 @@ fn remove_everywhere(json: &mut Value, names: &[&str]) {
 
 /// Takes one step: the plan is empty, the apply writes nothing, and `provider` then holds the same objects.
 #[track_caller]
-fn switch(tf: &mut Workspace, estate: &Estate, provider: &str) {
+pub fn switch(tf: &mut Workspace, estate: &Estate, provider: &str) {
     let objects = |tf: &Workspace| tf.ids().into_values().map(|id| id.to_lowercase()).collect::<Vec<_>>();
     let before = objects(tf);
     let plan = tf.estate(estate).plan();

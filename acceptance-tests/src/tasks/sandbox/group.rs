@@ -16,8 +16,8 @@ const MARK: (&str, &str) = ("azfix-sandbox", "disposable");
 const CREATED: &str = "azfix-sandbox-created";
 
 /// A new subscription has none of these registered, and neither azurerm nor the probes register them.
-const RESOURCE_PROVIDERS: [&str; 6] =
-    ["ApiManagement", "Cache", "EventHub", "ManagedIdentity", "Network", "ServiceBus"];
+const RESOURCE_PROVIDERS: [&str; 7] =
+    ["ApiManagement", "Cache", "EventHub", "KeyVault", "ManagedIdentity", "Network", "ServiceBus"];
 
 /// The only lock that the suite makes. A group cannot be deleted while it is there.
 pub fn lock_of(group_id: &str) -> String {
