@@ -17,22 +17,21 @@ fn each_alias_has_its_own_subscription_on_both_sides() {
     let azure = simulator();
     let group = azure.prerequisites().resource_group_id.replace(SUBSCRIPTION_ID, OTHER_SUBSCRIPTION_ID);
     azure.put(&group, json!({"location": azure.prerequisites().location}));
-    let alias = format!(
-        r#"provider "azurerm" {{
-             alias           = "other"
-             subscription_id = "{OTHER_SUBSCRIPTION_ID}"
-             {AZURERM_BLOCK}
-           }}
-           data "azurerm_client_config" "other" {{ provider = azurerm.other }}"#
-    );
+    let alias = format!("alias = \"other\"\nsubscription_id = \"{OTHER_SUBSCRIPTION_ID}\"\n{AZURERM_BLOCK}");
+    let alias = format!("provider \"azurerm\" {{\n{alias}\n}}");
     let (here, there) = (profile("here"), profile("there").and("provider = azurerm.other"));
-    let tf = initialized(&azure, Tool::OPENTOFU_1_11, &[&alias, &CLIENT, &here, &there]);
+    // Each is read once both blocks have been configured.
+    let client = |label: &str, provider: &str| {
+        let members = format!("provider = {provider}\ndepends_on = [{}, {}]", &*here, &*there);
+        format!("data \"azurerm_client_config\" \"{label}\" {{\n{members}\n}}")
+    };
+    let clients = [client("here", "azurerm"), client("there", "azurerm.other")].join("\n");
+    let tf = initialized(&azure, Tool::OPENTOFU_1_11, &[&alias, &clients, &here, &there]);
     tf.apply_leaving_a_diff();
 
-    for (client, profile, subscription) in [("current", here, SUBSCRIPTION_ID), ("other", there, OTHER_SUBSCRIPTION_ID)]
-    {
-        assert_eq!(tf.state(&format!("data.azurerm_client_config.{client}"))["subscription_id"], subscription);
-        assert!(tf.id(&address(&profile)).contains(subscription));
+    for (label, subscription) in [("here", SUBSCRIPTION_ID), ("there", OTHER_SUBSCRIPTION_ID)] {
+        assert_eq!(tf.state(&format!("data.azurerm_client_config.{label}"))["subscription_id"], subscription);
+        assert!(tf.id(&format!("azurerm_traffic_manager_profile.{label}")).contains(subscription));
     }
     let plan = tf.assert_settled();
     assert_eq!(plan.log.matches("Started azurerm").count(), 2, "one process for each provider block");
