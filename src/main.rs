@@ -46,6 +46,7 @@ enum Command {
 }
 
 #[derive(Args)]
+#[cfg_attr(not(unix), allow(dead_code, reason = "`exec` only says that it cannot run"))]
 struct Exec {
     /// Leave this type to azurerm, such as azurerm_api_management. Repeat it, or part several by commas
     #[arg(long, value_name = "TYPE", value_delimiter = ',')]

@@ -65,7 +65,8 @@ async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fal
 }
 
 async fn get(cx: &Context<'_>, stage: Stage) -> Fallible<Json> {
-    let found = if stage == Stage::Confirmed { cx.arm.find(&cx.get()).await? } else { slice::find_expected(cx).await? };
+    let found =
+        if stage == Stage::Confirmed { cx.arm.find(&cx.get()).await? } else { slice::find_expected(cx).await? };
     let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || slice::is_pending(stage, body);
     found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
 }
