@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::lag::{BRIEF_LAG, Rereads};
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
+use super::lag::{LAG, Rereads};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::schema::{Operation, Resource};
 use crate::value::{Diagnostics, Value};
@@ -86,7 +86,7 @@ impl Context<'_> {
             // With no operation to ask, `Failed` is the only sign that the delete has failed.
             if completion == Completion::Succeeded || !ProvisioningState::has_failed(&answer.body) {
                 self.pause(&mut backoff, None, format!("{still_there}.")).await;
-            } else if !rereads.wait(self, BRIEF_LAG, format!("{still_there}.")).await {
+            } else if !rereads.wait(self, LAG, format!("{still_there}.")).await {
                 return Err(Failure::Message(format!("{still_there}, in the state Failed.")));
             }
         }

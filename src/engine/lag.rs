@@ -48,13 +48,27 @@ enum Outdated {
     Body(Json),
     /// The object has been deleted.
     AnyBody,
+    /// It has been written anew since it failed, or since one that may have failed was deleted.
+    AnyFailure,
+}
+
+impl Outdated {
+    fn covers(&self, body: &Json) -> bool {
+        match self {
+            Self::Body(old) => old == body,
+            Self::AnyBody => true,
+            Self::AnyFailure => ProvisioningState::has_failed(body),
+        }
+    }
 }
 
 impl RecentWrites {
     /// `before` is what the object was until now, or `None` if it did not exist.
     fn note_write(&self, path: &str, before: Option<&Json>) {
         self.edit(path, |entries| {
-            entries.retain(|(_, outdated)| *outdated != Outdated::AnyBody);
+            for (_, outdated) in entries.iter_mut().filter(|(_, outdated)| *outdated == Outdated::AnyBody) {
+                *outdated = Outdated::AnyFailure;
+            }
             entries.extend(before.map(|body| (Instant::now(), Outdated::Body(body.clone()))));
         });
     }
@@ -63,10 +77,13 @@ impl RecentWrites {
         self.edit(path, |entries| entries.push((Instant::now(), Outdated::AnyBody)));
     }
 
+    /// Azure has accepted a write in place of one whose operation failed.
+    pub(super) fn note_second_try(&self, path: &str) {
+        self.edit(path, |entries| entries.push((Instant::now(), Outdated::AnyFailure)));
+    }
+
     fn is_outdated(&self, path: &str, body: &Json) -> bool {
-        let is_it = |(since, outdated): &(Instant, Outdated)| {
-            since.elapsed() < LAG && !matches!(outdated, Outdated::Body(old) if old != body)
-        };
+        let is_it = |(since, outdated): &(Instant, Outdated)| since.elapsed() < LAG && outdated.covers(body);
         lock(&self.0).get(&path.to_lowercase()).is_some_and(|entries| entries.iter().any(is_it))
     }
 

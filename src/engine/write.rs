@@ -39,7 +39,8 @@ impl Context<'_> {
     /// Sends a write once, and follows its long-running operation. Call it within [`retry_write`](Self::retry_write).
     pub async fn send(&self, request: &Request) -> Fallible<Completion> {
         let note = |sent| self.note_sent(request.path(), sent);
-        let is_first = !self.sent_to(request.path()).may_have_landed();
+        let earlier = self.sent_to(request.path());
+        let is_first = !earlier.may_have_landed();
         // The record comes first, since the call can be cut off while the request is on its way.
         if is_first {
             note(Sent::Possibly);
@@ -50,7 +51,11 @@ impl Context<'_> {
             }
         })?;
         note(Sent::Accepted);
-        Ok(self.arm.follow(request, &accepted).await.inspect_err(|_| note(Sent::Failed))?)
+        let completion = self.arm.follow(request, &accepted).await.inspect_err(|_| note(Sent::Failed))?;
+        if earlier == Sent::Failed {
+            self.engine.recent_writes.note_second_try(request.path());
+        }
+        Ok(completion)
     }
 
     /// Takes the call's locks, unless it holds them.
@@ -59,6 +64,11 @@ impl Context<'_> {
             let guards = self.acquire(self.extension.locks(&self.id.object, self.object_state())).await;
             *lock(&self.held_locks) = Some(guards);
         }
+    }
+
+    /// Keeps the locks even while a first write is retried, since what is sent was decided under them.
+    pub fn keep_locks(&self) {
+        self.progress().has_begun = true;
     }
 
     /// Lets other writers go. The next write takes the locks again.

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::subject::{Subject, assert_fails, assert_silent};
-use super::{APIM, ENDPOINT, EVENT_HUBS, MINUTE, SERVICE_BUS, SLOW, TOP_LEVEL, breakdown, denial};
+use super::{APIM, ENDPOINT, EVENT_HUBS, MINUTE, SERVICE_BUS, SLOW, TOP_LEVEL, breakdown, busy, denial};
 use crate::cases::{KINDS, test_each_resource};
 use crate::rig::paused;
 
@@ -158,5 +158,31 @@ fn a_later_step_does_not_undo_an_earlier_one_from_an_old_read() {
         it.azure.lag("*", lag);
         paused(assert_unnoticed(it.edit().set(&json!({"public_network_access_enabled": false}))));
         assert_eq!(it.live("/properties/publicNetworkAccess"), "Disabled");
+    }
+}
+
+#[test]
+fn a_replacement_is_not_taken_for_the_failed_one_that_it_replaces() {
+    for kind in SLOW {
+        for lag in LAGS {
+            let mut it = Subject::new(kind);
+            it.azure.on("PUT", &it.id).times(1).fail_operation(breakdown());
+            assert_fails(&paused(it.apply()));
+            it.azure.lag("*", lag);
+            let said = paused(it.apply());
+            it.assert_kept(&said);
+        }
+    }
+}
+
+#[test]
+fn a_write_that_heals_is_not_taken_for_the_failed_one_before_it() {
+    for lag in LAGS {
+        // Its create can be polled, and the PUT that follows cannot.
+        let mut it = lagging(SERVICE_BUS, "*", lag);
+        it.azure.behave(|azure| azure.polls = 3);
+        it.azure.on("PUT", &it.id).times(1).fail_operation(busy());
+        let said = paused(it.apply());
+        it.assert_kept(&said);
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use acceptance_tests::Requests;
+use acceptance_tests::simulator::arm_error;
 use azfix::value::Json;
 use futures::stream::{self, StreamExt};
 use serde_json::json;
@@ -253,4 +254,13 @@ fn a_swap_stopped_at_any_request_leaves_no_endpoint_parked() {
             endpoints.assert_applies(DEFAULT_PARALLELISM);
         }
     }
+}
+
+#[test]
+fn a_swap_whose_first_move_is_throttled_is_made_once() {
+    let mut endpoints = Endpoints::new(&[1, 2]);
+    endpoints.template.azure.on("PATCH", "*").times(2).answer(429, arm_error("TooManyRequests", "Throttled."));
+    endpoints.want(&[2, 1]).assert_applies(DEFAULT_PARALLELISM);
+    let moves = endpoints.writes().iter().filter(|write| write.status == 200).count();
+    assert_eq!(moves, 3, "{}", endpoints.writes());
 }

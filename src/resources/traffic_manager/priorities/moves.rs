@@ -95,6 +95,7 @@ impl Ranking {
     pub async fn make(&self, cx: &Context<'_>, moves: Vec<Move>) -> Fallible {
         let begun = Arc::<Mutex<Vec<Move>>>::default();
         cx.undo_on_failure(MoveBack { ranking: self.clone(), begun: begun.clone() });
+        cx.keep_locks();
         for step in moves {
             lock(&begun).push(step.clone());
             self.set(cx, &step.endpoint, step.from, step.to).await?;
