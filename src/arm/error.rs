@@ -130,7 +130,8 @@ impl Error {
     /// Whether Azure has turned the write down, as opposed to being busy, broken or out of reach.
     pub fn is_refusal(&self) -> bool {
         let is_final = matches!(self.class(), Class::Final | Class::Denied | Class::Unregistered);
-        self.cause == Cause::Operation || (is_final && matches!(self.cause, Cause::Status(_)))
+        let is_stray = self.has_status(404) && !self.is_not_found();
+        self.cause == Cause::Operation || (is_final && !is_stray && matches!(self.cause, Cause::Status(_)))
     }
 
     pub fn has_code(&self, code: &str) -> bool {

@@ -167,3 +167,14 @@ fn each_recorded_code_for_a_deleted_namespace_means_gone() {
         }
     }
 }
+
+#[test]
+fn another_404_is_no_refusal_of_a_zone_group() {
+    for body in other_404s() {
+        let mut it = Subject::new(ENDPOINT);
+        it.azure.on("GET", "privateDnsZoneGroups").times(1).answer(404, body);
+        let said = paused(it.apply());
+        it.assert_kept(&said);
+        paused(it.converge());
+    }
+}
