@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::read::{Reader, Scope, items};
-use super::rebase::{Versions, rebase};
+use super::rebase::{Versions, rebase_in};
 use super::{Edit, Live, resolve};
 use crate::schema::{Field, Nested, Origin, Requirement, Shape};
 use crate::value::{Json, Value};
@@ -47,7 +47,7 @@ impl<'a> Overlay<'a> {
     fn rebased(&self, field: &Field, Pair { prior, planned }: Pair, object: &Json) -> Value {
         let Some(lens) = &field.lens else { return planned.clone() };
         let live = self.reader.decode(field, &lens.get(object), prior);
-        rebase(field, Versions { prior, planned, live: &live })
+        rebase_in(self.edit, field, Versions { prior, planned, live: &live })
     }
 
     /// Whether Azure has a block just as it is wanted, so that not even its secrets need repeating.

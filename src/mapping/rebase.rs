@@ -3,6 +3,7 @@
 //! The plan is the whole mandate. What differs between prior and planned takes its planned value, and everything else
 //! stays as Azure has it now, down to one member of a block or one item of a list.
 
+use super::Edit;
 use super::overlay::has_new_secret;
 use crate::schema::{Field, Nested, Origin, Shape};
 use crate::value::Value;
@@ -15,8 +16,24 @@ pub(super) struct Versions<'a> {
     pub live: &'a Value,
 }
 
-/// What the field has to become.
-pub(super) fn rebase(field: &Field, versions: Versions) -> Value {
+/// What a top-level field has to become.
+pub(super) fn rebase_in(edit: &Edit, field: &Field, versions: Versions) -> Value {
+    let rebased = rebase(field, versions);
+    let is_added = !edit.is_create() && versions.prior.is_empty() && versions.live.is_set();
+    let (Some(nested), [item], true) = (field.nested(), rebased.items(), is_added) else { return rebased };
+
+    // A new block repeats arguments that the plan does not change. It must not undo someone's tightening of one.
+    let mut item = item.clone();
+    for member in nested.fields.iter().filter(|it| it.repeats_argument && !edit.change().touches(&[it.name])) {
+        let live = &versions.live[0][member.name];
+        if member.is_weaker.is_some_and(|is_weaker| is_weaker(live, &item[member.name])) {
+            item.set(member.name, live.clone());
+        }
+    }
+    Value::List(vec![item])
+}
+
+fn rebase(field: &Field, versions: Versions) -> Value {
     let Versions { prior, planned, live } = versions;
     if field.is_computed() || planned.is_unknown() {
         return planned.clone();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Edit;
-use super::rebase::{Versions, rebase};
+use super::rebase::{Versions, rebase_in};
 use crate::schema::{Change, Difference, Field, Omitted, Requirement, Role};
 use crate::value::{Path, Value};
 
@@ -71,7 +71,7 @@ fn after_update(edit: &Edit, base: &Value, actual: &Value) -> Vec<Unstored> {
     let mut found = Vec::new();
     for field in edit.resource.fields.iter().filter(|field| !field.is_computed() && edit.change().alters(field)) {
         let [prior, planned, live] = [&edit.prior, &expected, base].map(|resource| &resource[field.name]);
-        expected.set(field.name, rebase(field, Versions { prior, planned, live }));
+        expected.set(field.name, rebase_in(edit, field, Versions { prior, planned, live }));
         found.extend(mismatches(field, &expected, actual));
     }
     found

@@ -78,6 +78,7 @@ impl Field {
             alias: None,
             deprecated: false,
             needs_settled: false,
+            repeats_argument: false,
             is_weaker: None,
         }
     }
@@ -133,6 +134,10 @@ impl Field {
 
     pub fn weaker_if(self, is_weaker: fn(declared: &Value, stored: &Value) -> bool) -> Self {
         Self { is_weaker: Some(is_weaker), ..self }
+    }
+
+    pub fn repeating_argument(self) -> Self {
+        Self { repeats_argument: true, ..self }
     }
 
     pub fn sensitive(self) -> Self {

@@ -33,6 +33,8 @@ pub struct Field {
     pub deprecated: bool,
     /// Whether Azure's answer is stale while the resource is in transition.
     pub needs_settled: bool,
+    /// Whether this member of a block is the same setting as the resource's own argument of its name.
+    pub repeats_argument: bool,
     /// Set on what protects the resource. It says whether the value that Azure stored is less secure than declared.
     pub is_weaker: Option<fn(declared: &Value, stored: &Value) -> bool>,
 }

@@ -67,6 +67,7 @@ pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
         .default(true)
         .at(lens::enabled("publicNetworkAccess"))
         .secure_when(false)
+        .repeating_argument()
         .when_omitted(Omitted::Rule(|config, _| config[ACCESS].or(&OPEN).clone()));
     block(
         name,

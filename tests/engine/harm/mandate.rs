@@ -62,6 +62,18 @@ fn an_ip_rule_does_not_turn_public_access_back_on() {
 }
 
 #[test]
+fn a_new_rule_set_does_not_turn_public_access_back_on() {
+    let rules = [
+        (SERVICE_BUS, "network_rule_set", json!({"default_action": "Deny", "ip_rules": ["192.0.2.0/24"]})),
+        (EVENT_HUBS, "network_rulesets", json!({"default_action": "Deny", "ip_rule": [{"ip_mask": "192.0.2.0/24"}]})),
+    ];
+    for (kind, block, rules) in rules {
+        let saved = Saved::plan(kind, &json!({block: null}), (&format!("/{block}"), json!([rules])));
+        saved.assert_spares("", "/properties/publicNetworkAccess", "Disabled");
+    }
+}
+
+#[test]
 fn an_ip_rule_spares_the_trusted_services() {
     for saved in ip_rule_edits() {
         saved.assert_spares(RULE_SET, "/properties/trustedServiceAccessEnabled", true);
