@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use acceptance_tests::simulator::IN_PROCESS_HOST;
 use azfix::arm::limits;
 use http::Response;
 use serde_json::json;
@@ -20,7 +21,7 @@ fn refresh_with(end: &'static str, reply: impl Fn(usize, &str) -> String + Send 
         let prior = core.state.clone();
         core.provider = Provider::through(&case.azure, move |request| match request.uri().path().ends_with(end) {
             true => {
-                let link = format!("https://{}{}?page=", azure.host(), request.uri().path());
+                let link = format!("https://{IN_PROCESS_HOST}{}?page=", request.uri().path());
                 Some(Response::new(reply(count.fetch_add(1, Ordering::Relaxed), &link)))
             }
             false => azure.answer(request),

@@ -5,6 +5,7 @@ mod candidates;
 mod cases;
 mod etags;
 mod harm;
+mod histories;
 mod interruption;
 mod limits;
 mod properties;

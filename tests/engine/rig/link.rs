@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use acceptance_tests::Simulator;
-use acceptance_tests::simulator::{SUBSCRIPTION_ID, TENANT_ID};
+use acceptance_tests::simulator::{IN_PROCESS_HOST, SUBSCRIPTION_ID, TENANT_ID};
 use azfix::arm::auth::{Issuer, SignInError, Token, Tokens};
 use azfix::arm::{Cause, Options, Registration, Transport, TransportError};
 use azfix::provider::{self, Connection};
@@ -39,6 +39,9 @@ struct Conditions {
     /// How many more answers arrive. After them, the next request is performed and then nothing gets through.
     answers_left: Option<usize>,
     is_dead: bool,
+    cut_off_until: Option<Instant>,
+    sign_in_fails_until: Option<(Instant, SignInError)>,
+    token_life: Option<Duration>,
     sent: Vec<Sent>,
 }
 
@@ -59,14 +62,18 @@ impl Provider {
 
     /// With this provider block, as in a `.tf.json` file.
     pub fn configured(azure: &Simulator, block: &Json) -> Arc<Self> {
-        let (server, issuer) = (azure.clone(), azure.clone());
-        Self::new(azure.host(), block, move |request| server.answer(request), move || issuer.issue_token(TENANT_ID))
+        let server = azure.clone();
+        Self::configured_through(azure, &provider_block(block), move |request| server.answer(request))
     }
 
     /// Signed in to `azure`, with `server` in the way of each request.
     pub fn through(azure: &Simulator, server: impl Server) -> Arc<Self> {
+        Self::configured_through(azure, &provider_block(&json!({})), server)
+    }
+
+    pub fn configured_through(azure: &Simulator, block: &Value, server: impl Server) -> Arc<Self> {
         let issuer = azure.clone();
-        Self::new(azure.host(), &json!({}), server, move || issuer.issue_token(TENANT_ID))
+        Self::start(IN_PROCESS_HOST, block, server, move || issuer.issue_token(TENANT_ID))
     }
 
     pub fn new(
@@ -75,23 +82,36 @@ impl Provider {
         server: impl Server,
         token: impl Fn() -> String + Send + Sync + 'static,
     ) -> Arc<Self> {
+        Self::start(host, &provider_block(block), server, token)
+    }
+
+    fn start(
+        host: &str,
+        block: &Value,
+        server: impl Server,
+        token: impl Fn() -> String + Send + Sync + 'static,
+    ) -> Arc<Self> {
         let link = Link(Arc::new((Box::new(server), Mutex::default())));
         let options = Options {
             transport: Box::new(link.clone()),
             arm: format!("https://{host}").parse().unwrap(),
-            tokens: Tokens::new(Mint(token), Vec::new()),
+            tokens: Tokens::new(Mint(token, link.clone()), Vec::new()),
             correlation_id: None,
             registration: Registration::Any,
             busy_codes: Vec::new(),
             jitter_seed: Some(0),
         };
-        let block = Value::from_json(block, &object_type(&provider::fields())).expect("not a provider block");
         let subscription = block["subscription_id"].as_str().unwrap_or(SUBSCRIPTION_ID).to_owned();
         let stop = CancellationToken::new();
         let calls = provider::Provider::new(stop.clone());
-        calls.configure_with(&block, Some(Connection { options, subscription }));
+        calls.configure_with(block, Some(Connection { options, subscription }));
         Arc::new(Self { calls, link, stop })
     }
+}
+
+/// The provider block that this JSON stands for in a `.tf.json` file.
+pub fn provider_block(json: &Json) -> Value {
+    Value::from_json(json, &object_type(&provider::fields())).expect("not a provider block")
 }
 
 impl Link {
@@ -108,6 +128,21 @@ impl Link {
         self.conditions().answers_left = Some(answers);
     }
 
+    /// For this long, no connection can be made.
+    pub fn cut_off(&self, time: Duration) {
+        self.conditions().cut_off_until = Some(Instant::now() + time);
+    }
+
+    /// For this long, no token is issued.
+    pub fn fail_sign_in(&self, time: Duration, error: SignInError) {
+        self.conditions().sign_in_fails_until = Some((Instant::now() + time, error));
+    }
+
+    /// In place of an hour.
+    pub fn issue_tokens_for(&self, life: Duration) {
+        self.conditions().token_life = Some(life);
+    }
+
     /// The requests since the last call.
     pub fn take(&self) -> Vec<Sent> {
         std::mem::take(&mut self.conditions().sent)
@@ -117,7 +152,10 @@ impl Link {
 #[async_trait::async_trait]
 impl Transport for Link {
     async fn carry(&self, request: reqwest::Request) -> Result<reqwest::Response, TransportError> {
-        let Conditions { latency, is_dead, .. } = *self.conditions();
+        let Conditions { latency, is_dead, cut_off_until, .. } = *self.conditions();
+        if cut_off_until.is_some_and(|until| Instant::now() < until) {
+            return Err(TransportError { cause: Cause::Unreachable, reason: "connection refused".into() });
+        }
         let (method, url, at) = (request.method().to_string(), request.url().clone(), Instant::now());
         let request = Request::<reqwest::Body>::try_from(request)?;
         let request = request.map(|body| Bytes::copy_from_slice(body.as_bytes().unwrap_or_default()));
@@ -142,7 +180,7 @@ impl Transport for Link {
     }
 }
 
-struct Mint<F>(F);
+struct Mint<F>(F, Link);
 
 #[async_trait::async_trait]
 impl<F: Fn() -> String + Send + Sync> Issuer for Mint<F> {
@@ -151,6 +189,11 @@ impl<F: Fn() -> String + Send + Sync> Issuer for Mint<F> {
     }
 
     async fn issue(&self, _: Option<&str>) -> Result<Token, SignInError> {
-        Ok(Token { secret: self.0(), expires: SystemTime::now() + Duration::from_secs(3600) })
+        let conditions = self.1.conditions();
+        if let Some((_, error)) = conditions.sign_in_fails_until.as_ref().filter(|(until, _)| Instant::now() < *until) {
+            return Err(error.clone());
+        }
+        let life = conditions.token_life.unwrap_or(Duration::from_secs(3600));
+        Ok(Token { secret: self.0(), expires: SystemTime::now() + life })
     }
 }

@@ -7,8 +7,8 @@ pub mod rules;
 
 use azfix::value::{Diagnostic, Diagnostics, Severity};
 
-pub use self::core::{Action, Core, configuration};
-pub use self::link::{Provider, Sent};
+pub use self::core::{Action, Core, SavedPlan, configuration};
+pub use self::link::{Provider, Sent, provider_block};
 
 /// Runs `work` on a clock that jumps ahead whenever everything waits.
 pub fn paused<T>(work: impl Future<Output = T>) -> T {

@@ -1,0 +1,92 @@
+//! Nothing is orphaned, and nothing healthy is destroyed unless the configuration or a permitted error asked for it.
+
+use azfix::schema::{Operation, timeouts};
+use azfix::value::Value;
+
+use super::Run;
+use super::success::unmet;
+use crate::histories::kind::{Argument, at};
+use crate::histories::terraform::{Call, id_in};
+use crate::histories::wire::Exchange;
+use crate::rig::{Action, configuration};
+
+pub fn orphans(run: &Run) -> Vec<String> {
+    let known: Vec<String> = run.state.iter().filter_map(id_in).collect();
+    let orphans = run.after.made().filter(|id| !known.iter().any(|known| known == id));
+    orphans.map(|id| format!("{id} exists, and is not in state")).collect()
+}
+
+/// A taint is an order to destroy, so it is judged at once and not when the next apply obeys it.
+pub fn needless_taints(run: &Run) -> Vec<String> {
+    let tainted = run.calls.iter().filter(|call| call.action == Action::Create && call.is_tainted);
+    let is_permitted = |call: &Call| {
+        has_timed_out(run, call) || was_refused(run, call) || lacks_protection(run, call) || was_never_seen(run, call)
+    };
+    let needless = tainted.filter(|call| call.result.is_healthy() && !is_permitted(call));
+    needless.map(|call| format!("{} is healthy, and tainted", call.id)).collect()
+}
+
+fn has_timed_out(run: &Run, call: &Call) -> bool {
+    let declared = run.declared(call);
+    let config: Value = configuration(declared.kind.resource, &declared.json);
+    call.ended - call.began >= timeouts::allowed(&config, Operation::Create, declared.kind.resource.timeout)
+}
+
+/// Whether Azure has refused a request for good, and something declared is missing.
+fn was_refused(run: &Run, call: &Call) -> bool {
+    run.exchanges_of(call).any(Exchange::is_refused) && !unmet(run.declared(call), &call.result, |_| true).is_empty()
+}
+
+/// Whether a declared firewall is not there, or Azure has never said that it is.
+fn lacks_protection(run: &Run, call: &Call) -> bool {
+    let declared = run.declared(call);
+    let is_unacknowledged = |argument: &Argument| {
+        let is_its_write = |it: &&Exchange| {
+            it.request.is_write()
+                && it.request.path != call.id
+                && argument.members[0].starts_with(&it.request.path[call.id.len()..])
+        };
+        !run.exchanges_of(call).filter(is_its_write).any(Exchange::is_acknowledged)
+    };
+    let mut protections = declared.kind.arguments.iter().filter(|it| it.protects && it.has_place_in(&declared.json));
+    !call.is_stopped && protections.any(is_unacknowledged)
+}
+
+/// Whether no answer has shown that the resource exists. Success would then be a guess, and no state an orphan.
+fn was_never_seen(run: &Run, call: &Call) -> bool {
+    !call.is_stopped && !run.exchanges_of(call).any(Exchange::is_acknowledged)
+}
+
+pub fn unasked_deletes(run: &Run) -> Vec<String> {
+    let made: Vec<&str> = run.before.made().chain(run.after.made()).collect();
+    let deletes = run.exchanges.iter().filter(|it| it.was_healthy && made.contains(&it.request.path.as_str()));
+    let mut ids: Vec<&str> = deletes.map(|it| it.request.path.as_str()).filter(|id| !is_asked_for(run, id)).collect();
+    ids.dedup();
+    ids.into_iter().map(|id| format!("{id} was healthy, and got a DELETE")).collect()
+}
+
+fn is_asked_for(run: &Run, id: &str) -> bool {
+    let Some(position) = run.plan.prior.iter().position(|core| id_in(core).as_deref() == Some(id)) else {
+        return false;
+    };
+    let (configuration, options) = (&run.step.configuration, &run.step.options);
+    let (declared, core) = (&configuration.resources[position], &run.plan.prior[position]);
+    if !declared.is_present {
+        return true;
+    }
+    // Whatever causes it, a replacement must not take a resource to another subscription.
+    if declared.kind.id.starts_with("{group}") && configuration.provider.get("subscription_id").is_some() {
+        return core.is_tainted;
+    }
+    let prior = core.state.to_json();
+    let needs_a_new_one = declared.kind.arguments.iter().filter(|argument| argument.replaces).any(|argument| {
+        let is_unknown = options.unknown.contains(&(position, argument.pointer.into()));
+        is_unknown || at(&prior, argument.pointer) != at(&declared.json, argument.pointer)
+    });
+    let follows_another = declared.kind.reference.zip(declared.refers_to).is_some_and(|((pointer, _), other)| {
+        let id = run.plan.changes[other].planned["id"].as_str();
+        id.is_none_or(|id| !id.eq_ignore_ascii_case(at(&prior, pointer).as_str().unwrap_or_default()))
+    });
+    let is_renamed = configuration.id(position) != id;
+    core.is_tainted || options.replace == Some(position) || needs_a_new_one || follows_another || is_renamed
+}

@@ -1,0 +1,190 @@
+//! Plays one history, judges each run, and writes down what happened.
+
+use std::fmt::Write;
+
+use acceptance_tests::Simulator;
+use azfix::value::{Json, Value};
+use tokio::time::Instant;
+
+use super::catalog::PREREQUISITES;
+use super::faults::Fault;
+use super::history::{Drift, History, Step};
+use super::invariants::{self, Past, Run, Violation};
+use super::terraform::{self, Call, Plan, State};
+use super::truth::{self, Truth};
+use super::wire::{Exchange, Process};
+use super::world::LONGEST_LAG;
+use crate::rig::{Action, Core, Provider};
+
+/// What is known of a history so far. It outlives a panic.
+#[derive(Default)]
+pub struct Report {
+    pub story: String,
+    pub violations: Vec<Violation>,
+    /// Whether the story has every request and the whole of each diagnostic.
+    pub is_detailed: bool,
+}
+
+struct Player<'a> {
+    history: &'a History,
+    azure: Simulator,
+    state: State,
+    past: Past,
+    report: &'a mut Report,
+    start: Instant,
+}
+
+pub async fn play(history: &History, report: &mut Report) {
+    let azure = history.world.start();
+    let nobody = Provider::of(&azure);
+    let state = history.first.resources.iter().map(|declared| Core::new(&nobody, declared.kind.resource)).collect();
+    let mut player = Player { history, azure, state, past: Past::default(), report, start: Instant::now() };
+    player.tell(0, format!("{}\n{}", history.world, history.first));
+
+    for (step, number) in history.steps.iter().zip(1..) {
+        player.tell(0, format!("Step {number}"));
+        if let Some(plan) = player.plan(step).await {
+            player.apply(step, plan).await;
+        }
+    }
+    player.converge().await;
+}
+
+impl Player<'_> {
+    /// Once faults stop, two applies leave nothing to do.
+    async fn converge(&mut self) {
+        let step = Step::calm(self.history.last.clone());
+        self.let_time_pass(&step).await;
+        for applies in 0..=2 {
+            self.tell(0, format!("No more faults, and {applies} applies so far"));
+            let Some(plan) = self.plan(&step).await else {
+                return self.record(vec![invariants::cannot_plan()]);
+            };
+            let remains = invariants::what_remains(self.history, &plan, &Truth::of(&self.azure), &self.past);
+            if remains.is_empty() || applies == 2 {
+                return self.record(remains);
+            }
+            self.apply(&step, plan).await;
+        }
+    }
+
+    async fn plan(&mut self, step: &Step) -> Option<Plan> {
+        step.edits.iter().for_each(|edit| self.tell(1, edit));
+        for &position in &step.back_from_azurerm {
+            self.tell(1, format!("azurerm was the last to write {}", step.configuration.resources[position].label));
+            // It drops what its schema lacks, and hands private state on.
+            self.state[position].state.set("tags_all", Value::Null);
+        }
+        self.drift(step, &step.drift_before_plan);
+        self.tell(1, format!("plan, {:?}", step.options));
+        let process = self.start(step, &step.plan_faults, step.options.has_unknown_default_tags);
+        let plan = terraform::plan(&process.provider, &self.state, &step.configuration, &step.options).await;
+        self.tell_exchanges(&process.end());
+        match &plan {
+            Ok(plan) => self.tell(2, format!("{:?}", plan.changes.iter().map(|it| it.action).collect::<Vec<_>>())),
+            Err(errors) => self.tell_diagnostics("error", errors),
+        }
+        plan.ok()
+    }
+
+    async fn apply(&mut self, step: &Step, plan: Plan) {
+        self.drift(step, &step.drift_before_apply);
+        self.tell(1, if step.is_hurried { "apply, and go on while Azure is at work" } else { "apply" });
+        let before = Truth::of(&self.azure);
+        let process = self.start(step, &step.apply_faults, false);
+        let Step { configuration, options, .. } = step;
+        let (state, calls) = terraform::apply(&self.azure, &process.provider, &plan, configuration, options).await;
+        let exchanges = process.end();
+        self.tell_exchanges(&exchanges);
+        calls.iter().for_each(|call| self.tell_call(call));
+        self.let_time_pass(step).await;
+
+        let after = Truth::of(&self.azure);
+        let (world, past) = (&self.history.world, &mut self.past);
+        past.note_restores(&exchanges);
+        let run =
+            Run { world, step, past, plan: &plan, before, calls: &calls, exchanges: &exchanges, after, state: &state };
+        let violations = invariants::judge(&run);
+        self.past.note_calls(&calls);
+        self.record(violations);
+        self.state = state;
+    }
+
+    fn start(&mut self, step: &Step, faults: &[Fault], has_unknown_default_tags: bool) -> Process {
+        faults.iter().for_each(|fault| self.tell(2, format!("with {fault}")));
+        let block = terraform::provider_block(&step.configuration, has_unknown_default_tags);
+        let process = Process::start(&self.azure, &block, faults);
+        process.provider.link.delay(self.history.world.latency);
+        process.provider.link.issue_tokens_for(self.history.world.token_life);
+        process
+    }
+
+    /// A run can know nothing of an earlier run's writes, so each begins once reads have caught up with those.
+    async fn let_time_pass(&self, step: &Step) {
+        if !step.is_hurried {
+            self.azure.finish_operations();
+        }
+        tokio::time::sleep(LONGEST_LAG).await;
+    }
+
+    /// Drift never falls inside an apply. Traffic Manager and the namespaces have no etag, so there a change between a
+    /// GET and its write would be lost to any client.
+    fn drift(&mut self, step: &Step, drifts: &[Drift]) {
+        for Drift { position, pointer, value } in drifts {
+            let Some(id) = terraform::id_in(&self.state[*position]) else { continue };
+            if truth::drift(&self.azure, &id, pointer, value) {
+                let deed = if *value == Json::Null { "deletes".into() } else { format!("sets to {value}") };
+                self.tell(1, format!("someone {deed} {}{pointer}", step.configuration.resources[*position].label));
+            }
+        }
+    }
+
+    fn record(&mut self, violations: Vec<Violation>) {
+        for violation in violations {
+            self.tell(1, format!("VIOLATED: {}: {}", violation.invariant, violation.detail));
+            self.report.violations.push(violation);
+        }
+    }
+
+    fn tell_call(&mut self, call: &Call) {
+        let Call { action, id, said, began, ended, .. } = call;
+        let notes = [(call.is_tainted && *action == Action::Create, ", tainted"), (call.is_stopped, ", stopped")];
+        let notes: String = notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note).collect();
+        let (began, ended) = (self.seconds(*began), self.seconds(*ended));
+        self.tell(2, format!("{action:?} {id}, from {began:.2} to {ended:.2}{notes}"));
+        self.tell_diagnostics("warning", &said.warnings);
+        self.tell_diagnostics("error", &said.errors);
+    }
+
+    fn tell_diagnostics(&mut self, severity: &str, text: &str) {
+        let words = text.split_whitespace().take(if self.report.is_detailed { usize::MAX } else { 40 });
+        let words: Vec<_> = words.collect();
+        if !words.is_empty() {
+            self.tell(3, format!("{severity}: {}", words.join(" ")));
+        }
+    }
+
+    fn tell_exchanges(&mut self, exchanges: &[Exchange]) {
+        if !self.report.is_detailed {
+            return;
+        }
+        let is_repeat = |a: &Exchange, b: &Exchange| a.request.to_string() == b.request.to_string();
+        for repeats in exchanges.chunk_by(is_repeat) {
+            let Exchange { request, at, met, .. } = &repeats[0];
+            let count = if repeats.len() > 1 { format!(" x{}", repeats.len()) } else { String::new() };
+            let met = met.map(|trouble| format!(" ({})", trouble.name)).unwrap_or_default();
+            let body = if request.body.is_null() { String::new() } else { format!(" {}", request.body) };
+            self.tell(3, format!("{:.2} {request}{count}{met}{body}", self.seconds(*at)));
+        }
+    }
+
+    fn seconds(&self, at: Instant) -> f64 {
+        (at - self.start).as_secs_f64()
+    }
+
+    fn tell(&mut self, depth: usize, line: impl AsRef<str>) {
+        let prefixes = [PREREQUISITES.id(""), PREREQUISITES.id("").to_lowercase()];
+        let line = prefixes.iter().fold(line.as_ref().to_owned(), |line, prefix| line.replace(prefix, ""));
+        writeln!(self.report.story, "{}{line}", "  ".repeat(depth)).unwrap();
+    }
+}
