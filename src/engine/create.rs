@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::unfinished::{self, Stage, Unfinished};
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent};
-use super::{confirm, recover, slice, sub_resources, update};
+use super::{confirm, object, recover, slice, sub_resources, update};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live};
 use crate::schema::{Operation, Resource, TerraformId};
@@ -47,7 +47,7 @@ async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
     }
     cx.progress().private.unfinished.stage = Stage::Unconfirmed;
 
-    unfinished::take_steps(cx).await;
+    unfinished::take_steps(cx).await?;
     for sub_resource in &cx.resource.sub_resources {
         sub_resources::write(cx, edit, sub_resource).await?;
     }
@@ -71,12 +71,12 @@ pub async fn create_with(cx: &Context<'_>, body: &Json) -> Fallible {
 
 async fn attempt(cx: &Context<'_>, body: &Json) -> Fallible<Completion> {
     let (get, sent) = (cx.get(), cx.sent());
-    let mut put = Request::put(&cx.id.object, cx.resource.api_version, body.clone());
+    let mut must_be_new = false;
     let mut before = None;
     match cx.find(&get).await? {
         // Azure has accepted an earlier try, so this 404 is a replica's, and the header would refuse our own object.
         None if matches!(sent, Sent::Accepted | Sent::Failed) => {}
-        None => put = put.header("if-none-match", "*"),
+        None => must_be_new = true,
         Some(found) if !recover::is_ours(sent, &found) => return Err(Failure::Exists),
         Some(_) => {
             // Either the reply to our write was lost, or its operation failed and the same write heals it.
@@ -90,7 +90,11 @@ async fn attempt(cx: &Context<'_>, body: &Json) -> Fallible<Completion> {
             before = Some(body);
         }
     }
-    let completion = cx.send(&put).await?;
+    let put = |api_version| {
+        let put = Request::put(&cx.id.object, api_version, body.clone());
+        if must_be_new { put.header("if-none-match", "*") } else { put }
+    };
+    let completion = object::send_in_any_version(cx, put).await?;
     cx.note_overwritten(get.path(), before.as_ref());
     Ok(completion)
 }

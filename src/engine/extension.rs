@@ -69,6 +69,11 @@ pub trait Extension: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// Whether the resource is less secure than declared until this step is done, so that its failure is an error.
+    fn step_protects(&self, _step: &str) -> bool {
+        false
+    }
+
     /// What a step does, to follow "Could not".
     fn describe_step(&self, step: &str) -> String {
         step.to_owned()

@@ -23,7 +23,7 @@ pub enum Failure {
     /// Azure accepted a write, and the object at this path is now `Failed`.
     LeftFailed(String),
     Unstored(Vec<Unstored>),
-    /// Azure has turned down a block that the configuration declares.
+    /// Azure has turned down a block or a protection that the configuration declares.
     BlockRefused(Box<Failure>),
     /// Each way of writing tags, and why it did not work.
     NoTagRoute(Vec<(TagRoute, Failure)>),

@@ -42,6 +42,7 @@ use self::lag::RecentWrites;
 use self::locks::Locks;
 use self::snapshots::Snapshots;
 use crate::arm::Client;
+use crate::plan::OnUnknown;
 use crate::schema::tags::Policy;
 use crate::value::{Diagnostics, Value};
 
@@ -51,6 +52,7 @@ pub(crate) struct Settings {
     pub tags: Policy,
     pub store_access_keys: bool,
     pub refresh_by_lists: bool,
+    pub on_unknown: OnUnknown,
     pub extensions: Extensions,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
 
-use super::{Context, Fallible, sub_resources, tags};
+use super::{Context, Failure, Fallible, sub_resources, tags};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live, Reading, Write};
 use crate::schema::{SubResource, Update};
@@ -35,11 +35,22 @@ async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Falli
 
 /// The default of [`Extension::send`](super::Extension::send).
 pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-    let request = match write {
-        Write::Patch(body) => Request::patch(&cx.id.object, cx.resource.api_version, body),
-        Write::Put(body) => Request::put(&cx.id.object, cx.resource.api_version, body),
+    let request = |api_version| match &write {
+        Write::Patch(body) => Request::patch(&cx.id.object, api_version, body.clone()),
+        Write::Put(body) => Request::put(&cx.id.object, api_version, body.clone()),
     };
-    cx.send(&request.if_match(before["etag"].as_str())).await
+    send_in_any_version(cx, |api_version| request(api_version).if_match(before["etag"].as_str())).await
+}
+
+/// Sends a write of the object at its usual API version, or at a newer one if that is what Azure's refusal calls for.
+pub async fn send_in_any_version(cx: &Context<'_>, request: impl Fn(&'static str) -> Request) -> Fallible<Completion> {
+    match (cx.send(&request(cx.resource.api_version)).await, cx.resource.host().newer_api) {
+        (Err(Failure::Azure(error)), Some(newer)) if error.has_code(newer.after) => {
+            cx.log_retry(&format!("at API version {}", newer.version), &error);
+            cx.send(&request(newer.version)).await
+        }
+        (sent, _) => sent,
+    }
 }
 
 /// Brings a child that always exists into line with the edit.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Extension, Fallible, Sent};
+use super::{Context, Extension, Failure, Fallible, Sent};
 use crate::arm::ProvisioningState;
 use crate::mapping::{Edit, Live};
 use crate::schema::Requirement;
@@ -104,8 +104,8 @@ pub async fn await_object(cx: &Context<'_>) -> Fallible {
     Ok(())
 }
 
-/// Takes the extension's steps. One that fails is warned of, and stays for the next apply.
-pub async fn take_steps(cx: &Context<'_>) {
+/// Takes the extension's steps. One that fails stays for the next apply, and is a warning unless it protects.
+pub async fn take_steps(cx: &Context<'_>) -> Fallible {
     let mut queue = cx.progress().private.unfinished.steps.clone();
     while let Some(step) = queue.pop_first() {
         match cx.extension.take_step(cx, &step).await {
@@ -115,12 +115,14 @@ pub async fn take_steps(cx: &Context<'_>) {
                 steps.extend(further.iter().cloned());
                 queue.extend(further);
             }
+            Err(failure) if cx.extension.step_protects(&step) => return Err(Failure::BlockRefused(failure.into())),
             Err(failure) => {
                 let summary = format!("Could not {}", cx.extension.describe_step(&step));
                 cx.warn(summary, format!("{failure}\n\n{TRIED_AGAIN}"));
             }
         }
     }
+    Ok(())
 }
 
 pub const TRIED_AGAIN: &str = "Each plan shows this step, and each apply tries it again, until it is done.";

@@ -37,7 +37,7 @@ async fn update_whole(cx: &Context<'_>, mut edit: Edit<'_>) -> Fallible<Value> {
         return bring_in_line(cx).await;
     }
     unfinished::await_object(cx).await?;
-    unfinished::take_steps(cx).await;
+    unfinished::take_steps(cx).await?;
     include_refused(cx, &mut edit).await?;
     match cx.resource.slice() {
         Some(declared) => slice::update(cx, &edit, declared).await,
@@ -103,7 +103,7 @@ pub async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, &Value::Null, Scope::Everything).await;
     let restored = cx.state_of(&live, &Value::Null, Scope::Everything);
     let edit = Edit::update(cx.resource, &restored, cx.planned, &BTreeSet::new());
-    if let Some(fixed) = plan::replace_paths(&edit.change(), &mut Diagnostics::default()).first() {
+    if let Some(fixed) = plan::replace_paths(&edit.change()).first() {
         let problem = format!("It has another `{fixed}`, which Azure cannot change in place.");
         return Err(Failure::Message(format!("{problem} {}", cx.extension.restored_mismatch_advice())));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::schema::{Change, Field, Omitted, Removal, Resource, Role, TerraformId, blank, complete};
+use crate::schema::{Change, Field, Omitted, Removal, Requirement, Resource, Role, TerraformId, blank, complete};
 use crate::value::{Json, Value};
 
 /// A change with every default spelled out, and with what each absent block that is managed by choice stands for.
@@ -42,6 +42,13 @@ impl<'a> Edit<'a> {
                 }
             }
         }
+        for side in [&mut edit.prior, &mut edit.planned] {
+            for field in fields {
+                if Requirement::fails(field.effective_with, side) {
+                    side.set(field.name, field.default.clone());
+                }
+            }
+        }
         edit.planned = with_built_in(fields, &edit.prior, &edit.planned);
         edit
     }
@@ -58,9 +65,8 @@ impl<'a> Edit<'a> {
     }
 
     fn reset(&mut self, field: &Field) {
-        if let (Some(nested), Some(Removal::Resets(item))) =
-            (field.nested(), field.choice_to_manage().map(|c| &c.removal))
-        {
+        let (Some(nested), Some(choice)) = (field.nested(), field.choice_to_manage()) else { return };
+        if let Removal::Resets(item) = &choice.removal {
             let item = complete(&nested.fields, item, &self.planned);
             self.planned.set(field.name, Value::List(vec![item]));
         }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::read::{Reader, Scope, items};
 use super::rebase::{Versions, rebase_in};
 use super::{Edit, Live, resolve};
-use crate::schema::{Field, Nested, Origin, Requirement, Shape};
+use crate::schema::{Field, Nested, Omitted, Origin, Requirement, Role, Shape};
 use crate::value::{Json, Value};
 
 pub(super) struct Overlay<'a> {
@@ -60,6 +60,9 @@ impl<'a> Overlay<'a> {
 
     fn field(&self, field: &Field, Pair { prior, planned }: Pair, object: &mut Json, is_new: bool) {
         let Some(lens) = field.lens.as_ref().filter(|_| !field.is_computed()) else { return };
+        if planned.is_unknown() && !is_new && matches!(field.role, Role::Optional(Omitted::DerivedFrom(_))) {
+            return lens.set(object, field.cleared.clone());
+        }
         let planned = match field.origin {
             Origin::SubResource(..) if planned.is_unknown() => &self.reader.field(field, object, prior),
             Origin::SubResource(..) if planned.is_empty() || planned == prior => {
@@ -97,6 +100,9 @@ impl<'a> Overlay<'a> {
                 entries.into()
             }
             _ if field.is_unset(pair.planned) => field.cleared.clone(),
+            Shape::List | Shape::Set => {
+                pair.planned.items().iter().filter(|item| item.is_set()).map(Value::to_json).collect()
+            }
             _ => field.choice(pair.planned).map_or_else(|| field.or_default(pair.planned).to_json(), Json::from),
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Live, Reading, tags};
-use crate::schema::{Field, Nested, Origin, Removal, Resource, Role, Shape, Strays, complete, lens, tags::Policy};
+use crate::schema::{
+    Field, Nested, Origin, Removal, Replace, Requirement, Resource, Role, Shape, Strays, complete, lens, tags::Policy,
+};
 use crate::value::{Json, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +28,7 @@ pub fn read(fields: &[Field], live: &Live, prior: &Value, scope: Scope) -> Value
 pub fn read_resource(resource: &Resource, live: &Live, prior: &Value, scope: Scope, policy: &Policy) -> Value {
     let mut state = read(&resource.fields, live, prior, scope);
     if resource.has_tags() {
-        tags::read(policy, &live.body, prior, &mut state);
+        tags::read(&policy.for_resource(resource), &live.body, prior, &mut state);
     }
     state
 }
@@ -108,6 +110,9 @@ impl Reader<'_> {
             {
                 fresh.set(field.name, field.default.clone());
             }
+            if prior.get(field.name).is_set() && Requirement::fails(field.effective_with, &fresh) {
+                fresh.set(field.name, prior[field.name].clone());
+            }
         }
         fresh
     }
@@ -123,12 +128,17 @@ impl Reader<'_> {
             (Origin::Lens, Some(lens)) => (field.sub_resource, lens),
             (Origin::Lens | Origin::Nowhere { .. }, _) => return kept(field, prior),
         };
-        match sub_resource.map(|sub_resource| self.live.sub_resources.get(sub_resource)) {
-            None => self.decode(field, &lens.get(object), prior),
-            Some(Some(Reading::Found(json))) => self.decode(field, &lens.get(json), prior),
-            Some(Some(Reading::Withheld)) if field.is_computed() => Value::Null,
-            Some(_) => kept(field, prior),
+        let json = match sub_resource.map(|sub_resource| self.live.sub_resources.get(sub_resource)) {
+            None => lens.get(object),
+            Some(Some(Reading::Found(json))) => lens.get(json),
+            Some(Some(Reading::Withheld)) if field.is_computed() => return Value::Null,
+            Some(_) => return kept(field, prior),
+        };
+        // Azure drops and moves members. That is no proof of a change, so it must not get the resource destroyed.
+        if json.is_null() && prior.is_set() && !matches!(field.replace, Replace::Never) {
+            return kept(field, prior);
         }
+        self.decode(field, &json, prior)
     }
 
     /// The value of the JSON that the field's lens gave.
@@ -137,8 +147,10 @@ impl Reader<'_> {
             (Shape::Objects(nested), _) => return self.objects(field, nested, json, prior),
             (_, None) => return kept(field, prior),
             (Shape::Entries, Some(all)) => {
-                Value::object(all.entries().filter(|&(key, _)| !prior.get(key).is_null()).map(|(k, v)| (k, v.clone())))
+                let named = all.entries().filter(|&(key, _)| !prior.get(key).is_null());
+                Value::object(named.map(|(key, value)| (key, value.clone())))
             }
+            (_, Some(ids)) if field.reference.is_some() => canonical_ids(field, field.or_default(&ids)),
             (_, Some(value)) => field.choice(&value).map_or_else(|| field.or_default(&value).clone(), Value::from),
         };
         respelled(field, prior, fresh)
@@ -149,16 +161,16 @@ impl Reader<'_> {
         let drafts = self.drafts(nested, sources);
         let takes_in = |draft: &Value| match nested.strays {
             Strays::Foreign => self.scope == Scope::Everything,
-            // A block that no one has declared shows all that Azure has.
-            Strays::BuiltIn(_) if self.scope == Scope::Computed && prior.is_null() => true,
+            // An import, and a block that no one has declared, show all that Azure has.
+            Strays::BuiltIn(_) if self.scope != Scope::Managed && prior.is_null() => true,
             Strays::Drift | Strays::BuiltIn(_) => !nested.is_built_in(draft),
         };
-        let mut found: Vec<(&Json, Option<usize>)> = (sources
-            .iter()
-            .zip(nested.pair(&drafts, prior.items()))
-            .zip(&drafts))
-        .filter_map(|((source, partner), draft)| (partner.is_some() || takes_in(draft)).then_some((source, partner)))
-        .collect();
+        let mut found = Vec::new();
+        for (position, partner) in nested.pair(&drafts, prior.items()).into_iter().enumerate() {
+            if partner.is_some() || takes_in(&drafts[position]) {
+                found.push((&sources[position], partner));
+            }
+        }
         found.sort_by_key(|(_, partner)| partner.unwrap_or(usize::MAX));
 
         let item = |(source, partner): (&Json, Option<usize>)| {
@@ -168,7 +180,10 @@ impl Reader<'_> {
                 nested.canonical.is_some() && partner.is_some() && nested.items_are_equal(counterpart, &fresh);
             if is_alike { counterpart.clone() } else { fresh }
         };
-        let fresh: Value = found.into_iter().map(item).collect();
+        let mut fresh: Value = found.into_iter().map(item).collect();
+        if let Some(adjust) = nested.after_read {
+            fresh = adjust(prior, &fresh);
+        }
 
         // An attribute's members stay null in state where the configuration left them out.
         let meant = || prior.items().iter().map(|item| complete(&nested.fields, item, self.resource)).collect();
@@ -191,6 +206,14 @@ pub(super) fn items<'a>(nested: &Nested, json: &'a Json) -> &'a [Json] {
 fn kept(field: &Field, prior: &Value) -> Value {
     let prior = prior.without_unknowns();
     if field.is_computed() { prior } else { prior.or(&field.default).clone() }
+}
+
+fn canonical_ids(field: &Field, value: &Value) -> Value {
+    match (value, field.reference) {
+        (Value::String(id), Some(reference)) => reference.spell(id).into(),
+        (Value::List(ids), _) => ids.iter().map(|id| canonical_ids(field, id)).collect(),
+        _ => value.clone(),
+    }
 }
 
 fn respelled(field: &Field, prior: &Value, fresh: Value) -> Value {

@@ -4,8 +4,18 @@ use serde_json::json;
 
 use super::overlay::Overlay;
 use super::{Edit, Live, tags};
-use crate::schema::{Field, Patch, Update, lens, tags::Policy};
+use crate::schema::{Field, Patch, Resource, Update, lens, tags::Policy};
 use crate::value::Json;
+
+/// What only Azure sets in a resource of any type.
+const ALWAYS_READ_ONLY: &[&str] = &[
+    "systemData",
+    "properties/provisioningState",
+    "identity/principalId",
+    "identity/tenantId",
+    "identity/userAssignedIdentities/*/clientId",
+    "identity/userAssignedIdentities/*/principalId",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Write {
@@ -68,12 +78,20 @@ fn write(
         tags::overlay(edit, policy, &mut desired);
     }
     match how {
-        Update::Patch(patch) => Write::Patch(difference(patch, current, &desired)),
+        Update::Patch(patch) => Write::Patch(writable(edit.resource, difference(patch, current, &desired))),
         Update::Put { without } => {
             without.iter().for_each(|path| drop(lens::take(&mut desired, path)));
-            Write::Put(without_nulls(desired))
+            Write::Put(writable(edit.resource, without_nulls(desired)))
         }
     }
+}
+
+/// A body for the resource or for one of its children, less what only Azure may set.
+pub fn writable(resource: &Resource, mut body: Json) -> Json {
+    for path in ALWAYS_READ_ONLY.iter().chain(resource.host().read_only) {
+        lens::remove_all(&mut body, path);
+    }
+    body
 }
 
 /// The body for the one child that `field` describes, laid over the child in `children` that has its name.
@@ -84,12 +102,10 @@ pub fn singleton_child_body(edit: &Edit, live: &Live, field: &Field, children: &
 }
 
 fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
-    let keys =
-        |object: &Json| object.as_object().into_iter().flat_map(|members| members.keys().cloned()).collect::<Vec<_>>();
-    let outer = keys(desired).into_iter().filter(|key| key != "properties");
-    let inner = keys(&desired["properties"]).into_iter().map(|key| format!("properties/{key}"));
-    let mut paths: Vec<String> =
-        outer.chain(inner).filter(|path| lens::get(current, path) != lens::get(desired, path)).collect();
+    let outer = keys(desired).filter(|key| key != "properties");
+    let inner = keys(&desired["properties"]).map(|key| format!("properties/{key}"));
+    let mut paths: Vec<String> = outer.chain(inner).collect();
+    paths.retain(|path| lens::get(current, path) != lens::get(desired, path));
 
     if paths.iter().any(|path| patch.together.iter().any(|other| other.eq_ignore_ascii_case(path))) {
         paths.extend(patch.together.iter().filter(|path| !lens::get(desired, path).is_null()).map(ToString::to_string));
@@ -97,6 +113,10 @@ fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
     let mut body = json!({});
     paths.iter().for_each(|path| lens::put(&mut body, path, lens::get(desired, path).clone()));
     body
+}
+
+fn keys(object: &Json) -> impl Iterator<Item = String> {
+    object.as_object().into_iter().flat_map(|members| members.keys().cloned())
 }
 
 /// In a PUT, leaving a member out clears it, and every resource provider takes that.

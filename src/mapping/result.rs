@@ -96,7 +96,7 @@ fn is_written(difference: &Difference) -> bool {
     let field = difference.field;
     let is_up_to_azure = match field.role {
         Role::CreateOnly => true,
-        Role::Optional(Omitted::Assigned) => field.is_unset(difference.planned()),
+        Role::Optional(Omitted::Assigned | Omitted::DerivedFrom(_)) => field.is_unset(difference.planned()),
         _ => false,
     };
     field.lens.is_some() && !field.deprecated && !is_up_to_azure

@@ -20,12 +20,14 @@ impl TagEdit {
         if !edit.resource.has_tags() {
             return Self::default();
         }
+        let policy = policy.for_resource(edit.resource);
         let before = Tags::from(&edit.prior["tags"]).with(&Tags::from(&edit.prior["tags_all"]));
         let own = Tags::from(&edit.planned["tags"]).filter(|name, _| policy.ignores(name));
         // Ignored defaults are given to a new resource, and from then on are no longer ours.
         let start = if edit.is_create() { Tags::from(&policy.defaults) } else { Tags::default() };
         let after = start.with(&own).with(&Tags::from(&edit.planned["tags_all"]));
-        Self { set: after.not_in(&before), removed: before.filter(|name, _| !after.has(name) && !policy.ignores(name)) }
+        let set = after.not_in(&before).filter(|name, _| !policy.drops(name));
+        Self { set, removed: before.filter(|name, _| !after.has(name) && !policy.ignores(name)) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,7 +60,7 @@ pub(super) fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {
     }
 }
 
-/// Sets `tags_all` to what Azure has, and `tags` to the sub-resource of it that does not come from `default_tags`.
+/// Sets `tags_all` to what Azure has, and `tags` to the part of it that does not come from `default_tags`.
 pub(super) fn read(policy: &Policy, body: &Json, prior: &Value, state: &mut Value) {
     let (own, all) = (Tags::from(&prior["tags"]), Tags::from(&prior["tags_all"]));
     let defaults = Tags::from(&policy.defaults);

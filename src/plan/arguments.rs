@@ -3,7 +3,7 @@
 //! Terraform lets an attribute be planned as its configured value or, if both are set, as its prior value. It
 //! compares the blocks of a list by position.
 
-use crate::schema::{Field, Nested, Omitted, Role, Shape};
+use crate::schema::{Equivalence, Field, Nested, Omitted, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
 /// Plans every argument. Computed fields keep their prior value, or are unknown in an object that is new.
@@ -18,7 +18,8 @@ pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, diagnost
         if kept.is_set() && given.is_set() && kept != given {
             let detail = format!(
                 "`{name}` is {given} in the configuration and {kept} in state. Azure takes it only when the resource \
-                 is created, so azfix plans no change. To silence this warning, remove the argument or set it to {kept}."
+                 is created, so azfix plans no change. To silence this warning, remove the argument or set it to \
+                 {kept}."
             );
             diagnostics.push(Diagnostic::warning(format!("{name} is ignored after create"), detail).at(*name));
         }
@@ -74,6 +75,8 @@ impl Planner<'_> {
         let is_unmodelled = !field.choices.is_empty() && prior.is_set() && field.choice(prior).is_none();
         match omitted {
             Omitted::Rule(rule) => rule(self.config, prior),
+            Omitted::DerivedFrom(source) if self.keeps(source) => prior.clone(),
+            Omitted::DerivedFrom(_) => Value::Unknown,
             Omitted::Assigned if is_new => Value::Unknown,
             Omitted::Assigned | Omitted::Kept if !is_new => prior.clone(),
             _ if is_unmodelled => prior.clone(),
@@ -81,21 +84,30 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether a top-level argument that names something is configured as it is in state.
+    fn keeps(&self, name: &str) -> bool {
+        self.prior[name].is_set() && Equivalence::IgnoreCase.same(&self.prior[name], &self.config[name])
+    }
+
     fn blocks(&self, field: &Field, nested: &Nested, prior: &Value, config: &Value, in_place: bool) -> Value {
         if config.is_unknown() {
             return Value::Unknown;
         }
-        let partners = nested.pair(config.items(), prior.items());
-        let planned: Value = (config.items().iter().zip(partners).enumerate())
-            .map(|(position, (item, partner))| {
-                if prior.is_set() && nested.keys.iter().any(|&key| item[key].is_unknown()) {
-                    return self.anonymous(&nested.fields, item);
-                }
-                let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
-                let in_place = in_place && (nested.is_set || partner == Some(position));
-                self.object(&nested.fields, counterpart, item, in_place)
-            })
-            .collect();
+        let mut items = Vec::new();
+        for (position, partner) in nested.pair(config.items(), prior.items()).into_iter().enumerate() {
+            let item = &config[position];
+            if prior.is_set() && nested.keys.iter().any(|&key| item[key].is_unknown()) {
+                items.push(self.anonymous(&nested.fields, item));
+                continue;
+            }
+            let counterpart = partner.map_or(&Value::Null, |partner| &prior[partner]);
+            let in_place = in_place && (nested.is_set || partner == Some(position));
+            items.push(self.object(&nested.fields, counterpart, item, in_place));
+        }
+        let mut planned = Value::List(items);
+        if let Some(adjust) = nested.after_plan {
+            planned = adjust(prior, config, &planned);
+        }
 
         // Users refer to a computed member by position, so blocks that have one follow the configuration's order.
         let order_is_free = !nested.fields.iter().any(Field::is_computed);

@@ -9,7 +9,7 @@ mod validate;
 
 use std::collections::BTreeSet;
 
-pub use replace::paths as replace_paths;
+pub use replace::{OnUnknown, paths as replace_paths};
 pub use unknowns::mark_all as mark_all_unknown;
 pub use validate::{validate, validate_resource};
 
@@ -25,16 +25,28 @@ pub struct Plan {
 
 /// Plans a create (`prior` is null) or an update. `applied` names the blocks managed by choice that azfix has applied.
 pub fn plan(resource: &Resource, prior: &Value, config: &Value, applied: &BTreeSet<String>, policy: &Policy) -> Plan {
+    plan_with(resource, prior, config, applied, policy, OnUnknown::Replace)
+}
+
+/// Like [`plan`], with the provider's `replace_on_unknown`.
+pub fn plan_with(
+    resource: &Resource,
+    prior: &Value,
+    config: &Value,
+    applied: &BTreeSet<String>,
+    policy: &Policy,
+    on_unknown: OnUnknown,
+) -> Plan {
     let fields = resource.fields.as_slice();
     let mut diagnostics = Diagnostics::default();
 
     let mut planned = arguments::plan(fields, prior, config);
     if resource.has_tags() {
-        tags::plan(resource, policy, prior, config, &mut planned, &mut diagnostics);
+        tags::plan(resource, &policy.for_resource(resource), prior, config, &mut planned, &mut diagnostics);
     }
     let planned = unknowns::mark(&Change { fields, prior, planned: &planned });
     let change = Change { fields, prior, planned: &planned };
-    let replace = replace::paths(&change, &mut diagnostics);
+    let replace = replace::decide(&change, config, on_unknown, &mut diagnostics);
     if replace.is_empty() {
         arguments::warn_of_ignored(fields, prior, config, &mut diagnostics);
         blocks::check_removals(&change, applied, &mut diagnostics);

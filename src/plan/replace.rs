@@ -1,15 +1,46 @@
 //! Which changes need a new resource.
 
 use crate::schema::{Change, Difference, Field, Replace, Role};
-use crate::value::{Diagnostic, Diagnostics, Path};
+use crate::value::{Diagnostic, Diagnostics, Path, Step, Value};
 
-/// The arguments that force a replacement. Warns if they do so only because they are unknown.
-pub fn paths(change: &Change, diagnostics: &mut Diagnostics) -> Vec<Path> {
-    let causes: Vec<Difference> = change.differences().into_iter().filter(|cause| replaces(cause, change)).collect();
-    if causes.iter().all(|cause| cause.planned().has_unknown()) {
-        diagnostics.extend(causes.iter().map(|cause| unknown_cause(&cause.path)));
+/// What to plan when the only causes of a replacement are values that are not known yet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnUnknown {
+    Replace,
+    /// Terraform plans again during the apply, and stops if the update has become a replacement.
+    Update,
+}
+
+/// The arguments that Azure cannot change as planned.
+pub fn paths(change: &Change) -> Vec<Path> {
+    let causes = change.differences().into_iter().filter(|cause| replaces(cause, change));
+    causes.map(|cause| cause.path).collect()
+}
+
+/// The arguments that force a replacement. Warns if they are all merely unknown.
+pub fn decide(change: &Change, config: &Value, on_unknown: OnUnknown, diagnostics: &mut Diagnostics) -> Vec<Path> {
+    let causes = paths(change);
+    // The plan has further unknown values, which Azure assigns. Only those of the configuration can turn out the same.
+    if !causes.iter().all(|path| configured(config, path).has_unknown()) {
+        return causes;
     }
-    causes.into_iter().map(|cause| cause.path).collect()
+    match on_unknown {
+        OnUnknown::Replace => {
+            diagnostics.extend(causes.iter().map(assumed_changed));
+            causes
+        }
+        OnUnknown::Update => {
+            diagnostics.extend(causes.iter().map(assumed_unchanged));
+            Vec::new()
+        }
+    }
+}
+
+fn configured<'a>(config: &'a Value, path: &Path) -> &'a Value {
+    path.steps().iter().fold(config, |value, step| match *step {
+        Step::Attribute(name) => &value[name],
+        Step::Index(position) => &value[position],
+    })
 }
 
 fn replaces(difference: &Difference, resource: &Change) -> bool {
@@ -27,12 +58,22 @@ fn has_fixed_member(field: &Field) -> bool {
     matches!(field.role, Role::Required) && members.any(|member| matches!(member.replace, Replace::Always))
 }
 
-fn unknown_cause(path: &Path) -> Diagnostic {
+fn assumed_changed(path: &Path) -> Diagnostic {
     let detail = format!(
         "`{path}` is not known until apply, and Azure cannot change it in place, so the plan has to assume a new \
          resource. It will be replaced even if the value turns out the same.\n\nIf you expect the same value, first \
-         apply what it depends on with -target and plan again, or remove the `depends_on` that defers the data source \
-         it comes from."
+         apply what it depends on with -target and plan again, remove the `depends_on` that defers the data source \
+         it comes from, or set `replace_on_unknown = false` in the provider block."
     );
     Diagnostic::warning(format!("Replacement planned only because {path} is unknown"), detail).at(path.clone())
+}
+
+fn assumed_unchanged(path: &Path) -> Diagnostic {
+    let detail = format!(
+        "`{path}` is not known until apply, and Azure cannot change it in place. With `replace_on_unknown = false`, \
+         the plan assumes that it stays the same.\n\nIf it does not, Terraform stops before this resource with \
+         \"Provider produced inconsistent final plan\". That is no bug, and nothing of it is destroyed. The next plan \
+         shows the replacement."
+    );
+    Diagnostic::warning(format!("{path} is unknown, and assumed to stay the same"), detail).at(path.clone())
 }

@@ -2,7 +2,7 @@
 
 use crate::schema::Resource;
 use crate::schema::tags::{LIMIT, Policy, Tags};
-use crate::value::{Diagnostics, Value};
+use crate::value::{Diagnostic, Diagnostics, Value};
 
 pub fn plan(
     resource: &Resource,
@@ -39,8 +39,12 @@ fn validate(resource: &Resource, merged: &Tags, diagnostics: &mut Diagnostics) {
         diagnostics.error("tags", problem + " Remove some.");
     }
     let Some(check) = &resource.tag_names else { return };
-    for (name, _) in merged.iter().filter(|&(name, _)| !check.passes(&name.into())) {
-        let rule = format!("On a {}, a tag's name must be {}.", resource.noun, check.expects);
-        diagnostics.error("tags", format!("or the provider's `default_tags` has the name {name:?}. {rule}"));
+    for (name, _) in merged.iter().filter(|(name, _)| !check.passes(&(*name).into())) {
+        let detail = format!(
+            "A {} silently drops a tag unless its name is {}. azfix does not send this one, and leaves it out of \
+             `tags_all`. To have it in Azure, rename it in `tags` or in the provider's `default_tags`.",
+            resource.noun, check.expects
+        );
+        diagnostics.push(Diagnostic::warning(format!("The tag {name:?} is not sent"), detail).at("tags"));
     }
 }

@@ -1,7 +1,7 @@
 //! Validation of a configuration by itself. It needs no credentials, and passes over what is unknown.
 
 use crate::schema::{Field, Nested, Requirement, Resource, Role, Shape, tags};
-use crate::value::{Diagnostics, Path, Value};
+use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 /// Checks each field against its declaration.
 pub fn validate(fields: &[Field], config: &Value) -> Diagnostics {
@@ -27,9 +27,14 @@ struct Validator<'a> {
 
 impl Validator<'_> {
     fn object(&mut self, fields: &[Field], object: &Value, parent: &Path) {
-        for field in fields.iter().filter(|field| !field.is_computed()) {
+        for field in fields {
             let (value, path) = (&object[field.name], parent.attribute(field.name));
-            if matches!(field.role, Role::Required) && value.is_null() {
+            if field.is_computed() {
+                // Terraform lets this through. An unknown value may yet turn out null.
+                if value.is_set() {
+                    self.diagnostics.error(path, format!("is read-only: Azure sets it. {}", field.advice_if_set));
+                }
+            } else if matches!(field.role, Role::Required) && value.is_null() {
                 // Terraform checks this itself, except in the members of an attribute.
                 self.diagnostics.error(path, "is required. Give it a value.");
             } else if !value.is_unknown() && (matches!(field.role, Role::Required) || !field.is_unset(value)) {
@@ -45,8 +50,14 @@ impl Validator<'_> {
             && Requirement::fails(field.requirement, self.resource)
             && *value != field.default
         {
-            self.diagnostics
-                .error(path.clone(), format!("needs {needs}. Remove it, or change the configuration to suit."));
+            let problem = format!("needs {needs}. Remove it, or change the configuration to suit.");
+            self.diagnostics.error(path.clone(), problem);
+        }
+        if let Some(Requirement { needs, .. }) = field.effective_with
+            && Requirement::fails(field.effective_with, self.resource)
+        {
+            let detail = format!("`{path}` has no effect without {needs}, so azfix does not send it until then.");
+            self.diagnostics.push(Diagnostic::warning(format!("{path} has no effect"), detail).at(path.clone()));
         }
     }
 
@@ -55,8 +66,8 @@ impl Validator<'_> {
             && object[alias].is_set()
             && !field.semantically_equal(&object[field.name], &object[alias])
         {
-            self.diagnostics
-                .error(path.clone(), format!("and `{alias}` are one setting, and they differ. Keep `{alias}` alone."));
+            let problem = format!("and `{alias}` are one setting, and they differ. Keep `{alias}` alone.");
+            self.diagnostics.error(path.clone(), problem);
         }
     }
 
@@ -77,8 +88,8 @@ impl Validator<'_> {
     fn objects(&mut self, nested: &Nested, value: &Value, path: &Path) {
         let count = value.items().len();
         if let Some(max) = nested.max.filter(|&max| count > max) {
-            self.diagnostics
-                .error(path.clone(), format!("has {count} items, and takes at most {max}. Remove the rest."));
+            let problem = format!("has {count} items, and takes at most {max}. Remove the rest.");
+            self.diagnostics.error(path.clone(), problem);
         }
         for (position, item) in value.items().iter().enumerate() {
             self.object(&nested.fields, item, &nested.item_path(path, position));

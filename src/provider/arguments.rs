@@ -104,6 +104,12 @@ pub fn own() -> Vec<Field> {
              there are.",
         )
         .default(true),
+        bool(
+            "replace_on_unknown",
+            "With `false`, an argument that cannot change in place and is merely unknown at plan gets an update. If it \
+             turns out to differ, the apply stops with nothing destroyed.",
+        )
+        .default(true),
         list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
             .check(check::not_blank()),
         bool(

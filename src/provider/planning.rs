@@ -34,7 +34,7 @@ impl Planner {
     /// Plans a create (`prior` is null) or an update.
     pub fn plan(&self, resource: &Resource, prior: &Value, config: &Value, private: PrivateState) -> PlannedChange {
         let Plan { planned, replace, diagnostics } =
-            plan::plan(resource, prior, config, &private.applied, &self.settings.tags);
+            plan::plan_with(resource, prior, config, &private.applied, &self.settings.tags, self.settings.on_unknown);
         let mut change = PlannedChange { planned, replace, private, diagnostics };
         if !prior.is_null() && change.replace.is_empty() {
             self.show_unfinished(resource, prior, &mut change);

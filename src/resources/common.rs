@@ -41,12 +41,15 @@ pub fn location() -> Field {
 
 /// A region, by its name or its display name.
 pub fn region(name: &'static str, description: &str, path: &str) -> Field {
-    let shorten =
-        |region: Json| region.as_str().map_or(region.clone(), |name| json!(name.to_lowercase().replace(' ', "")));
     string(name, description)
-        .at(Lens::from(path).convert(shorten, shorten))
+        .at(Lens::from(path).convert(short_name, short_name))
         .equivalence(Equivalence::Words)
         .check(check::matches("a region such as `westeurope` or `West Europe`", r" *[A-Za-z][A-Za-z0-9 ()-]*"))
+}
+
+/// `westeurope` for `West Europe`.
+pub fn short_name(place: Json) -> Json {
+    place.as_str().map_or(place.clone(), |name| json!(name.to_lowercase().replace(' ', "")))
 }
 
 /// Every tag that Azure has, for a data source.

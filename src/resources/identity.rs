@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
+use crate::arm::Completion;
+use crate::engine::{Context, Failure, Fallible, default};
 use crate::id::ResourceType;
+use crate::mapping::Write;
 use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -13,7 +16,7 @@ const IDS: &str = "userAssignedIdentities";
 
 pub fn field() -> Field {
     let ids = Lens::from(IDS).convert(
-        |map| map.as_object().into_iter().flat_map(|map| map.keys()).map(|id| spelled(id)).collect(),
+        |map| assigned(&map).collect(),
         |ids| lens::items(&ids).iter().filter_map(Json::as_str).map(|id| (id, json!({}))).collect(),
     );
     let with_system_identity = ChangedBy::When(toggles_system_identity);
@@ -29,30 +32,66 @@ pub fn field() -> Field {
             .recomputed(with_system_identity),
         string("tenant_id", "The system-assigned identity's tenant.").at("tenantId").recomputed(with_system_identity),
     ];
-    let is_none = |identity: &Json| ["", "none"].contains(&lens::text(identity, "type").to_lowercase().as_str());
-    block("identity", "Managed identities.", members)
-        .at(Lens::from("identity")
-            .convert(move |identity| if is_none(&identity) { Json::Null } else { identity }, writable))
-        .cleared_as(json!({"type": "None"}))
+    block("identity", "Managed identities.", members).at(Lens::new(read, write)).cleared_as(json!({"type": "None"}))
 }
 
-/// Azure returns `resourcegroups` in lower case here. azurerm's data source does not.
-fn spelled(id: &str) -> String {
-    USER_ASSIGNED.parse(id).map_or_else(|| id.to_owned(), |id| id.to_string())
+fn read(resource: &Json) -> Json {
+    let identity = lens::get(resource, "identity");
+    let is_none = matches!(lens::text(identity, "type").to_lowercase().as_str(), "" | "none");
+    if is_none { Json::Null } else { identity.clone() }
 }
 
-/// Azure refuses an identity that repeats what it filled in itself.
-fn writable(identity: Json) -> Json {
+/// Many resource providers merge a PATCH into the map of identities, so one that goes is named with null.
+fn write(resource: &mut Json, identity: Json) {
     let mut sent = json!({"type": identity["type"]});
-    for id in lens::get(&identity, IDS).as_object().into_iter().flat_map(|ids| ids.keys()) {
+    let kept: Vec<&str> = assigned(lens::get(&identity, IDS)).collect();
+    for &id in &kept {
         sent[IDS][id] = json!({});
     }
-    sent
+    if !kept.is_empty() {
+        let live = assigned(lens::get(lens::get(resource, "identity"), IDS));
+        for id in live.filter(|id| !kept.iter().any(|other| other.eq_ignore_ascii_case(id))) {
+            sent[IDS][id] = Json::Null;
+        }
+    }
+    lens::put(resource, "identity", sent);
+}
+
+/// The IDs in a map of identities, less those that it removes.
+fn assigned(map: &Json) -> impl Iterator<Item = &str> {
+    let entries = map.as_object().into_iter().flatten();
+    entries.filter(|(_, details)| !details.is_null()).map(|(id, _)| id.as_str())
+}
+
+/// Sends a write of the object. Some resource providers replace the map instead, and refuse a null entry.
+pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
+    match (default::send(cx, write.clone(), before).await, without_removals(write)) {
+        (Err(Failure::Azure(error)), Some(plain)) if error.has_status(400) => {
+            cx.log_retry("without naming the identities that go", &error);
+            default::send(cx, plain, before).await
+        }
+        (sent, _) => sent,
+    }
+}
+
+/// `None` if the write names no identity with null.
+fn without_removals(write: Write) -> Option<Write> {
+    let Write::Patch(mut body) = write else { return None };
+    let map = body.get_mut("identity")?.get_mut(IDS)?.as_object_mut()?;
+    let count = map.len();
+    map.retain(|_, details| !details.is_null());
+    (map.len() < count).then_some(Write::Patch(body))
 }
 
 /// Whether the type includes `kind`, unless it is unknown.
 fn includes(identity: &Value, kind: &str) -> Option<bool> {
     Some(identity["type"].as_str()?.to_lowercase().contains(kind))
+}
+
+/// Whether the resource has a system-assigned identity, unless that is unknown.
+pub fn has_system_identity(resource: &Value) -> Option<bool> {
+    let identity = &resource["identity"][0];
+    if identity.is_null() { Some(false) } else { includes(identity, "system") }
 }
 
 fn toggles_system_identity(here: &Change, _: &Change) -> bool {

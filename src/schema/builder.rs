@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::field::debug_assert_declared;
 use super::{
-    ByChoice, ChangedBy, Check, Condition, Equivalence, Field, Lens, Nested, Omitted, Origin, Removal, Replace,
-    Requirement, Role, Shape, Strays, TerraformId, check,
+    ByChoice, ChangedBy, Check, Condition, Equivalence, Field, Lens, Nested, Omitted, Origin, Reference, Removal,
+    Replace, Requirement, Role, Shape, Strays, TerraformId, check,
 };
 use crate::id::ResourceType;
 use crate::value::{Json, Value};
@@ -46,6 +46,8 @@ pub fn blocks(name: &'static str, description: impl Into<String>, fields: impl I
         strays: Strays::Drift,
         by_choice: None,
         canonical: None,
+        after_plan: None,
+        after_read: None,
     };
     Field { shape: Shape::Objects(Box::new(nested)), ..list(name, description) }
 }
@@ -69,6 +71,9 @@ impl Field {
             choices: &[],
             checks: Vec::new(),
             requirement: None,
+            effective_with: None,
+            reference: None,
+            advice_if_set: "Remove it.",
             replace: Replace::Never,
             lens: None,
             sub_resource: None,
@@ -159,7 +164,25 @@ impl Field {
 
     /// The ID of a resource of this type, in any letter case.
     pub fn id_of(self, kind: ResourceType) -> Self {
-        self.ignore_case().check(check::id_of(kind))
+        self.refers_to(Reference::To(kind)).check(check::id_of(kind))
+    }
+
+    /// The ID of a resource of any type, in any letter case.
+    pub fn any_id(self) -> Self {
+        self.refers_to(Reference::Any).check(check::any_id())
+    }
+
+    fn refers_to(self, reference: Reference) -> Self {
+        Self { reference: Some(reference), ..self.ignore_case() }
+    }
+
+    /// Warns of any value but the default, and sends none, while the resource does not meet `requirement`.
+    pub fn effective_with(self, requirement: Requirement) -> Self {
+        Self { effective_with: Some(requirement), ..self }
+    }
+
+    pub fn advice_if_set(self, advice_if_set: &'static str) -> Self {
+        Self { advice_if_set, ..self }
     }
 
     /// Adds a check of the value, or of each value in a collection.

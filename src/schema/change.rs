@@ -49,8 +49,8 @@ impl<'a> Change<'a> {
             let Some(nested) = field.nested().filter(|nested| !nested.is_set) else { continue };
             let items = nested.paired(&self.planned[field.name], &self.prior[field.name]).enumerate();
             for (position, (planned, prior)) in items {
-                found
-                    .extend(Change { fields: &nested.fields, prior, planned }.differences_below(&path.index(position)));
+                let item = Change { fields: &nested.fields, prior, planned };
+                found.extend(item.differences_below(&path.index(position)));
             }
         }
         found

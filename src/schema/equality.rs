@@ -59,8 +59,9 @@ impl Field {
     }
 }
 
+/// An empty string in a list stands for no item.
 fn covers(items: &[Value], others: &[Value], same: impl Fn(&Value, &Value) -> bool) -> bool {
-    items.iter().all(|item| others.iter().any(|other| same(item, other)))
+    items.iter().filter(|item| !item.is_empty()).all(|item| others.iter().any(|other| same(item, other)))
 }
 
 fn in_any_order(items: &[Value], others: &[Value], same: impl Fn(&Value, &Value) -> bool) -> bool {

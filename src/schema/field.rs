@@ -1,6 +1,6 @@
 //! What there is to say about one attribute or block.
 
-use super::{Check, Condition, Equivalence, Lens, Nested, TerraformId};
+use super::{Check, Condition, Equivalence, Lens, Nested, Reference, TerraformId};
 use crate::value::{Json, Type, Value};
 
 /// An attribute or a block. Start with [`string`](super::string) or one of its siblings.
@@ -19,6 +19,12 @@ pub struct Field {
     pub choices: &'static [&'static str],
     pub checks: Vec<Check>,
     pub requirement: Option<Requirement>,
+    /// What must hold for the argument to have an effect. Otherwise Azure gets the default, and state keeps the value.
+    pub effective_with: Option<Requirement>,
+    /// Set on a field that holds IDs.
+    pub reference: Option<Reference>,
+    /// What to tell someone who gives this computed field a value.
+    pub advice_if_set: &'static str,
     pub replace: Replace,
     /// Where the value lies in the JSON of the enclosing object.
     pub lens: Option<Lens>,
@@ -73,6 +79,8 @@ pub enum Omitted {
     Kept,
     /// Azure chooses at create, and its value stays.
     Assigned,
+    /// Azure works it out from this top-level argument, and again when that changes.
+    DerivedFrom(&'static str),
     /// Worked out from the resource's whole configuration and the field's prior value.
     Rule(fn(config: &Value, prior: &Value) -> Value),
 }
@@ -144,9 +152,14 @@ impl Field {
 
     /// The secrets that this field of `object` holds, at any depth.
     pub fn secrets<'a>(&self, object: &'a Value) -> Vec<&'a str> {
-        let (value, members) = (object.get(self.name), self.nested().map_or(&[][..], |nested| &nested.fields));
-        let within = value.items().iter().flat_map(|item| members.iter().flat_map(|member| member.secrets(item)));
-        value.as_str().filter(|_| self.sensitive).into_iter().chain(within).collect()
+        let value = object.get(self.name);
+        let mut secrets = Vec::from_iter(value.as_str().filter(|_| self.sensitive));
+        if let Some(nested) = self.nested() {
+            for item in value.items() {
+                secrets.extend(nested.fields.iter().flat_map(|member| member.secrets(item)));
+            }
+        }
+        secrets
     }
 
     /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.

@@ -150,6 +150,19 @@ pub fn take(object: &mut Json, path: &str) -> Json {
     }
 }
 
+/// Removes the values at a path of keys, in which `*` is every item of an array or of a map.
+pub fn remove_all(json: &mut Json, path: &str) {
+    let Some((step, rest)) = path.split_once('/') else { return drop(take(json, path)) };
+    match json {
+        Json::Array(items) if step == "*" => items.iter_mut().for_each(|item| remove_all(item, rest)),
+        Json::Object(members) => {
+            let matching = members.iter_mut().filter(|(key, _)| step == "*" || key.eq_ignore_ascii_case(step));
+            matching.for_each(|(_, member)| remove_all(member, rest));
+        }
+        _ => {}
+    }
+}
+
 fn spelling(members: &Map<String, Json>, key: &str) -> String {
     members.keys().find(|existing| existing.eq_ignore_ascii_case(key)).map_or(key, String::as_str).to_owned()
 }

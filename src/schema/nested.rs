@@ -19,6 +19,10 @@ pub struct Nested {
     pub by_choice: Option<ByChoice>,
     /// Maps items that Azure treats alike to one of them.
     pub canonical: Option<fn(Value) -> Value>,
+    /// Adjusts the planned items where one depends on another. They are in the order of the configured ones.
+    pub after_plan: Option<fn(prior: &Value, config: &Value, planned: &Value) -> Value>,
+    /// Adjusts the items that were read where Azure reports one by what another says.
+    pub after_read: Option<fn(prior: &Value, read: &Value) -> Value>,
 }
 
 /// What an item is that Azure has and the configuration does not.
@@ -64,9 +68,13 @@ impl Nested {
         let (mut partners, mut taken) = (vec![None; items.len()], vec![false; others.len()]);
         for verdict in [Some(true), None] {
             for (position, item) in items.iter().enumerate() {
-                if partners[position].is_none() {
-                    let fits = |&other: &usize| !taken[other] && self.identical(item, &others[other]) == verdict;
-                    partners[position] = (0..others.len()).find(fits).inspect(|&other| taken[other] = true);
+                if partners[position].is_some() {
+                    continue;
+                }
+                let fits = |&other: &usize| !taken[other] && self.identical(item, &others[other]) == verdict;
+                if let Some(other) = (0..others.len()).find(fits) {
+                    partners[position] = Some(other);
+                    taken[other] = true;
                 }
             }
         }

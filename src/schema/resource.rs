@@ -31,9 +31,13 @@ pub struct Resource {
     /// What every create sends, whatever the configuration.
     pub fixed_body: Json,
     pub update: Update,
+    /// The paths that only Azure sets, in the object and in its children. No update repeats them. `*` is any item of
+    /// an array or of a map.
+    pub read_only: &'static [&'static str],
+    pub newer_api: Option<NewerApi>,
     /// The ways to write tags alone, in the order to try them. Empty if the resource has no tags.
     pub tag_routes: &'static [TagRoute],
-    /// What this type demands of a tag's name beyond Azure's general rules.
+    /// What this type demands of a tag's name beyond Azure's general rules. It silently drops any other tag.
     pub tag_names: Option<Check>,
     pub validators: Vec<Validator>,
     /// Warnings and refusals that depend on the prior state. The prior state of a new resource is null.
@@ -45,11 +49,19 @@ pub struct Resource {
     pub unfinished_marker: Option<&'static str>,
 }
 
+/// A later API version, for a write that the usual one refuses because it lacks a value.
+#[derive(Clone, Copy)]
+pub struct NewerApi {
+    pub version: &'static str,
+    /// The error code of that refusal.
+    pub after: &'static str,
+}
+
 /// How an existing object is changed. Either way the body starts from a GET, so what azfix does not model survives.
 #[derive(Clone, Copy)]
 pub enum Update {
     Patch(Patch),
-    /// PUT the whole object, less these paths, which Azure fills in itself.
+    /// PUT the whole object, less these paths, which Azure works out anew.
     Put {
         without: &'static [&'static str],
     },
@@ -89,6 +101,8 @@ impl Resource {
             sub_resources: Vec::new(),
             fixed_body: serde_json::json!({}),
             update,
+            read_only: &[],
+            newer_api: None,
             tag_routes: &[],
             tag_names: None,
             validators: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Field, map};
+use super::{Check, Field, Resource, map};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 /// The most tags that Azure takes on one resource.
@@ -17,7 +17,7 @@ pub fn fields() -> [Field; 2] {
 }
 
 /// What the provider block says about tags.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Policy {
     /// A map, which may be unknown in part or in whole during plan.
     pub defaults: Value,
@@ -25,10 +25,24 @@ pub struct Policy {
     pub ignored_prefixes: Vec<String>,
     /// Whether `ignore_tags` depends on a value that is not known until apply.
     pub ignored_unknown: bool,
+    /// What the resource at hand demands of a name. See [`for_resource`](Self::for_resource).
+    pub kept_names: Option<Check>,
 }
 
 impl Policy {
+    /// The policy for one type. A tag that the type would drop is ignored, and is never sent.
+    pub fn for_resource(&self, resource: &Resource) -> Self {
+        Self { kept_names: resource.tag_names.clone(), ..self.clone() }
+    }
+
+    pub fn drops(&self, name: &str) -> bool {
+        self.kept_names.as_ref().is_some_and(|check| !check.passes(&name.into()))
+    }
+
     pub fn ignores(&self, name: &str) -> bool {
+        if self.drops(name) {
+            return true;
+        }
         let name = name.to_lowercase();
         self.ignored_keys.iter().any(|key| key.to_lowercase() == name)
             || self.ignored_prefixes.iter().any(|prefix| name.starts_with(&prefix.to_lowercase()))

@@ -2,6 +2,7 @@
 //! unasked. `plan` and `mapping` are examples on a made-up one.
 
 mod candidates;
+mod generated;
 mod mapping;
 mod pages;
 mod plan;

@@ -154,6 +154,9 @@ fn notes(field: &Field) -> Vec<String> {
             notes.push("If omitted, whatever Azure has stays.".into());
         }
         Role::Optional(Omitted::Assigned) => notes.push("If omitted, Azure chooses, and its value stays.".into()),
+        Role::Optional(Omitted::DerivedFrom(source)) => {
+            notes.push(format!("If omitted, Azure works it out from `{source}`."))
+        }
         Role::CreateOnly => notes.push("Sent at create, and ignored afterwards.".into()),
         _ => {}
     }
@@ -166,6 +169,7 @@ fn notes(field: &Field) -> Vec<String> {
     let subject = if matches!(field.shape, Shape::List | Shape::Set) { "Each must" } else { "Must" };
     notes.extend(field.checks.iter().map(|check| format!("{subject} be {}.", check.expects)));
     notes.extend(field.requirement.map(|requirement| format!("Needs {}.", requirement.needs)));
+    notes.extend(field.effective_with.map(|requirement| format!("Has no effect without {}.", requirement.needs)));
     notes.extend(matches!(field.replace, Replace::Always).then(|| "A change replaces the resource.".into()));
     notes.extend(field.choice_to_manage().map(|choice| {
         let removal = match choice.removal {

@@ -9,8 +9,10 @@ use std::{env, fs};
 
 use azfix::mapping::{self, Edit, Live, Scope};
 use azfix::resources;
-use azfix::schema::{Field, Resource, Role, TerraformId, lens, tags::Policy};
+use azfix::schema::{Resource, Role, TerraformId, lens, tags::Policy};
 use azfix::value::{Json, Value};
+
+use crate::generated::generated;
 
 fn bodies(folder: &Path) -> Vec<Json> {
     let mut found = Vec::new();
@@ -26,18 +28,6 @@ fn bodies(folder: &Path) -> Vec<Json> {
         }
     }
     found
-}
-
-/// The configuration that `-generate-config-out` would write for `state`.
-fn generated(fields: &[Field], state: &Value) -> Value {
-    Value::object(fields.iter().map(|field| {
-        let value = match field.as_block() {
-            Some(nested) => state[field.name].items().iter().map(|item| generated(&nested.fields, item)).collect(),
-            None if field.is_computed() || field.deprecated => Value::Null,
-            None => state[field.name].clone(),
-        };
-        (field.name, value)
-    }))
 }
 
 /// The ID that the resource would have in this object. An association is with the object's first security group.

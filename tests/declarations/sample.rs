@@ -17,8 +17,10 @@ pub enum Variant {
 
 pub fn config(resource: &Resource, variant: Variant) -> Value {
     let mut config = object(&resource.fields, variant, &Value::Null);
-    // The second pass knows the tier, and leaves out what that lacks.
-    config = object(&resource.fields, variant, &config);
+    // The second pass knows the tier, and leaves out what that lacks. The third leaves out what depends on that.
+    for _ in 0..2 {
+        config = object(&resource.fields, variant, &config);
+    }
     if resource.has_tags() && variant != Variant::Bare {
         config.set("tags", Value::object([("team", if variant == Variant::Full { "red" } else { "blue" }.into())]));
     }
@@ -35,8 +37,9 @@ fn value(field: &Field, variant: Variant, resource: &Value) -> Value {
     let has_place = field.lens.is_some() || matches!(field.origin, Origin::Id(_));
     let is_argument = has_place && !field.is_computed() && !field.deprecated;
     // The alias excludes the target's ID, and a key cannot be removed.
-    let is_possible =
-        field.name != "private_connection_resource_alias" && !Requirement::fails(field.requirement, resource);
+    let is_possible = field.name != "private_connection_resource_alias"
+        && !Requirement::fails(field.requirement, resource)
+        && !Requirement::fails(field.effective_with, resource);
     let must_stay = matches!(field.role, Role::Required) || field.name == "customer_managed_key";
     let is_left_out = !is_argument || !is_possible || (variant == Variant::Bare && !must_stay);
     match &field.shape {

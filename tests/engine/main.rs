@@ -4,12 +4,16 @@
 mod candidates;
 mod cases;
 mod etags;
+mod facts;
+#[path = "../declarations/generated.rs"]
+mod generated;
 mod harm;
 mod histories;
 mod interruption;
 mod limits;
 mod properties;
 mod reads;
+mod recordings;
 mod refresh_by_lists;
 mod rig;
 mod secrets;

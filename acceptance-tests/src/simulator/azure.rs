@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 use super::entra::Token;
 use super::faults::Fault;
-use super::json::{guid, members, text};
+use super::json::text;
 use super::lag::Replicas;
 use super::network::subnets::Subnets;
 use super::operations::{Interference, Operation};
 use super::policy::Policies;
 use super::reply::{Answer, Reply};
 use super::throttle::Bucket;
-use super::{Behaviour, TENANT_ID, id};
+use super::{Behaviour, id};
 use crate::Request;
 
 #[derive(Default)]
@@ -117,37 +117,5 @@ impl Azure {
     pub fn new_public_address(&mut self) -> String {
         self.public_addresses_given += 1;
         format!("198.18.{}.{}", self.public_addresses_given / 250, self.public_addresses_given % 250 + 1)
-    }
-
-    /// The stored form of a managed identity. The system's principal lasts for as long as it stays assigned.
-    pub fn identity(&self, sent: &Value, live: &Value) -> Answer<Value> {
-        let kind = text(&sent["type"]).to_lowercase();
-        let (system, user) = (kind.contains("systemassigned"), kind.contains("userassigned"));
-        let mut identity = match (system, user) {
-            (false, false) => return Ok(Value::Null),
-            (true, false) => json!({"type": "SystemAssigned"}),
-            (false, true) => json!({"type": "UserAssigned"}),
-            (true, true) => json!({"type": "SystemAssigned, UserAssigned"}),
-        };
-        if system {
-            identity["principalId"] = live["principalId"].as_str().map_or_else(guid, String::from).into();
-            identity["tenantId"] = json!(TENANT_ID);
-        }
-        for (id, _) in members(&sent["userAssignedIdentities"]).filter(|(_, value)| user && !value.is_null()) {
-            let missing =
-                || Reply::error(400, "FailedIdentityOperation", format!("The identity '{id}' was not found."));
-            let found = &self.find(id).ok_or_else(missing)?["properties"];
-            // Assumed from many azurerm reports: these keys come back with `resourcegroups` in lower case.
-            identity["userAssignedIdentities"][id.replace("/resourceGroups/", "/resourcegroups/")] =
-                json!({"principalId": found["principalId"], "clientId": found["clientId"]});
-        }
-        if user && identity["userAssignedIdentities"].is_null() {
-            return Err(Reply::error(
-                400,
-                "MissingIdentityIds",
-                "The type UserAssigned needs at least one identity ID.",
-            ));
-        }
-        Ok(identity)
     }
 }

@@ -28,6 +28,8 @@ pub struct Behaviour {
     pub tag_names_in_lower_case: bool,
     /// How the Tags API answers a write.
     pub tags_api_reply: TagsApiReply,
+    /// What a PATCH does with the map of user-assigned identities.
+    pub identity_patch: IdentityPatch,
 
     /// The Tags API can tag an endpoint to a geo-replicated Redis cache.
     pub redis_allows_tags_api: bool,
@@ -73,6 +75,8 @@ pub struct Behaviour {
     pub deny_without_rules_kept_when_private: bool,
     /// `listKeys` answers while local authentication is off.
     pub list_keys_without_local_auth: bool,
+    /// A write that names TLS 1.3 is refused at an API version whose specification lacks it (azure-powershell#30066).
+    pub tls_1_3_needs_newer_api: bool,
 
     /// A service may change subnet, network mode or zones and keep its own public IP resource.
     pub apim_moves_with_same_public_ip: bool,
@@ -97,6 +101,17 @@ pub enum TagsApiReply {
     Accepted,
     /// 202 with a `Location` that gives 404, although the write succeeds (azure-sdk-for-net#39799).
     AcceptedButPollFails,
+}
+
+/// The ways in which resource providers take `userAssignedIdentities` in a PATCH.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IdentityPatch {
+    /// Only a null entry removes an identity (the specification's example; hashicorp/pandora#4787).
+    Merges,
+    /// The map is replaced, and a null entry counts as left out.
+    Replaces,
+    /// The map is replaced, and a null entry is a 400 (azurerm#25058).
+    RefusesNull,
 }
 
 /// The three shapes in which namespaces have been recorded answering a write.
@@ -124,6 +139,7 @@ impl Default for Behaviour {
             references_in_other_case: false,
             tag_names_in_lower_case: false,
             tags_api_reply: TagsApiReply::Immediate,
+            identity_patch: IdentityPatch::Merges,
             redis_allows_tags_api: true,
             redis_allows_patch: true,
             redis_allows_echoed_put: false,
@@ -145,6 +161,7 @@ impl Default for Behaviour {
             rule_set_shares_public_access: true,
             deny_without_rules_kept_when_private: false,
             list_keys_without_local_auth: true,
+            tls_1_3_needs_newer_api: true,
             apim_moves_with_same_public_ip: false,
             apim_tier_change_moves_addresses: false,
             apim_patch_keeps_omitted_custom_properties: true,

@@ -29,8 +29,12 @@ pub fn metadata(azure: &Azure, request: &Request) -> Reply {
         "graph": url,
         "graphAudience": url,
         "microsoftGraphResourceId": url,
-        "authentication": {"loginEndpoint": azure.url, "audiences": [url], "tenant": "common", "identityProvider": "AAD"},
-        "suffixes": {"storage": "core.invalid", "keyVaultDns": "vault.invalid", "sqlServerHostname": "database.invalid"},
+        "authentication": {
+            "loginEndpoint": azure.url, "audiences": [url], "tenant": "common", "identityProvider": "AAD",
+        },
+        "suffixes": {
+            "storage": "core.invalid", "keyVaultDns": "vault.invalid", "sqlServerHostname": "database.invalid",
+        },
     });
     // Versions before 2022 list every cloud, and later ones describe this one.
     let lists_clouds = request.parameter("api-version").is_some_and(|version| version.as_str() < "2022");

@@ -12,6 +12,7 @@ mod exchange;
 mod faults;
 mod generic;
 mod id;
+mod identity;
 mod json;
 mod lag;
 mod namespaces;
@@ -36,7 +37,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use self::azure::Azure;
-pub use self::behaviour::{Behaviour, NamespaceReply, TagsApiReply};
+pub use self::behaviour::{Behaviour, IdentityPatch, NamespaceReply, TagsApiReply};
 pub use self::faults::{Injected, On};
 pub use self::lag::Lag;
 pub use self::network::subnets::{Busy, Refusal};

@@ -35,7 +35,9 @@ pub fn stored(azure: &Azure, tags: &Value) -> Value {
 pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     let scope = id::parent(id::parent(&request.path));
     let current = or(&router::route(azure, &Request::new("GET", scope, Value::Null))?.body["tags"], json!({}));
-    let describe = |tags: &Value| json!({"id": request.path, "name": "default", "type": "Microsoft.Resources/tags", "properties": {"tags": tags}});
+    let kind = "Microsoft.Resources/tags";
+    let describe =
+        |tags: &Value| json!({"id": request.path, "name": "default", "type": kind, "properties": {"tags": tags}});
     if request.method == "GET" {
         return Ok(Reply::ok(describe(&current)));
     }

@@ -183,7 +183,7 @@ fn a_failure_ends_neither_the_run_nor_the_clean_up_and_no_secret_is_reported() {
     user.azure.on("PUT", "trafficManagerProfiles/*").answer(400, refusal);
     user.azure.on("PUT", "locks/*").answer(201, json!({}));
 
-    ends(user.start("probe/"), 1, &["traffic-manager-clearing: FAILED", "namespace-keys: ok", "Deleted", "2 of "]);
+    ends(user.start("probe/"), 1, &["traffic-manager-clearing: FAILED", "namespace-keys: ok", "Deleted", "3 of "]);
     let report = user.assert_cleaned_up();
     assert!(report.contains("Indiscreet") && report.contains("read-only lock | 200, with keys"), "{report}");
     for secret in secrets.iter().chain(&["sb://", "primaryKey"]) {

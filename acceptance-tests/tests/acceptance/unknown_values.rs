@@ -56,3 +56,22 @@ fn values_and_blocks_may_be_unknown_at_plan() {
         assert_eq!(azure.arm().zone_group(&endpoint.id(it)).is_some(), zones != json!([]));
     }
 }
+
+#[test]
+fn without_replace_on_unknown_a_subnet_that_turns_out_to_differ_stops_the_apply() {
+    let azure = Simulator::start();
+    let (it, mut tf) = (azure.prerequisites(), azure.workspace());
+    let endpoint = private_endpoint("db").and("subnet_id = terraform_data.late.output.subnet");
+    let declared = |subnet: &str, release: u8| {
+        let input = json!({"subnet": subnet, "release": release});
+        [format!(r#"resource "terraform_data" "late" {{ input = {input} }}"#), endpoint.to_string()]
+    };
+    tf.provider("replace_on_unknown = false").declare(declared(&it.subnet_id, 1)).apply_leaving_a_diff();
+    tf.declare(declared(&it.subnet_id, 2)).apply().writes.assert_none();
+
+    let run = tf.declare(declared(&it.other_subnet_id, 3)).try_apply();
+    run.assert_warning(&["subnet_id", "inconsistent final plan"]);
+    run.assert_error(&["inconsistent final plan"]);
+    run.writes.assert_none();
+    tf.plan().assert_only(&endpoint, Action::Replace);
+}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::hostnames;
+use super::{default_binding, hostnames};
 use crate::schema::{Deletion, Field, Resource, Slice, Suffix, TerraformId, lens};
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -23,6 +23,7 @@ pub fn resource() -> Resource {
         description: "The custom host names of an API Management service. Nothing else of the service is written.",
         timeout: Duration::from_secs(60 * 60),
         validators: vec![validate],
+        plan_checks: vec![default_binding::check_plan],
         ..Resource::slice_of(slice, lists().into())
     }
 }

@@ -1,9 +1,10 @@
-//! What API Management adds to the lifecycle: soft delete, sample content, and switches that a PATCH may reset.
+//! What API Management adds to the lifecycle: soft delete, the steps after a create, and what a PATCH may reset.
 
-use super::{samples, soft_delete, switch_guard};
+use super::{access, samples, soft_delete, switch_guard};
 use crate::arm::{Class, Completion, Rule};
 use crate::engine::{Context, Extension, Fallible, default};
 use crate::mapping::{Edit, Write};
+use crate::resources::identity;
 use crate::value::{Json, Value};
 
 const ERROR_RULES: &[Rule] = &[Rule::new("ServiceAlreadyExistsInSoftDeletedState", Class::Final).advice(
@@ -24,7 +25,11 @@ impl Extension for ApiManagement {
 
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         match soft_delete::holds_name(cx).await? {
-            false => default::create(cx, edit).await,
+            false => {
+                let mut body = default::create_body(cx, edit);
+                access::open_for_create(cx.planned, &mut body);
+                default::create_with(cx, &body).await
+            }
             true if self.recovers_soft_deleted => soft_delete::restore(cx, edit).await,
             true => Err(soft_delete::name_is_held(cx)),
         }
@@ -35,16 +40,30 @@ impl Extension for ApiManagement {
          `purge_soft_delete_on_destroy` and the right to purge, or choose another name."
     }
 
-    fn create_steps(&self, _: &Value) -> Vec<String> {
-        samples::steps()
+    fn create_steps(&self, planned: &Value) -> Vec<String> {
+        let mut steps = samples::steps();
+        if access::closes_after_create(planned) {
+            steps.push(access::STEP.to_owned());
+        }
+        steps
     }
 
     async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
-        samples::take_step(cx, step).await
+        match step {
+            access::STEP => access::close(cx, self).await.map(|()| Vec::new()),
+            _ => samples::take_step(cx, step).await,
+        }
+    }
+
+    fn step_protects(&self, step: &str) -> bool {
+        step == access::STEP
     }
 
     fn describe_step(&self, step: &str) -> String {
-        format!("delete the sample {step}")
+        match step {
+            access::STEP => "turn public access off".into(),
+            _ => format!("delete the sample {step}"),
+        }
     }
 
     async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
@@ -54,7 +73,7 @@ impl Extension for ApiManagement {
 
     async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
         switch_guard::watch(cx, &write, before);
-        default::send(cx, write, before).await
+        identity::send(cx, write, before).await
     }
 
     async fn after_delete(&self, cx: &Context<'_>) {

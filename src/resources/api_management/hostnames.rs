@@ -2,16 +2,15 @@
 
 use serde_json::json;
 
-use super::certificates;
 use super::tier::{CLASSIC, DEDICATED};
-use crate::schema::{ChangedBy, Field, Lens, Omitted, Removal, Strays, block, blocks, bool, check, lens, string};
+use super::{certificates, default_binding};
+use crate::schema::{ChangedBy, Field, Lens, Removal, Strays, block, blocks, bool, check, lens, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 const BLOCK: &str = "hostname_configuration";
 const ARRAY: &str = "hostnameConfigurations";
 const VAULT: &str = "key_vault_certificate_id";
-const IS_DEFAULT: &str = "default_ssl_binding";
-const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
+pub const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
 
 pub fn field() -> Field {
     let [proxy, developer_portal, classic @ ..] = lists("proxy");
@@ -24,12 +23,8 @@ pub fn field() -> Field {
 
 /// The five lists, which lie in the service's `properties`. `gateway` is the name of the gateway's.
 pub fn lists(gateway: &'static str) -> [Field; 5] {
-    let default_binding =
-        bool(IS_DEFAULT, "Whether its certificate goes to clients that name no host. If omitted, Azure decides.")
-            .at("defaultSslBinding")
-            .when_omitted(Omitted::Rule(default_binding));
     [
-        hostnames(gateway, "Proxy", "gateway").with_nested(|nested| nested.fields.push(default_binding)),
+        default_binding::add_to(hostnames(gateway, "Proxy", "gateway")),
         hostnames("developer_portal", "DeveloperPortal", "developer portal"),
         hostnames("management", "Management", "management API"),
         hostnames("portal", "Portal", "publisher portal"),
@@ -38,13 +33,16 @@ pub fn lists(gateway: &'static str) -> [Field; 5] {
 }
 
 /// The gateway's host names, in the service's own block or in a custom domain.
-fn gateways(resource: &Value) -> &[Value] {
-    resource.get(BLOCK)[0].get("proxy").or(resource.get("gateway")).items()
+pub fn gateways(resource: &Value) -> (Path, &Value) {
+    match resource.get(BLOCK)[0].get("proxy") {
+        Value::Null => ("gateway".into(), resource.get("gateway")),
+        proxies => (Path::from(BLOCK).index(0).attribute("proxy"), proxies),
+    }
 }
 
 /// The host names as the data source has them.
 pub fn computed() -> Field {
-    let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", IS_DEFAULT];
+    let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", default_binding::NAME];
     let narrow = |list: &mut Field| {
         *list = list.clone().with_nested(|hostname| hostname.fields.retain(|member| members.contains(&member.name)));
     };
@@ -91,27 +89,11 @@ fn of_kind(kind: &'static str) -> Lens {
         move |properties| select(properties, true).into(),
         move |properties, hostnames| {
             let mut ours = lens::items(&hostnames).to_vec();
-            // One host name at most can be the default. The built-in one comes first, and yields to a declared one.
-            let default = ours.iter().rposition(|hostname| hostname["defaultSslBinding"] == true);
-            for (position, hostname) in ours.iter_mut().enumerate() {
-                lens::put(hostname, "type", json!(kind));
-                if default.is_some_and(|default| default != position) {
-                    lens::put(hostname, "defaultSslBinding", json!(false));
-                }
-            }
+            ours.iter_mut().for_each(|hostname| lens::put(hostname, "type", json!(kind)));
+            default_binding::hand_over(&select(properties, true), &mut ours);
             lens::put(properties, ARRAY, [select(properties, false), ours].concat().into());
         },
     )
-}
-
-fn default_binding(resource: &Value, prior: &Value) -> Value {
-    let claims: Vec<&Value> = gateways(resource).iter().map(|proxy| &proxy[IS_DEFAULT]).collect();
-    match prior.as_bool() {
-        Some(true) if claims.iter().any(|claim| claim.is_true()) => false.into(),
-        Some(true) if claims.iter().any(|claim| claim.is_unknown()) => Value::Unknown,
-        Some(is_default) => is_default.into(),
-        None => Value::Unknown,
-    }
 }
 
 fn has_only_built_in(lists: &Value) -> bool {
@@ -129,12 +111,6 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
 
 /// Checks an object that has the [`lists`], and that lies at `path`.
 pub fn validate_lists(lists: &Value, path: &Path, gateway: &'static str, diagnostics: &mut Diagnostics) {
-    let proxies = lists[gateway].items().iter().enumerate();
-    for (position, _) in proxies.filter(|(_, proxy)| proxy[IS_DEFAULT].is_true()).skip(1) {
-        let problem =
-            format!("is true for an earlier `{gateway}` too, and only one can be the default. Set it on one alone.");
-        diagnostics.error(path.attribute(gateway).index(position).attribute(IS_DEFAULT), problem);
-    }
     for list in [gateway, "developer_portal", "management", "portal", "scm"] {
         for (position, hostname) in lists[list].items().iter().enumerate() {
             if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {

@@ -1,7 +1,9 @@
 //! `azfix_api_management`, the resource and the data source.
 
+mod access;
 mod certificates;
 pub mod custom_domain;
+mod default_binding;
 mod extension;
 mod hostnames;
 mod network;
@@ -19,7 +21,7 @@ pub use extension::ApiManagement;
 use super::common::{self, also_optional, computed_tags};
 use super::identity;
 use crate::id::ResourceType;
-use crate::schema::{DataSource, Field, Omitted, Patch, Resource, TagRoute, Update, bool, check, lens, string, tags};
+use crate::schema::{DataSource, Field, Omitted, Patch, Resource, TagRoute, Update, bool, check, string, tags};
 
 const API_VERSION: &str = "2024-05-01";
 /// For the service's children and for deleted services.
@@ -32,6 +34,20 @@ const URLS: [(&str, &str, &str); 6] = [
     ("portal_url", "portalUrl", "publisher portal"),
     ("developer_portal_url", "developerPortalUrl", "developer portal"),
     ("scm_url", "scmUrl", "Git repository"),
+];
+
+/// Within the members that a PATCH sends whole.
+const READ_ONLY: &[&str] = &[
+    "properties/virtualNetworkConfiguration/vnetid",
+    "properties/virtualNetworkConfiguration/subnetname",
+    "properties/additionalLocations/*/virtualNetworkConfiguration/vnetid",
+    "properties/additionalLocations/*/virtualNetworkConfiguration/subnetname",
+    "properties/additionalLocations/*/publicIPAddresses",
+    "properties/additionalLocations/*/privateIPAddresses",
+    "properties/additionalLocations/*/outboundPublicIPAddresses",
+    "properties/additionalLocations/*/gatewayRegionalUrl",
+    "properties/additionalLocations/*/platformVersion",
+    "properties/hostnameConfigurations/*/certificateStatus",
 ];
 
 pub fn resource() -> Resource {
@@ -52,7 +68,13 @@ pub fn resource() -> Resource {
             switches::validate,
             portal::validate,
         ],
-        plan_checks: vec![network::check_plan, network::check_access, certificates::check_plan],
+        plan_checks: vec![
+            network::check_plan,
+            access::check_plan,
+            certificates::check_plan,
+            default_binding::check_plan,
+        ],
+        read_only: READ_ONLY,
         unfinished_marker: Some("portal_url"),
         ..Resource::new(kind, API_VERSION, update, fields())
     }
@@ -95,10 +117,7 @@ fn fields() -> Vec<Field> {
             .needs(tier::CONSUMPTION),
         string("min_api_version", "The oldest version of the control-plane API that the service answers.")
             .at("properties/apiVersionConstraint/minApiVersion"),
-        bool("public_network_access_enabled", "Whether the gateway can be reached from the internet.")
-            .default(true)
-            .at(lens::enabled("properties/publicNetworkAccess"))
-            .secure_when(false),
+        access::field(),
         identity::field(),
         certificates::field(),
         hostnames::field(),
@@ -106,8 +125,11 @@ fn fields() -> Vec<Field> {
     let url = |(name, member, of)| {
         string(name, format!("The URL of the {of}.")).at(format!("properties/{member}").as_str()).computed()
     };
-    (own.into_iter().chain(network::fields()).chain(switches::fields()).chain(portal::fields()))
-        .chain(URLS.map(url))
-        .chain(tags::fields())
-        .collect()
+    let mut fields = Vec::from(own);
+    fields.extend(network::fields());
+    fields.extend(switches::fields());
+    fields.extend(portal::fields());
+    fields.extend(URLS.map(url));
+    fields.extend(tags::fields());
+    fields
 }

@@ -27,11 +27,14 @@ const OWN_ADDRESS: Requirement = Requirement {
 };
 
 pub fn fields() -> Vec<Field> {
-    let mode = string(MODE, "How the service joins a virtual network. A change is made in place, except to or from `Internal` on PremiumV2.")
+    let description = "How the service joins a virtual network. A change is made in place, except to or from \
+                       `Internal` on PremiumV2.";
+    let mode = string(MODE, description)
         .default("None")
         .at("properties/virtualNetworkType")
         .one_of(&["None", "External", "Internal"])
-        .weaker_if(|declared, stored| stored.text() == "None" || declared.text().eq_ignore_ascii_case("Internal")).requires_replace_if(changes_injection);
+        .weaker_if(|declared, stored| stored.text() == "None" || declared.text().eq_ignore_ascii_case("Internal"))
+        .requires_replace_if(changes_injection);
     let [subnet, public_ip, zones, gateway_disabled, public, private] = placement("properties/");
     vec![
         mode,
@@ -57,10 +60,11 @@ fn placement(prefix: &str) -> [Field; 6] {
     let if_joined =
         |network: Json| if lens::text(&network, "subnetResourceId").is_empty() { Json::Null } else { network };
     let addresses = |name, kind: &str, member| {
-        list(name, format!("The {kind} addresses. They are unknown in a plan that changes the network mode, the subnet, the zones, the public IP or the tier."))
-            .at(at(member))
-            .once_settled()
-            .recomputed(ChangedBy::When(may_move))
+        let description = format!(
+            "The {kind} addresses. They are unknown in a plan that changes the network mode, the subnet, the zones, \
+             the public IP or the tier."
+        );
+        list(name, description).at(at(member)).once_settled().recomputed(ChangedBy::When(may_move))
     };
     [
         block(NETWORK, format!("The subnet to join. Needed exactly when `{MODE}` is not `None`."), [subnet_id])
@@ -149,7 +153,11 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
                 format!("is needed when `{MODE}` is {mode:?}. Add the block with its `subnet_id`."),
             );
         } else if !is_joined && region[NETWORK].is_set() {
-            diagnostics.error(path.attribute(NETWORK), format!("is ignored by Azure while `{MODE}` is \"None\". Set that to \"External\" or \"Internal\", or remove the block."));
+            let problem = format!(
+                "is ignored by Azure while `{MODE}` is \"None\". Set that to \"External\" or \"Internal\", or remove \
+                 the block."
+            );
+            diagnostics.error(path.attribute(NETWORK), problem);
         }
     }
 
@@ -187,14 +195,5 @@ pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
             );
             diagnostics.push(Diagnostic::warning("This change may need another public IP address", detail));
         }
-    }
-}
-
-pub fn check_access(service: &Change, diagnostics: &mut Diagnostics) {
-    const ACCESS: &str = "public_network_access_enabled";
-    if service.prior.is_null() && service.planned[ACCESS].as_bool() == Some(false) {
-        let problem = "is false on a new service. If Azure refuses that, create the service with public access, add a \
-                       private endpoint, and turn public access off in a later apply.";
-        diagnostics.warn(ACCESS, problem);
     }
 }

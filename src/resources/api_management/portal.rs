@@ -127,7 +127,7 @@ fn tenant_access() -> Field {
     };
     let members = [
         enabled("Whether the direct management API is on.").secure_when(false),
-        string("tenant_id", "The identifier to sign its tokens with.").at("id").computed(),
+        string("tenant_id", "The identifier to sign its tokens with.").in_sub_resource(TENANT_KEYS, "id").computed(),
         key("primary_key", "The primary key.", "primaryKey"),
         key("secondary_key", "The secondary key.", "secondaryKey"),
     ];

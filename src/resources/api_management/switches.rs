@@ -1,6 +1,8 @@
 //! Protocols and ciphers. Azure keeps them all in one map, and resets every key that a write leaves out.
 
-use super::tier::DEDICATED;
+use std::collections::BTreeSet;
+
+use super::tier::{self, DEDICATED};
 use crate::schema::{Field, Lens, Removal, block, bool, lens, map};
 use crate::value::{Diagnostics, Json, Value};
 
@@ -40,13 +42,8 @@ pub fn fields() -> [Field; 3] {
     security.extend(PROTOCOLS.into_iter().flat_map(renamed));
     security.extend(CIPHERS.map(|(name, cipher)| switch(name, &cipher_key(cipher)).needs(DEDICATED)));
 
-    // The map is null until a new service is ready, and the block is there all the same.
-    let switches = || {
-        Lens::new(
-            |service| lens::get(service, MAP).as_object().cloned().unwrap_or_default().into(),
-            |service, map: Json| lens::put(service, MAP, map),
-        )
-    };
+    let switches = Lens::new(read, |service, map: Json| lens::put(service, MAP, map));
+    let with_ciphers = Lens::new(read_with_ciphers, |service, map: Json| lens::put(service, MAP, map));
     let all_off = || Removal::Resets(Value::object::<&str>([]));
     [
         block(
@@ -54,11 +51,12 @@ pub fn fields() -> [Field; 3] {
             "Old protocols and ciphers. A switch that this block has no argument for is left alone.",
             security,
         )
-        .at(switches())
+        .at(with_ciphers)
         .by_choice(all_off())
+        .default_when(is_unchosen)
         .reset_at_create()
         .secure_when(false),
-        block("protocols", "HTTP versions.", renamed(HTTP2)).at(switches()).by_choice(all_off()),
+        block("protocols", "HTTP versions.", renamed(HTTP2)).at(switches).by_choice(all_off()),
         map(
             "custom_properties",
             "Switches that have no argument, by their full key in Azure. Only the keys named here are managed, and \
@@ -68,6 +66,35 @@ pub fn fields() -> [Field; 3] {
         .named_entries_only()
         .ignore_case(),
     ]
+}
+
+/// The map is null until a new service is ready, and the blocks are there all the same.
+fn read(service: &Json) -> Json {
+    lens::get(service, MAP).as_object().cloned().unwrap_or_default().into()
+}
+
+/// A cipher suite that the map lacks is on. Only the classic tiers let it be turned off.
+fn read_with_ciphers(service: &Json) -> Json {
+    let mut map = read(service);
+    if tier::is_classic_in_azure(service) {
+        for (_, suite) in suites() {
+            let key = format!("{PREFIX}{}", cipher_key(suite));
+            if lens::get(&map, &key).is_null() {
+                lens::put(&mut map, &key, "True".into());
+            }
+        }
+    }
+    map
+}
+
+fn suites() -> impl Iterator<Item = (&'static str, &'static str)> {
+    CIPHERS.into_iter().filter(|(_, key)| key.starts_with("TLS_"))
+}
+
+/// Whether `security` is as azurerm leaves it, with everything off, or as Azure does, with the cipher suites on.
+fn is_unchosen(security: &Value) -> bool {
+    let on: BTreeSet<&str> = security.entries().filter(|(_, switch)| switch.is_true()).map(|(name, _)| name).collect();
+    on.is_empty() || on == suites().map(|(name, _)| name).collect()
 }
 
 fn switch(name: &'static str, key: &str) -> Field {

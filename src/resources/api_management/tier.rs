@@ -68,6 +68,16 @@ pub fn is_in(service: &Value, tiers: &[Tier]) -> Option<bool> {
     Some(tiers.contains(&Tier::of(service)?))
 }
 
+pub fn is_v2(service: &Value) -> bool {
+    Tier::of(service).is_some_and(|tier| tier.family() == Family::V2)
+}
+
+/// Whether Azure's JSON is that of a service in a classic tier.
+pub fn is_classic_in_azure(service: &Json) -> bool {
+    let named = TIERS.into_iter().find(|(_, name, _)| name.eq_ignore_ascii_case(lens::text(service, "sku/name")));
+    named.is_some_and(|(tier, ..)| tier.family() == Family::Classic)
+}
+
 /// The service's number of units.
 pub fn capacity(service: &Value) -> Option<i64> {
     parse(service["sku_name"].as_str()?).map(|(.., units)| units)
@@ -88,12 +98,21 @@ pub fn sku_name() -> Field {
     let split = |sku: Json| {
         sku.as_str().and_then(parse).map_or(Json::Null, |(_, name, units)| json!({"name": name, "capacity": units}))
     };
-    string("sku_name", "The tier and the capacity. A move between Consumption, the classic tiers and the v2 tiers needs a new service.")
+    let description = "The tier and the capacity. A move between Consumption, the classic tiers and the v2 tiers needs \
+                       a new service.";
+    string("sku_name", description)
         .required()
         .at(Lens::from("sku").convert(join, split))
         .ignore_case()
         .check(check::string(expects, |sku| parse(sku).is_some()))
-        .requires_replace_if(|service, _| Tier::of(service.prior).zip(Tier::of(service.planned)).is_some_and(|(a, b)| a.family() != b.family()))
+        .requires_replace_if(changes_family)
+}
+
+fn changes_family(service: &Change, _: &Change) -> bool {
+    match (Tier::of(service.prior), Tier::of(service.planned)) {
+        (Some(prior), Some(planned)) => prior.family() != planned.family(),
+        _ => false,
+    }
 }
 
 fn parse(sku_name: &str) -> Option<(Tier, &'static str, i64)> {

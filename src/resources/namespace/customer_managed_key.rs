@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::encryption::{self, READER, VAULT_KEYS, key_id, key_ids, of_first_key};
+use super::encryption::{self, READER, VAULT_KEYS, key_id, key_ids, of_first_key, set_reader};
 use crate::resources::identity::USER_ASSIGNED;
 use crate::schema::{Change, Deletion, Field, Lens, Omitted, Resource, Slice, Suffix, bool, lens, set, string};
 use crate::value::{Diagnostics, Json, Value};
@@ -94,13 +94,6 @@ fn reader_of_all_keys() -> Lens {
         keys.iter_mut().for_each(|key| set_reader(key, identity.clone()));
         lens::put(encryption, VAULT_KEYS, keys.into());
     })
-}
-
-fn set_reader(key: &mut Json, identity: Json) {
-    lens::take(key, "identity");
-    if !identity.is_null() {
-        lens::put(key, READER, identity);
-    }
 }
 
 /// Azure may accept a key that it cannot read, and find that out only once the namespace is `Failed`.

@@ -44,6 +44,14 @@ pub fn of_first_key(member: Lens) -> Lens {
     )
 }
 
+/// Has a key read by this user-assigned identity or, with null, by the system-assigned one.
+pub fn set_reader(key: &mut Json, identity: Json) {
+    lens::take(key, "identity");
+    if !identity.is_null() {
+        lens::put(key, READER, identity);
+    }
+}
+
 /// From a key to its URL.
 pub fn key_id() -> Lens {
     Lens::new(read_key_id, write_key_id)

@@ -6,13 +6,15 @@ use super::{KEY_NAMES, firewall, is_tier, key, local_authentication, name_check,
 use crate::id::ResourceType;
 use crate::resources::common::computed_tags;
 use crate::schema::{
-    Change, DataSource, Field, Omitted, Patch, Requirement, Resource, Update, blocks, bool, check, number, string,
+    Change, DataSource, Equivalence, Field, Lens, Omitted, Patch, Requirement, Resource, Update, blocks, bool, check,
+    lens, number, string,
 };
-use crate::value::{Diagnostics, Value};
+use crate::value::{Diagnostics, Json, Value};
 
 const PROVIDER: &str = "Microsoft.EventHub";
 const AUTO_INFLATE: &str = "properties/isAutoInflateEnabled";
 const MAXIMUM_UNITS: &str = "properties/maximumThroughputUnits";
+const CLUSTER: &str = "properties/clusterArmId";
 const MAXIMUM: &str = "maximum_throughput_units";
 const ALIAS_NAMES: [&str; 2] = ["default_primary_connection_string_alias", "default_secondary_connection_string_alias"];
 
@@ -20,6 +22,10 @@ const ABOVE_BASIC: Requirement =
     Requirement { needs: "the Standard or Premium tier", holds: |namespace| Some(!is_tier(namespace, "Basic")?) };
 const STANDARD: Requirement =
     Requirement { needs: "the Standard tier", holds: |namespace| is_tier(namespace, "Standard") };
+const INFLATING: Requirement = Requirement {
+    needs: "`auto_inflate_enabled = true`",
+    holds: |namespace| namespace["auto_inflate_enabled"].or(&Value::Bool(false)).as_bool(),
+};
 
 pub fn resource() -> Resource {
     // A PUT would have to repeat `encryption`, which belongs to another resource.
@@ -57,9 +63,10 @@ fn fields() -> Vec<Field> {
             .at(MAXIMUM_UNITS)
             .cleared_as(json!(0))
             .check(check::between(0..=40))
-            .needs(ABOVE_BASIC),
+            .needs(ABOVE_BASIC)
+            .effective_with(INFLATING),
         string("dedicated_cluster_id", "The dedicated cluster that hosts the namespace.")
-            .at("properties/clusterArmId")
+            .at(Lens::new(cluster, |namespace, id| lens::put(namespace, CLUSTER, id)))
             .id_of(ResourceType { namespace: PROVIDER, levels: &["clusters"] })
             .requires_replace(),
         local_authentication("local_authentication_enabled"),
@@ -67,6 +74,18 @@ fn fields() -> Vec<Field> {
         key(ALIAS_NAMES[0], "aliasPrimaryConnectionString"),
         key(ALIAS_NAMES[1], "aliasSecondaryConnectionString"),
     ]
+}
+
+/// A geo-replicated namespace has a cluster in each of its regions instead. Its own stays the same after a failover.
+fn cluster(namespace: &Json) -> Json {
+    if !lens::text(namespace, CLUSTER).is_empty() {
+        return lens::get(namespace, CLUSTER).clone();
+    }
+    let home = Value::from(lens::text(namespace, "location"));
+    let is_home = |replica: &&Json| Equivalence::Words.same(&lens::text(replica, "locationName").into(), &home);
+    let replica = lens::items(lens::get(namespace, "properties/geoDataReplication/locations")).iter().find(is_home);
+    let id = replica.map(|replica| lens::text(replica, "clusterArmId"));
+    id.filter(|id| !id.is_empty()).into()
 }
 
 /// With auto-inflate on, Azure owns the capacity.
@@ -109,16 +128,9 @@ fn check_plan(Change { planned, .. }: &Change, diagnostics: &mut Diagnostics) {
 fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let Some(maximum) = config[MAXIMUM].or(&Value::Int(0)).as_int() else { return };
     let capacity = config["capacity"].as_int().unwrap_or(1);
-    match config["auto_inflate_enabled"] {
-        Value::Bool(true) if maximum < capacity => {
-            let problem =
-                format!("must be at least the `capacity` of {capacity} when `auto_inflate_enabled` is true. Set it.");
-            diagnostics.error(MAXIMUM, problem);
-        }
-        Value::Bool(false) | Value::Null if maximum > 0 => {
-            diagnostics
-                .warn(MAXIMUM, "has no use without `auto_inflate_enabled = true`. Remove it, or turn auto-inflate on.");
-        }
-        _ => {}
+    if config["auto_inflate_enabled"].is_true() && maximum < capacity {
+        let problem =
+            format!("must be at least the `capacity` of {capacity} when `auto_inflate_enabled` is true. Set it.");
+        diagnostics.error(MAXIMUM, problem);
     }
 }

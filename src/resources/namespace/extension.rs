@@ -6,6 +6,7 @@ use super::ZONE_REDUNDANT;
 use crate::arm::{Completion, Request};
 use crate::engine::{Context, Extension, Failure, Fallible, default};
 use crate::mapping::{Edit, Write};
+use crate::resources::identity;
 use crate::schema::{Equivalence, lens};
 use crate::value::Json;
 
@@ -35,11 +36,11 @@ impl Extension for EventHubs {
 
     /// Azure may take a PATCH that leaves the flag out for an attempt to change it.
     async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-        match (default::send(cx, write.clone(), before).await, write) {
+        match (identity::send(cx, write.clone(), before).await, write) {
             (Err(Failure::Azure(error)), Write::Patch(mut body)) if error.has_code(IMMUTABLE) => {
                 cx.log_retry("with Azure's own value of zoneRedundant", &error);
                 lens::put(&mut body, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone());
-                default::send(cx, Write::Patch(body), before).await
+                identity::send(cx, Write::Patch(body), before).await
             }
             (sent, _) => sent,
         }

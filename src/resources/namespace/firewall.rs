@@ -1,8 +1,8 @@
 //! A namespace's network rule set, and its public access, which the rule set repeats.
 
 use crate::resources::common::SUBNET;
-use crate::schema::{Equivalence, Field, Omitted, Removal, block, blocks, bool, check, lens, string};
-use crate::value::{Diagnostics, Path, Value};
+use crate::schema::{Change, Equivalence, Field, Omitted, Removal, block, blocks, bool, check, lens, string};
+use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 pub const SUB_RESOURCE: &str = "network rule set";
 pub const EVENT_HUBS_NAME: &str = "network_rulesets";
@@ -113,11 +113,26 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
         );
         diagnostics.harmful(path.attribute(ACCESS), problem);
     }
-    if rules[ACTION].text().eq_ignore_ascii_case("Deny") && has_no_rules(rules) && effective_access(config).is_true() {
-        let problem = format!(
-            "is \"Deny\" with no rule, which Azure would silently drop, leaving the namespace open. Add a rule, or set \
-             `{ACCESS} = false`."
-        );
-        diagnostics.harmful(path.attribute(ACTION), problem);
+}
+
+/// Whether the rule set says `Deny`, and yet lets everyone in.
+fn has_idle_deny(namespace: &Value) -> bool {
+    let (_, rules) = rule_set_of(namespace);
+    rules[ACTION].text().eq_ignore_ascii_case("Deny") && has_no_rules(rules) && effective_access(namespace).is_true()
+}
+
+/// Older namespaces do hold `Deny` without a rule, and what Azure holds is not refused.
+pub fn check_plan(namespace: &Change, diagnostics: &mut Diagnostics) {
+    if !has_idle_deny(namespace.planned) {
+        return;
+    }
+    let path = Path::from(rule_set_of(namespace.planned).0).index(0).attribute(ACTION);
+    let remedy = format!("Add a rule, or set `{ACCESS} = false`.");
+    if has_idle_deny(namespace.prior) {
+        let detail = format!("`{path}` is \"Deny\" with no rule. Azure holds that, and may let everyone in. {remedy}");
+        diagnostics.push(Diagnostic::warning("The namespace's firewall has no rule", detail).at(path));
+    } else {
+        let problem = "is \"Deny\" with no rule, which Azure would silently drop, leaving the namespace open.";
+        diagnostics.harmful(path, format!("{problem} {remedy}"));
     }
 }

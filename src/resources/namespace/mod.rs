@@ -12,14 +12,26 @@ pub use extension::EventHubs;
 use super::{common, identity};
 use crate::id::ResourceType;
 use crate::schema::{
-    Access, Change, Check, Field, Lens, Omitted, Place, Requirement, Resource, SubResource, TagRoute, Update, bool,
-    check, lens, string, tags,
+    Access, Change, Check, Field, Lens, NewerApi, Omitted, Place, Requirement, Resource, SubResource, TagRoute, Update,
+    bool, check, lens, string, tags,
 };
-use crate::value::Value;
+use crate::value::{Diagnostic, Diagnostics, Value};
 
 const API_VERSION: &str = "2024-01-01";
 const KEYS: &str = "access keys";
 const ZONE_REDUNDANT: &str = "properties/zoneRedundant";
+const TLS: &str = "minimum_tls_version";
+
+/// Of a namespace and of its rule set.
+const READ_ONLY: &[&str] = &[
+    "properties/createdAt",
+    "properties/updatedAt",
+    "properties/status",
+    "properties/metricId",
+    "properties/serviceBusEndpoint",
+    "properties/geoDataReplication/locations/*/replicaState",
+    "properties/privateEndpointConnections/*/properties/provisioningState",
+];
 
 /// The attributes that hold the keys of the namespace's default rule.
 const KEY_NAMES: [&str; 4] = [
@@ -37,17 +49,12 @@ fn namespace(
     own: Vec<Field>,
     firewall: Option<Requirement>,
 ) -> Resource {
-    let keys = KEY_NAMES.into_iter().zip([
-        "primaryKey",
-        "secondaryKey",
-        "primaryConnectionString",
-        "secondaryConnectionString",
-    ]);
-    let fields = ([common::name(name), common::resource_group_name(), common::location(), sku()].into_iter())
-        .chain(own)
-        .chain(settings())
-        .chain(keys.map(|(name, member)| key(name, member)))
-        .chain(tags::fields());
+    let key_members = ["primaryKey", "secondaryKey", "primaryConnectionString", "secondaryConnectionString"];
+    let mut fields = vec![common::name(name), common::resource_group_name(), common::location(), sku()];
+    fields.extend(own);
+    fields.extend(settings());
+    fields.extend(KEY_NAMES.into_iter().zip(key_members).map(|(name, member)| key(name, member)));
+    fields.extend(tags::fields());
     let sub_resource = |name, path, access, requirement| SubResource {
         name,
         place: Place::Below(path),
@@ -69,12 +76,11 @@ fn namespace(
         // A geo-recovery secondary refuses its own PATCH, and the portal is said to tag it all the same.
         tag_routes: &[TagRoute::Patch, TagRoute::TagsApi],
         validators: vec![identity::validate, firewall::validate],
-        ..Resource::new(
-            ResourceType { namespace: provider, levels: &["namespaces"] },
-            API_VERSION,
-            update,
-            fields.collect(),
-        )
+        plan_checks: vec![firewall::check_plan, check_tls_version],
+        read_only: READ_ONLY,
+        // The first version whose specification has TLS 1.3. No recording shows it in use, so it comes second.
+        newer_api: Some(NewerApi { version: "2026-01-01", after: "InvalidMinTLSValue" }),
+        ..Resource::new(ResourceType { namespace: provider, levels: &["namespaces"] }, API_VERSION, update, fields)
     }
 }
 
@@ -114,7 +120,7 @@ fn settings() -> [Field; 5] {
         identity::field(),
         firewall::public_access(),
         string(
-            "minimum_tls_version",
+            TLS,
             "The oldest TLS version that clients may use. If omitted, 1.2, or any newer one that the namespace has.",
         )
         .default("1.2")
@@ -135,6 +141,16 @@ fn settings() -> [Field; 5] {
         .at(ZONE_REDUNDANT)
         .computed(),
     ]
+}
+
+fn check_tls_version(namespace: &Change, diagnostics: &mut Diagnostics) {
+    if let version @ ("1.0" | "1.1") = namespace.planned[TLS].text() {
+        let detail = format!(
+            "`{TLS}` is {version:?}. Azure is retiring TLS 1.0 and 1.1, so it may refuse this value, or turn such \
+             clients away all the same. Move the clients to TLS 1.2, and remove the argument."
+        );
+        diagnostics.push(Diagnostic::warning(format!("TLS {version} is outdated"), detail).at(TLS));
+    }
 }
 
 fn local_authentication(name: &'static str) -> Field {

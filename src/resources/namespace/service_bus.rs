@@ -3,14 +3,14 @@
 use serde_json::json;
 
 use super::encryption::{self, READER, of_first_key};
-use super::{KEY_NAMES, firewall, is_tier, local_authentication, name_check, namespace};
+use super::{KEY_NAMES, firewall, is_tier, lens, local_authentication, name_check, namespace};
 use crate::resources::common::computed_tags;
-use crate::resources::identity::USER_ASSIGNED;
+use crate::resources::identity::{self, USER_ASSIGNED};
 use crate::schema::{
     DataSource, Equivalence, Field, Lens, Omitted, Removal, Requirement, Resource, Update, block, bool, check, number,
     set, string,
 };
-use crate::value::{Diagnostics, Path, Value};
+use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 const KEY_BLOCK: &str = "customer_managed_key";
 
@@ -85,12 +85,15 @@ fn rule_set() -> Field {
 }
 
 fn customer_managed_key() -> Field {
+    let reader = Lens::new(|key| lens::get(key, READER).clone(), encryption::set_reader);
     let members = [
         encryption::key_ids(string("key_vault_key_id", "The key.")).required().at(of_first_key(encryption::key_id())),
-        string("identity_id", "The identity that reads the key. It must be in `identity.identity_ids`.")
-            .required()
-            .at(of_first_key(READER.into()))
-            .id_of(USER_ASSIGNED),
+        string(
+            "identity_id",
+            "The one of `identity.identity_ids` that reads the key, or else the system-assigned one.",
+        )
+        .at(of_first_key(reader))
+        .id_of(USER_ASSIGNED),
         bool("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
             .at("requireInfrastructureEncryption")
             .requires_replace(),
@@ -119,12 +122,23 @@ fn validate(config: &Value, diagnostics: &mut Diagnostics) {
             format!("is {units}, and each of the {partitions} `premium_messaging_partitions` needs a unit. Raise it."),
         );
     }
+    if config["capacity"] == Value::Int(0) && is_tier(config, "Premium") == Some(true) {
+        let detail = "`capacity` is 0, which the Premium tier does not have, so it counts as omitted. A new namespace \
+                      buys one messaging unit for each partition, and an existing one keeps its units. Set `capacity`.";
+        diagnostics.push(Diagnostic::warning("A Premium namespace has at least one unit", detail).at("capacity"));
+    }
+    validate_key_reader(config, diagnostics);
+}
+
+fn validate_key_reader(config: &Value, diagnostics: &mut Diagnostics) {
+    let path = Path::from(KEY_BLOCK).index(0).attribute("identity_id");
     let (reader, assigned) = (&config[KEY_BLOCK][0]["identity_id"], &config["identity"][0]["identity_ids"]);
-    if reader.is_set()
+    if config[KEY_BLOCK].is_set() && reader.is_empty() && identity::has_system_identity(config) == Some(false) {
+        diagnostics.error(path, "is needed unless `identity.type` includes SystemAssigned. Give either.");
+    } else if reader.is_set()
         && !assigned.has_unknown()
         && !assigned.items().iter().any(|id| id.text().eq_ignore_ascii_case(reader.text()))
     {
-        let path = Path::from(KEY_BLOCK).index(0).attribute("identity_id");
         diagnostics.error(path, "must be an identity that the namespace has. Add it to `identity.identity_ids`.");
     }
 }

@@ -3,12 +3,15 @@
 use serde_json::json;
 
 use super::{INTERFACE, addresses, link_name};
+use crate::id::ResourceType;
+use crate::resources::common::network;
 use crate::schema::{Change, ChangedBy, Field, Lens, block, bool, check, lens, list, string};
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
 const BLOCK: &str = "private_service_connection";
 const BY_ID: &str = "private_connection_resource_id";
 const BY_ALIAS: &str = "private_connection_resource_alias";
+const SUBRESOURCES: &str = "subresource_names";
 
 /// A member of our own, which stands for the list that a connection is in.
 const IS_MANUAL: &str = "isManual";
@@ -37,27 +40,26 @@ pub fn field() -> Field {
             .required()
             .at(IS_MANUAL)
             .requires_replace(),
-        string(BY_ID, "The target. Give this or the alias.")
-            .at(target_lens(true))
-            .ignore_case()
-            .check(check::any_id())
-            .requires_replace(),
+        string(BY_ID, "The target. Give this or the alias.").at(target_lens(true)).any_id().requires_replace(),
         string(BY_ALIAS, "The alias of a private link service.")
             .at(target_lens(false))
             .ignore_case()
             .check(alias)
             .requires_replace(),
-        list("subresource_names", "The parts of the target to connect to, such as `blob`.")
+        list(SUBRESOURCES, "The parts of the target to connect to, such as `blob`.")
             .at("properties/groupIds")
             .ignore_case()
-            .check(check::not_blank())
+            .check(check::string("empty, which stands for none, or more than white space", |name| {
+                name.is_empty() || !name.trim().is_empty()
+            }))
             .requires_replace(),
         string("request_message", "A message to the target's owner, for a manual connection.")
             .at(message)
             .check(check::length(1..=140)),
         string("private_ip_address", "The endpoint's first address.")
             .in_sub_resource(INTERFACE, "properties/ipConfigurations/0/properties/privateIPAddress")
-            .recomputed(ChangedBy::When(addresses::are_released)),
+            .recomputed(ChangedBy::When(addresses::are_released))
+            .advice_if_set("To choose the address, declare an `ip_configuration` block."),
         string("status", "`Approved`, `Pending`, `Rejected` or `Disconnected`.")
             .at("properties/privateLinkServiceConnectionState/status")
             .computed(),
@@ -126,6 +128,24 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
                 "is shown to no one on an automatic connection. Remove it, or set `is_manual_connection = true`.";
             diagnostics.error(path.attribute("request_message"), problem);
         }
+        validate_subresources(connection, path.attribute(SUBRESOURCES), diagnostics);
+    }
+}
+
+/// Azure's refusal would come only after the replacement has destroyed the working endpoint.
+fn validate_subresources(connection: &Value, path: Path, diagnostics: &mut Diagnostics) {
+    const STORAGE: ResourceType = ResourceType { namespace: "Microsoft.Storage", levels: &["storageAccounts"] };
+    let count = connection[SUBRESOURCES].items().iter().filter(|name| name.is_set()).count();
+    let target = connection[BY_ID].text();
+    let is_own_service = connection[BY_ID].is_empty() || network(&["privateLinkServices"]).parse(target).is_some();
+    if count < 2 || is_own_service {
+        return;
+    }
+    let remedy = "Declare one endpoint for each.";
+    if STORAGE.parse(target).is_some() {
+        diagnostics.harmful(path, format!("has {count} names, and a storage account takes one. {remedy}"));
+    } else {
+        diagnostics.warn(path, format!("has {count} names, and most of Azure's services take one. {remedy}"));
     }
 }
 

@@ -14,8 +14,8 @@ use crate::value::Value;
 const KEEP_ADDRESS: &str =
     "Azure lets an endpoint pin only the addresses that it has. For others, apply with -replace.";
 
-const DO_WITHOUT_GROUP: &str = "An endpoint joins a security group only by a full write. While its target refuses those, \
-                              name the endpoint's address in the security rules in place of the group.";
+const DO_WITHOUT_GROUP: &str = "An endpoint joins a security group only by a full write. While its target refuses \
+                                those, name the endpoint's address in the security rules in place of the group.";
 const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a full write. To destroy the endpoint \
                                   while its target refuses those, run `terraform state rm` on this association first. \
                                   The membership then ends with the endpoint.";

@@ -14,19 +14,31 @@ use std::time::Duration;
 pub use extension::PrivateEndpoint;
 use serde_json::json;
 
-use super::common::{self, SUBNET, network};
+use super::common::{self, SUBNET, network, short_name};
 use crate::id;
 use crate::schema::{
-    Access, ChangedBy, Check, DataSource, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute, Update, blocks,
-    check, lens, list, string, tags,
+    Access, ChangedBy, Check, DataSource, Equivalence, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute,
+    Update, blocks, check, lens, list, string, tags,
 };
 use crate::value::Json;
 
 const API_VERSION: &str = "2025-01-01";
 const INTERFACE: &str = "network interface";
 
+/// Of an endpoint and of its DNS zone group.
+const READ_ONLY: &[&str] = &[
+    "properties/resourceGuid",
+    "properties/networkInterfaces",
+    "properties/customDnsConfigs",
+    "properties/privateLinkServiceConnections/*/properties/provisioningState",
+    "properties/manualPrivateLinkServiceConnections/*/properties/provisioningState",
+    "properties/ipConfigurations/*/properties/provisioningState",
+    "properties/privateDnsZoneConfigs/*/properties/provisioningState",
+    "properties/privateDnsZoneConfigs/*/properties/recordSets",
+];
+
 pub fn resource() -> Resource {
-    let update = Update::Put { without: &["properties/customDnsConfigs"] };
+    let update = Update::Put { without: &[] };
     let sub_resource =
         |name, place, access| SubResource { name, place, access, api_version: API_VERSION, requirement: None };
     Resource {
@@ -43,6 +55,7 @@ pub fn resource() -> Resource {
         validators: vec![connection::validate, zone_group::validate],
         plan_checks: vec![connection::check_plan, zone_group::check_plan],
         is_listed_alike: true,
+        read_only: READ_ONLY,
         unfinished_marker: Some("private_dns_zone_configs"),
         ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
     }
@@ -56,9 +69,12 @@ pub fn data_source() -> DataSource {
 
 fn fields() -> Vec<Field> {
     let edge_zone = Lens::from("extendedLocation")
-        .convert(|zone| zone["name"].clone(), |name| json!({"name": name, "type": "EdgeZone"}));
+        .convert(|zone| short_name(zone["name"].clone()), |name| json!({"name": short_name(name), "type": "EdgeZone"}));
     let interface_name = Lens::reading(|interface: &Json| json!(id::last_segment(lens::text(interface, "id"))));
-    let interface = [string("id", "Its ID.").at("id").ignore_case(), string("name", "Its name.").at(interface_name)];
+    let interface = [
+        string("id", "Its ID.").at("id").id_of(network(&["networkInterfaces"])),
+        string("name", "Its name.").at(interface_name),
+    ];
     let dns_config = [string("fqdn", "The name.").at("fqdn"), list("ip_addresses", "Its addresses.").at("ipAddresses")];
 
     let mut fields = vec![
@@ -71,9 +87,9 @@ fn fields() -> Vec<Field> {
             .id_of(SUBNET)
             .requires_replace(),
         // Omitting these two asks for no particular value, so it is no reason to replace an endpoint that has one.
-        string("edge_zone", "The edge zone.")
+        string("edge_zone", "The edge zone, by its name or its display name.")
             .at(edge_zone)
-            .ignore_case()
+            .equivalence(Equivalence::Words)
             .when_omitted(Omitted::Kept)
             .requires_replace(),
         string("custom_network_interface_name", "The name of the endpoint's network interface.")

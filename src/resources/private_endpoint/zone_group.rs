@@ -28,7 +28,7 @@ pub fn fields() -> [Field; 3] {
             .required()
             .at(Lens::new(zone_ids, set_zones))
             .id_of(network(&["privateDnsZones"])),
-        string("id", "The group's ID.").at("id").ignore_case().computed(),
+        string("id", "The group's ID.").at("id").id_of(network(&["privateEndpoints", COLLECTION])).computed(),
     ];
     let record = [
         string("name", "The record's name.").at("recordSetName"),
@@ -39,8 +39,8 @@ pub fn fields() -> [Field; 3] {
     ];
     let config = [
         string("name", "The configuration's name.").at("name"),
-        string("id", "Its ID.").at("id").ignore_case(),
-        string("private_dns_zone_id", "The zone.").at(ZONE_ID).ignore_case(),
+        string("id", "Its ID.").at("id").id_of(network(&["privateEndpoints", COLLECTION, "privateDnsZoneConfigs"])),
+        string("private_dns_zone_id", "The zone.").at(ZONE_ID).id_of(network(&["privateDnsZones"])),
         blocks("record_sets", "The records in the zone.", record).at("properties/recordSets"),
     ];
     [
@@ -52,7 +52,8 @@ pub fn fields() -> [Field; 3] {
             .by_choice(Removal::Deletes),
         bool(
             WAIT,
-            "Makes create wait, within its timeout, until something else such as Azure Policy has attached a DNS zone group.",
+            "Makes create wait, within its timeout, until something else such as Azure Policy has attached a DNS zone \
+             group.",
         ),
         blocks("private_dns_zone_configs", "The zones of the endpoint's DNS zone group, whoever attached it.", config)
             .in_sub_resource(
@@ -79,15 +80,16 @@ fn zone_ids(group: &Json) -> Json {
 fn set_zones(group: &mut Json, zones: Json) {
     let existing = configs(group).to_vec();
     let config_for = |zone: &str| {
-        existing.iter().find(|config| lens::text(config, ZONE_ID).eq_ignore_ascii_case(zone)).cloned().unwrap_or_else(
-            || {
-                let mut name = id::last_segment(zone).to_owned();
-                while existing.iter().any(|config| lens::text(config, "name").eq_ignore_ascii_case(&name)) {
-                    name += "-2";
-                }
-                json!({"name": name, "properties": {"privateDnsZoneId": zone}})
-            },
-        )
+        let has =
+            |path: &str, text: &str| existing.iter().find(|config| lens::text(config, path).eq_ignore_ascii_case(text));
+        if let Some(config) = has(ZONE_ID, zone) {
+            return config.clone();
+        }
+        let mut name = id::last_segment(zone).to_owned();
+        while has("name", &name).is_some() {
+            name += "-2";
+        }
+        json!({"name": name, "properties": {"privateDnsZoneId": zone}})
     };
     lens::put(group, CONFIGS, lens::items(&zones).iter().filter_map(Json::as_str).map(config_for).collect());
 }

@@ -67,6 +67,7 @@ async fn put(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, name: &str, liste
             return Ok(Completion::Succeeded);
         }
         let etag = current.as_ref().and_then(|group| group["etag"].as_str());
+        let body = mapping::writable(cx.resource, body);
         let completion = cx.send(&Request::put(get.path(), API_VERSION, body).if_match(etag)).await?;
         cx.note_overwritten(get.path(), current.as_ref());
         Ok(completion)
@@ -158,7 +159,7 @@ impl Undo for PutBack {
             }
             _ => {}
         }
-        let body = json!({"properties": self.group["properties"]});
+        let body = mapping::writable(cx.resource, json!({"properties": self.group["properties"]}));
         match cx.retry_request(&Request::put(own_path, API_VERSION, body)).await {
             Err(Failure::Azure(error)) if error.is_not_found() => Ok(false),
             restored => restored.map(|()| true),

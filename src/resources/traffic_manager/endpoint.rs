@@ -9,8 +9,7 @@ use crate::schema::{Address, Field, Lens, Omitted, Resource, Update, blocks, boo
 use crate::value::{Diagnostics, Json, Path, Value};
 
 pub fn azure() -> Resource {
-    let target =
-        target_resource("The Azure resource to send traffic to, such as a public IP address.").check(check::any_id());
+    let target = target_resource("The Azure resource to send traffic to, such as a public IP address.").any_id();
     // Azure works both out from the target, so echoing them would contradict a new one.
     let derived = &["properties/target", "properties/endpointLocation"];
     Resource {
@@ -43,6 +42,11 @@ pub fn nested() -> Resource {
     };
     let own = vec![
         target_resource("The child profile.").id_of(PROFILE),
+        string("target", "The child profile's DNS name.")
+            .at("properties/target")
+            .ignore_case()
+            .check(check::not_blank())
+            .when_omitted(Omitted::DerivedFrom("target_resource_id")),
         minimum("minimum_child_endpoints", "endpoints", "properties/minChildEndpoints").required(),
         minimum("minimum_required_child_endpoints_ipv4", "IPv4 endpoints", "properties/minChildEndpointsIPv4"),
         minimum("minimum_required_child_endpoints_ipv6", "IPv6 endpoints", "properties/minChildEndpointsIPv6"),
@@ -51,7 +55,7 @@ pub fn nested() -> Resource {
     Resource {
         name: "traffic_manager_nested_endpoint",
         description: "A Traffic Manager endpoint that is another profile.",
-        ..endpoint(network(&["trafficManagerProfiles", "NestedEndpoints"]), &["properties/target"], own)
+        ..endpoint(network(&["trafficManagerProfiles", "NestedEndpoints"]), &[], own)
     }
 }
 
@@ -94,12 +98,13 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
         fixed_body: json!({"type": format!("{}/{}", kind.namespace, kind.levels.join("/"))}),
         validators: vec![validate],
         is_listed_alike: true,
+        read_only: &["properties/endpointMonitorStatus"],
         ..Resource::new(kind, API_VERSION, Update::Put { without: derived }, fields)
     }
 }
 
 fn target_resource(description: &str) -> Field {
-    string("target_resource_id", description).required().at("properties/targetResourceId").ignore_case()
+    string("target_resource_id", description).required().at("properties/targetResourceId")
 }
 
 fn always_serve() -> Field {

@@ -9,8 +9,8 @@ pub fn data_source() -> DataSource {
         path: "/providers/Microsoft.Network/trafficManagerGeographicHierarchies/default",
         api_version: API_VERSION,
         find: |hierarchy, name| code_of(lens::get(hierarchy, "properties/geographicHierarchy"), name),
-        advice: "Traffic Manager has no region of that name. Give one from its geographic hierarchy, such as \"World\", \
-                 \"Europe\" or \"Germany\".",
+        advice: "Traffic Manager has no region of that name. Give one from its geographic hierarchy, such as \
+                 \"World\", \"Europe\" or \"Germany\".",
     };
     let fields = vec![
         string("name", "The region's name, such as `Europe`, in any letter case.").required().check(check::not_blank()),

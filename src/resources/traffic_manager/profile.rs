@@ -25,6 +25,11 @@ pub fn resource() -> Resource {
         tag_routes: &[TagRoute::Patch],
         tag_names: Some(tag_names),
         validators: vec![validate],
+        read_only: &[
+            "properties/dnsConfig/fqdn",
+            "properties/monitorConfig/profileMonitorStatus",
+            "properties/endpoints/*/properties/endpointMonitorStatus",
+        ],
         ..Resource::new(PROFILE, API_VERSION, update, fields())
     }
 }

@@ -12,7 +12,7 @@ mod removals;
 mod settings;
 mod slices;
 mod stops;
-mod subject;
+pub mod subject;
 mod subscriptions;
 mod unknown_tags;
 mod zone_groups;

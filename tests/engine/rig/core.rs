@@ -5,7 +5,7 @@ use std::sync::Arc;
 use azfix::engine::{Outcome, PrivateState};
 use azfix::mapping::stored;
 use azfix::plan::validate_resource;
-use azfix::provider::PlannedChange;
+use azfix::provider::{Import, PlannedChange};
 use azfix::schema::{Field, Resource};
 use azfix::value::{Json, Value};
 
@@ -71,6 +71,13 @@ impl Core {
     /// The same state, without what azfix remembers beside it.
     pub fn forgetful(&self) -> Self {
         Self { private: br#"{"azfix":{}}"#.into(), ..self.clone() }
+    }
+
+    /// `terraform import`, in place of whatever state there was.
+    pub async fn import(&mut self, id: &str) -> Said {
+        self.state = self.provider.calls.import(self.resource, Import::Id(id)).await.unwrap();
+        self.private.clear();
+        self.refresh().await
     }
 
     pub async fn refresh(&mut self) -> Said {

@@ -60,7 +60,6 @@ pub fn malformed_and_contradictory_settings_are_refused(cx: &Context) {
         api_management,
         &[
             (&on("Developer", ""), &["sku_name", "Developer_1"]),
-            (&two_defaults, &["proxy[1].default_ssl_binding", "only one"]),
             (&on("Developer_2", ""), &["sku_name", "Developer_1"]),
             (&on("Consumption_1", ""), &["sku_name", "Consumption_0"]),
             (r#"name = "under_score""#, &["name", "hyphens"]),
@@ -76,6 +75,10 @@ pub fn malformed_and_contradictory_settings_are_refused(cx: &Context) {
             (r#"delegation { url = "example.com" }"#, &["url", "http"]),
         ],
     );
-    // Only the plan itself can tell this from a certificate that was imported.
-    assert_refused(&mut tf, api_management, &[(r#"certificate { store_name = "Root" }"#, &["encoded_certificate"])]);
+    // Only the plan itself can tell these from what was imported.
+    let cases: [(&str, &[&str]); 2] = [
+        (r#"certificate { store_name = "Root" }"#, &["encoded_certificate"]),
+        (&two_defaults, &["proxy[1].default_ssl_binding", "only one"]),
+    ];
+    assert_refused(&mut tf, api_management, &cases);
 }

@@ -211,12 +211,13 @@ pub fn contradictions_and_an_idle_deny_are_refused_at_plan(cx: &Context) {
         (block("network_rule_set", &[DENY, &subnet]), &["network_rules", "Premium"]),
     ];
     for (kind, declare) in [event_hubs, service_bus].into_iter().enumerate() {
-        let cases: [(&str, &[&str]); 4] = [
+        let cases: [(&str, &[&str]); 3] = [
             (&[PRIVATE, &contradictory[kind]].concat(), &["public_network_access_enabled", "true", "false"]),
-            (&idle[kind], &["Deny", "rule", "public_network_access_enabled"]),
             (&malformed[kind], &["192.0.2.0/33"]),
             (&beyond_the_tier[kind].0, beyond_the_tier[kind].1),
         ];
         assert_refused(&mut tf, declare, &cases);
+        // Only the plan itself can tell this from a rule set that Azure holds already.
+        assert_refused(&mut tf, declare, &[(&idle[kind], &["Deny", "rule", "public_network_access_enabled"])]);
     }
 }

@@ -221,5 +221,4 @@ pub fn bad_input_is_refused_at_plan(cx: &Context) {
             (&https_monitor(&[r#"expected_status_code_ranges = ["300-200"]"#]), &["expected_status_code_ranges"]),
         ],
     );
-    assert_refused(&mut tf, profile, &[(r#"tags = { "cost centre" = "1" }"#, &["tags", "cost centre"])]);
 }

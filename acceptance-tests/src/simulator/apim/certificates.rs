@@ -22,7 +22,23 @@ pub fn hostnames(service: &Value, live: &Value) -> Answer<Value> {
     first["negotiateClientCertificate"] = json!(own.iter().any(|it| it["negotiateClientCertificate"] == true));
     let rest =
         custom.into_iter().map(|sent| hostname(sent, service, items(&live["properties"]["hostnameConfigurations"])));
-    std::iter::once(Ok(first)).chain(rest).collect()
+    let mut all: Vec<Value> = std::iter::once(Ok(first)).chain(rest).collect::<Answer<_>>()?;
+    share_default_binding(&mut all)?;
+    Ok(all.into())
+}
+
+/// Recorded: gateway names on one certificate all report the default binding, though only one was sent so. That two
+/// default certificates are refused is assumed.
+fn share_default_binding(all: &mut [Value]) -> Answer<()> {
+    let Some(default) = all.iter().find(|it| it["defaultSslBinding"] == true) else { return Ok(()) };
+    let thumbprint = default["certificate"]["thumbprint"].clone();
+    for hostname in all.iter_mut().filter(|it| it["type"] == "Proxy") {
+        let shares = hostname["certificate"]["thumbprint"] == thumbprint;
+        let is_rival = hostname["defaultSslBinding"] == true && !shares;
+        refuse_if(is_rival, "InvalidParameters", "Only one certificate can be the default SSL binding.")?;
+        hostname["defaultSslBinding"] = json!(shares);
+    }
+    Ok(())
 }
 
 fn entry(sent: &Value) -> Value {

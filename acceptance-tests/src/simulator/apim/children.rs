@@ -22,7 +22,7 @@ pub fn create(azure: &mut Azure, service: &Value, is_new: bool) {
         ("portalsettings/signin", off.clone()),
         ("portalsettings/signup", json!({"enabled": true, "termsOfService": terms})),
         ("portalsettings/delegation", json!({"url": null, "subscriptions": off, "userRegistration": off})),
-        ("tenant/access", json!({"id": "access", "principalId": "integration", "enabled": false})),
+        ("tenant/access", json!({"principalId": "integration", "enabled": false})),
     ];
     if is_new {
         children.push(("apis/echo-api", json!({"displayName": "Echo API", "path": "echo", "isCurrent": true})));
@@ -35,7 +35,8 @@ pub fn create(azure: &mut Azure, service: &Value, is_new: bool) {
             azure.store(json!({"id": id, "name": id::name(&id), "type": id::type_of(&id), "properties": properties}));
         }
     }
-    let keys = json!({"primaryKey": secret(), "secondaryKey": secret()});
+    // Recorded: only `listSecrets` has the `id`.
+    let keys = json!({"id": "access", "primaryKey": secret(), "secondaryKey": secret()});
     azure.hidden.entry(id::key(&format!("{}/tenant/access", id::of(service)))).or_insert(keys);
 }
 

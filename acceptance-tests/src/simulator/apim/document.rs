@@ -7,11 +7,12 @@ use crate::Request;
 use crate::simulator::azure::Azure;
 use crate::simulator::json::{TIMESTAMP, items, members, or, overlay, text};
 use crate::simulator::reply::{Answer, refuse_if};
-use crate::simulator::{id, regions, tags};
+use crate::simulator::{id, identity, regions, tags};
 
 const GATEWAY: &str = "Microsoft.WindowsAzure.ApiManagement.Gateway";
 
-/// The switches that every service lists, and whether only the classic tiers have them.
+/// The switches that every service lists, and whether only the classic tiers have them. Recorded: no service lists
+/// a `Ciphers.TLS_*` key until one is set. By the specification, such a cipher is on.
 const SWITCHES: [(&str, bool); 8] = [
     ("Security.Protocols.Tls10", false),
     ("Security.Protocols.Tls11", false),
@@ -36,7 +37,7 @@ pub fn build(azure: &mut Azure, request: &Request, live: &Value) -> Answer<Value
         service["tags"] = tags::stored(azure, &body["tags"]);
     }
     if !body["identity"].is_null() {
-        service["identity"] = azure.identity(&body["identity"], &live["identity"])?;
+        service["identity"] = identity::stored(azure, request, &live["identity"])?;
     }
     let tier = Tier::of(&service)?;
     service["sku"]["name"] = json!(format!("{tier:?}"));
@@ -57,7 +58,8 @@ fn blank(request: &Request, live: &Value) -> Value {
     let Request { path, body, .. } = request;
     json!({
         "id": or(&live["id"], id::canonical(path, TYPE)), "name": id::name(path), "type": TYPE,
-        "location": regions::display(&body["location"]), "tags": {}, "identity": null, "zones": null, "systemData": null,
+        "location": regions::display(&body["location"]), "tags": {}, "identity": null, "zones": null,
+        "systemData": null,
         "properties": {
             "notificationSenderEmail": "apimgmt-noreply@mail.windowsazure.com", "createdAtUtc": TIMESTAMP,
             "additionalLocations": null, "virtualNetworkConfiguration": null, "virtualNetworkType": "None",
@@ -72,7 +74,8 @@ fn check(properties: &Value, live: &Value) -> Answer<()> {
     for name in ["publisherEmail", "publisherName"] {
         refuse_if(text(&properties[name]).is_empty(), "ValidationError", format!("'{name}' should not be empty."))?;
     }
-    // Documented: public access can be turned off only on an existing service. The code is assumed.
+    // Documented: public access can be turned off only on an existing service. Reported of the v2 tiers in
+    // azurerm#31788. The code is assumed.
     refuse_if(
         live.is_null() && properties["publicNetworkAccess"] == "Disabled",
         "ActivateServiceWithPrivateEndpointAccessNotAllowed",
@@ -100,7 +103,10 @@ fn custom_properties(azure: &Azure, tier: Tier, body: &Value, live: &Value) -> A
         let dedicated_only = name.contains(".Ciphers.") || name.ends_with("Gateway.Security.Protocols.Ssl30");
         let message = format!("The Consumption tier does not support the custom property '{name}'.");
         refuse_if(dedicated_only && tier == Tier::Consumption, "NotSupported", message)?;
-        switches[name] = value.clone();
+        // Documented: the v2 tiers' ciphers cannot be changed. That such a key is dropped is assumed.
+        if !(tier.is_v2() && name.contains(".Ciphers.TLS_")) {
+            switches[name] = value.clone();
+        }
     }
     Ok(switches)
 }

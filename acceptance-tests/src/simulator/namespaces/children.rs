@@ -41,7 +41,8 @@ fn rule_set(namespace: &str, sent: &Value) -> Value {
     });
     overlay(&mut properties, sent);
     let kind = format!("{}/NetworkRuleSets", id::type_of(namespace));
-    json!({"id": format!("{namespace}/networkRuleSets/default"), "name": "default", "type": kind, "properties": properties})
+    let id = format!("{namespace}/networkRuleSets/default");
+    json!({"id": id, "name": "default", "type": kind, "properties": properties})
 }
 
 /// Synchronous, by the specification. The quirks are those that azurerm works around.

@@ -9,7 +9,7 @@ use super::azure::Azure;
 use super::json::{TIMESTAMP, members, or, overlay, text};
 use super::operations::Style;
 use super::reply::{Answer, Reply, refuse_if};
-use super::{NamespaceReply, id, regions, router, tags};
+use super::{NamespaceReply, id, identity, regions, router, tags};
 use crate::Request;
 
 /// All that a Service Bus PATCH can carry in `properties`, by the specification. The rest is ignored.
@@ -29,6 +29,7 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     }
     if request.is_write() {
         require_idle(azure, path)?;
+        rules::check_tls_version(azure, request)?;
     }
     match (request.method.as_str(), live) {
         ("PUT", Err(_)) => create(azure, request),
@@ -118,7 +119,7 @@ fn from_put(azure: &Azure, request: &Request, live: &Value) -> Answer<Value> {
     let Request { path, body, .. } = request;
     let provider = if is_event_hubs(path) { "Microsoft.EventHub" } else { "Microsoft.ServiceBus" };
     let (name, region) = (id::name(path), regions::short(&body["location"]));
-    let replica = json!({"locationName": region, "roleType": "Primary", "replicaState": "Ready"});
+    let replica = json!({"locationName": region, "roleType": "Primary"});
     let mut properties = json!({
         "geoDataReplication": {"maxReplicationLagDurationInSeconds": 0, "locations": [replica]},
         "minimumTlsVersion": "1.2", "publicNetworkAccess": "Enabled", "disableLocalAuth": false,
@@ -133,6 +134,10 @@ fn from_put(azure: &Azure, request: &Request, live: &Value) -> Answer<Value> {
     };
     overlay(&mut properties, &own_defaults);
     overlay(&mut properties, &body["properties"]);
+    // Read-only by the specification.
+    for replica in properties["geoDataReplication"]["locations"].as_array_mut().into_iter().flatten() {
+        replica["replicaState"] = json!("Ready");
+    }
     // Both spellings of the region are recorded.
     let location = if is_event_hubs(path) { regions::display(&body["location"]) } else { json!(region) };
     let mut namespace = json!({
@@ -140,7 +145,7 @@ fn from_put(azure: &Azure, request: &Request, live: &Value) -> Answer<Value> {
         "type": format!("{provider}/Namespaces"), "location": location, "tags": tags::stored(azure, &body["tags"]),
         "sku": or(&body["sku"], json!({"name": "Standard"})), "properties": properties,
     });
-    overlay(&mut namespace, &json!({"identity": azure.identity(&body["identity"], &live["identity"])?}));
+    overlay(&mut namespace, &json!({"identity": identity::stored(azure, request, &live["identity"])?}));
     tidy(&mut namespace);
     Ok(namespace)
 }
@@ -156,7 +161,7 @@ fn patched(azure: &Azure, request: &Request, live: &Value) -> Answer<Value> {
     }
     if !body["identity"].is_null() {
         super::json::remove(&mut namespace, "identity");
-        overlay(&mut namespace, &json!({"identity": azure.identity(&body["identity"], &live["identity"])?}));
+        overlay(&mut namespace, &json!({"identity": identity::stored(azure, request, &live["identity"])?}));
     }
     tidy(&mut namespace);
     Ok(namespace)

@@ -42,6 +42,14 @@ pub fn check_zone_flag(azure: &Azure, request: &Request, live: &Value) -> Answer
     refuse_if(demanded && differs, IMMUTABLE, "ZoneRedundant is an immutable property and cannot be updated.")
 }
 
+/// The specification has TLS 1.3 from 2026-01-01. A request without a version is a test's own.
+pub fn check_tls_version(azure: &Azure, request: &Request) -> Answer<()> {
+    let is_too_old = request.parameter("api-version").is_some_and(|version| version.as_str() < "2026-01-01");
+    let is_named = request.body["properties"]["minimumTlsVersion"] == "1.3";
+    let refused = is_named && is_too_old && azure.behaviour.tls_1_3_needs_newer_api;
+    refuse_if(refused, "InvalidMinTLSValue", "The minimum TLS version must be 1.0, 1.1 or 1.2.")
+}
+
 /// The rules are documented or relied on by azurerm (azurerm#10244). The wording is assumed.
 pub fn check(namespace: &Value, live: &Value) -> Answer<()> {
     let (properties, tier) = (&namespace["properties"], text(&namespace["sku"]["name"]));

@@ -110,7 +110,7 @@ fn check_update(sent: &Value, live: &Value) -> Answer<()> {
         "A disconnected private endpoint cannot be updated. Delete it and create it again.",
     )?;
     let moved = !subnet_of(sent).eq_ignore_ascii_case(subnet_of(live))
-        || !same(&sent["extendedLocation"]["name"], &live["extendedLocation"]["name"]);
+        || regions::short(&sent["extendedLocation"]["name"]) != regions::short(&live["extendedLocation"]["name"]);
     refuse_if(
         moved,
         "CannotChangeSubnetOnExistingPrivateEndpoint",
@@ -172,7 +172,11 @@ fn stored(azure: &Azure, request: &Request, live: &Value) -> Value {
         "id": id, "name": id::name(&id), "type": TYPE, "etag": etag, "location": regions::short(&body["location"]),
         "properties": properties,
     });
-    overlay(&mut endpoint, &json!({"extendedLocation": body["extendedLocation"]}));
+    // Recorded: an edge zone comes back by its short name, as a region does.
+    if !body["extendedLocation"].is_null() {
+        let name = regions::short(&body["extendedLocation"]["name"]);
+        endpoint["extendedLocation"] = json!({"type": "EdgeZone", "name": name});
+    }
     set_tags(azure, &mut endpoint, &body["tags"]);
     endpoint
 }

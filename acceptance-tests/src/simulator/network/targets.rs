@@ -52,6 +52,9 @@ pub fn members(target: &Value, connection: &Value) -> Answer<Vec<Member>> {
         return Ok(vec![Member::default()]);
     }
     refuse_if(groups.is_empty(), "MissingParameterOnPrivateLinkServiceConnection", "The connection has no groupIds.")?;
+    // azurerm#32689
+    let has_several = groups.len() > 1 && id::is_a(id, "Microsoft.Storage/storageAccounts");
+    refuse_if(has_several, "OnlyOneGroupIdPermitted", "Only one group ID is permitted for this target.")?;
     let known: Vec<_> = MEMBERS.iter().filter(|(kind, ..)| id::is_a(id, kind)).collect();
     let mut members = Vec::new();
     for group in groups.iter().map(text) {

@@ -84,7 +84,10 @@ fn stored(azure: &Azure, kind: &str, sent: &Value) -> Answer<Value> {
             azure.find(id).ok_or_else(|| bare_error(400, "BadRequest", format!("The target '{id}' was not found.")))?;
         let details = &target["properties"];
         let names = [&details["dnsConfig"]["fqdn"], &details["dnsSettings"]["fqdn"], &details["defaultHostName"]];
-        properties["target"] = names.into_iter().find(|name| name.is_string()).cloned().into();
+        // Assumed from azurerm#21246: a nested endpoint keeps a name that it is given.
+        if kind == "azureEndpoints" || text(&sent["target"]).is_empty() {
+            properties["target"] = names.into_iter().find(|name| name.is_string()).cloned().into();
+        }
         if kind == "azureEndpoints" {
             properties["endpointLocation"] = target["location"].clone();
         }

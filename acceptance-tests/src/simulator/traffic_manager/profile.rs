@@ -83,13 +83,13 @@ fn takes_effect(behaviour: &Behaviour, value: &Value) -> bool {
 }
 
 fn save(azure: &mut Azure, mut profile: Value, sent_tags: &Value) -> Answer<Value> {
-    for (name, _) in members(sent_tags) {
-        let refused =
-            !name.is_ascii() || name.contains([' ', '#', ':']) || name.starts_with(|c: char| c.is_ascii_digit());
-        bad_request_if(refused, format!("Traffic Manager does not allow the tag name '{name}'."))?;
-    }
+    // Reported in MicrosoftDocs/azure-docs#90275: a tag with such a name is dropped, not refused.
+    let is_dropped = |name: &str| {
+        !name.is_ascii() || name.contains([' ', '#', ':']) || name.starts_with(|c: char| c.is_ascii_digit())
+    };
     if !sent_tags.is_null() {
-        profile["tags"] = tags::stored(azure, sent_tags);
+        let kept = members(sent_tags).filter(|(name, _)| !is_dropped(name));
+        profile["tags"] = tags::stored(azure, &kept.map(|(name, value)| (name, value.clone())).collect());
     }
     let properties = &mut profile["properties"];
     let method = text(&properties["trafficRoutingMethod"]);

@@ -130,6 +130,12 @@ impl Account {
         self.send(request.header("if-none-match", "*").json(body))
     }
 
+    /// A write with an `If-Match` that no object has, and its status and body.
+    pub fn write_if_stale(&self, method: &str, path: &str, body: &Value) -> Result<(u16, Value)> {
+        let request = self.http.request(method.parse()?, format!("{}{path}", self.endpoint));
+        self.send(request.bearer_auth(self.token()?).header("if-match", "\"AAAAAAAAAAA=\"").json(body))
+    }
+
     fn token(&self) -> Result<String> {
         let mut cache = self.token.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((token, _)) = cache.as_ref().filter(|(_, fetched)| fetched.elapsed() < TOKEN_REUSE) {

@@ -107,9 +107,10 @@ fn certificates_stay_with_their_host_names_through_reordering_and_rotation() {
         plan.assert_only(SERVICE, Action::Update).assert_unknown("hostname_configuration.0.proxy.1.thumbprint");
     assert_eq!(change.assert_known("hostname_configuration.0.proxy.0.thumbprint"), &second.thumbprint);
     tf.apply();
+    // They now share a certificate, and so the default binding.
     assert_holds(
         &stored(&azure, &tf, "a"),
-        json!({"defaultSslBinding": false, "certificate": {"thumbprint": second.thumbprint}}),
+        json!({"defaultSslBinding": true, "certificate": {"thumbprint": second.thumbprint}}),
     );
     assert_eq!(stored(&azure, &tf, "b")["defaultSslBinding"], true);
 }

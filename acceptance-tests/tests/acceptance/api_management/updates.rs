@@ -113,6 +113,11 @@ fn public_access_is_turned_off_after_create_and_back_on() {
         tf.config(service.with(body)).apply();
         assert_eq!(azure.get(&tf.id(&service))["properties"]["publicNetworkAccess"], access);
     }
+
+    let v2 = api_management("v2").and(r#"sku_name = "StandardV2_1""#);
+    tf.config(v2.with(closed)).plan().run.assert_warning(&["public_network_access_enabled", "and then closes it"]);
+    tf.apply();
+    assert_eq!(azure.get(&tf.id(&v2))["properties"]["publicNetworkAccess"], "Disabled");
 }
 
 #[test]

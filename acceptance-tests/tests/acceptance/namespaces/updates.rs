@@ -1,8 +1,8 @@
 //! What an update sends, what it leaves alone, and what state holds when it fails.
 
 use acceptance_tests::Simulator;
-use acceptance_tests::declare::{block, each_with, service_bus};
-use acceptance_tests::harness::{Action, assert_holds};
+use acceptance_tests::declare::{block, each_with, event_hubs, identity, service_bus};
+use acceptance_tests::harness::{Action, Tool, assert_holds};
 use acceptance_tests::scenarios::namespaces::{PREMIUM, both, rule_set};
 use acceptance_tests::simulator::{NamespaceReply, arm_error};
 use serde_json::json;
@@ -161,4 +161,22 @@ fn state_holds_what_azure_took_and_not_what_it_refused() {
     [failure, denial].iter().for_each(|fault| fault.release());
     tf.plan_with(&["-refresh=false"]).assert_action(hubs, Action::Update);
     tf.apply();
+}
+
+#[test]
+#[ignore = "needs azurerm; .ci/run runs it"]
+fn azurerm_takes_the_identity_ids_of_an_imported_namespace() {
+    let azure = Simulator::start();
+    let (mut tf, bus) = (azure.workspace(), service_bus("bus"));
+    let id = azure.id("Microsoft.ServiceBus/namespaces/bus-sim");
+    let assigned = json!({"type": "UserAssigned", "userAssignedIdentities": {&azure.prerequisites().identity_id: {}}});
+    azure.put(&id, json!({"location": "westeurope", "sku": {"name": "Standard"}, "identity": assigned}));
+
+    let ids = format!("identity_ids = {}.identity[0].identity_ids", bus.address());
+    let consumer = event_hubs("hubs").with(&block("identity", &[r#"type = "UserAssigned""#, &ids]));
+    let imported = bus.with(&identity("UserAssigned"));
+    tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4);
+    tf.imports([(bus.address(), format!("id = {id:?}"))]);
+    tf.file("both.tf", &(imported + &consumer.replace("azfix_eventhub", "azurerm_eventhub")));
+    tf.plan().assert_action("azurerm_eventhub_namespace.hubs", Action::Create);
 }

@@ -86,3 +86,10 @@ fn each_member_of_a_target_takes_a_static_address_in_any_order() {
     tf.declare([pinned(&[("default", 4), ("westeurope", 5)])]).assert_settled();
     tf.declare([pinned(&[("default", 5), ("westeurope", 4)])]).plan().assert_only(&bare, Action::Replace);
 }
+
+#[test]
+fn an_address_in_the_connection_block_is_refused_at_validate() {
+    let azure = Simulator::start();
+    let endpoint = private_endpoint("db").connection(r#"private_ip_address = "10.0.1.77""#);
+    azure.workspace().declare([endpoint]).try_validate().assert_error(&["private_ip_address", "ip_configuration"]);
+}

@@ -8,7 +8,7 @@ mod private_endpoint;
 mod traffic_manager;
 
 use anyhow::{Context as _, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub use self::private_endpoint::GeoLink;
 use super::Account;
@@ -17,7 +17,7 @@ use crate::scenarios::Cost;
 
 type Ask = fn(&mut Probe) -> Result<()>;
 
-pub const ALL: [(&str, Cost, Ask); 10] = [
+pub const ALL: [(&str, Cost, Ask); 17] = [
     ("redis-tag-routes", Cost::Redis, private_endpoint::tag_routes),
     ("traffic-manager-clearing", Cost::Cheap, traffic_manager::clearing),
     ("zone-redundancy", Cost::Cheap, namespaces::zone_redundancy),
@@ -28,6 +28,13 @@ pub const ALL: [(&str, Cost, Ask); 10] = [
     ("namespace-keys", Cost::Cheap, namespaces::keys),
     ("namespace-preconditions", Cost::Cheap, namespaces::preconditions),
     ("traffic-manager-preconditions", Cost::Cheap, traffic_manager::preconditions),
+    ("traffic-manager-names", Cost::Cheap, traffic_manager::names),
+    ("namespace-updates", Cost::Cheap, namespaces::updates),
+    ("namespace-failed-update", Cost::Premium, namespaces::failed_update),
+    ("api-management-clearing", Cost::Apim, api_management::clearing),
+    ("api-management-v2", Cost::Apim, api_management::v2),
+    ("endpoint-lists", Cost::Cheap, private_endpoint::lists),
+    ("endpoint-subnet-writes", Cost::Cheap, private_endpoint::subnet_writes),
 ];
 
 pub struct Answer {
@@ -80,6 +87,31 @@ impl<'a> Probe<'a> {
     fn read(&self, id: &str, pointer: &str) -> String {
         let object = self.cx.arm.find(id).unwrap_or_default();
         format!("`{pointer}` is {}", object.pointer(pointer).map_or("absent".into(), |value| format!("`{value}`")))
+    }
+
+    /// Whether a write is refused for an etag that is not the object's.
+    fn ask_if_match(&mut self, what: &str, (method, id, body): (&str, &str, &Value), api_version: &str) -> Result<()> {
+        let (status, answer) = self.account.write_if_stale(method, &format!("{id}?api-version={api_version}"), body)?;
+        self.note(&format!("{method} of {what} with a stale `If-Match`"), status_and_code(status, &answer));
+        Ok(())
+    }
+
+    /// Which PATCH takes an object from two user-assigned identities to one.
+    fn ask_identity_removal(&mut self, kind: &str, id: &str, stem: &str) -> Result<()> {
+        let (stays, goes) =
+            (&self.cx.prerequisites.identity_id, self.id("ManagedIdentity/userAssignedIdentities", stem));
+        self.set_up(&goes, &json!({"location": self.cx.prerequisites.location}))?;
+        let assigning = |map: Value| json!({"identity": {"type": "UserAssigned", "userAssignedIdentities": map}});
+        for (how, map) in [("leaving it out", json!({stays: {}})), ("null", json!({stays: {}, &goes: null}))] {
+            self.cx.arm.write("PATCH", id, &assigning(json!({stays: {}, &goes: {}})))?;
+            let answer = outcome(self.cx.arm.write("PATCH", id, &assigning(map)), || {
+                let left =
+                    self.cx.arm.get(id)["identity"]["userAssignedIdentities"].as_object().map_or(0, |it| it.len());
+                format!("it has {left}")
+            });
+            self.note(&format!("PATCH of {kind} that removes one of two identities by {how}"), answer);
+        }
+        Ok(())
     }
 
     /// Whether a create that must not overwrite is refused where the object exists.

@@ -1,9 +1,9 @@
-//! Event Hubs and Service Bus: the zone flag, and when keys can be listed.
+//! Event Hubs and Service Bus: the zone flag, what an update takes, and when keys can be listed.
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Probe, status_and_code};
+use super::{Probe, outcome, status_and_code};
 use crate::tasks::sandbox::group;
 
 const REGION_WITHOUT_ZONES: &str = "ukwest";
@@ -71,6 +71,53 @@ pub fn preconditions(probe: &mut Probe) -> Result<()> {
         let id = probe.id(kind, &format!("{stem}-exists"));
         probe.set_up(&id, &namespace(&probe.cx.prerequisites.location, json!({})))?;
         probe.ask_if_none_match(kind, &id, "2024-01-01")?;
+    }
+    Ok(())
+}
+
+pub fn updates(probe: &mut Probe) -> Result<()> {
+    let it = &probe.cx.prerequisites;
+    let [hubs, bus] = TYPES.map(|(kind, stem)| probe.id(kind, &format!("{stem}-updates")));
+    let mut body = namespace(&it.location, json!({}));
+    body["sku"]["capacity"] = json!(2);
+    probe.set_up(&hubs, &body)?;
+    let only_properties = json!({"properties": {"disableLocalAuth": true}});
+    probe.ask("PATCH of Event Hubs with only `properties`, at capacity 2", ("PATCH", &hubs, &only_properties), "/sku");
+    probe.ask_identity_removal("Event Hubs", &hubs, "hubs-identity")?;
+
+    let mut body = namespace(&it.location, json!({}));
+    body["identity"] = json!({"type": "UserAssigned", "userAssignedIdentities": {&it.identity_id: {}}});
+    probe.set_up(&bus, &body)?;
+    let echo = probe.cx.arm.get(&bus);
+    probe.ask("PUT of Service Bus that repeats an identity's `clientId`", ("PUT", &bus, &echo), "/identity/type");
+
+    body["properties"] = json!({"minimumTlsVersion": "1.3"});
+    let patch = json!({"properties": body["properties"]});
+    for version in ["2024-01-01", "2026-01-01"] {
+        for (kind, method, id, body) in [("Event Hubs", "PATCH", &hubs, &patch), ("Service Bus", "PUT", &bus, &body)] {
+            let written = probe.cx.arm.write(method, &format!("{id}?api-version={version}"), body);
+            let answer = outcome(written, || probe.read(id, "/properties/minimumTlsVersion"));
+            probe.note(&format!("{method} of {kind} with TLS 1.3 at {version}, read at 2024-01-01"), answer);
+        }
+    }
+    Ok(())
+}
+
+/// A failure cannot be had on demand. A key in a vault that does not exist is the likeliest way to one.
+pub fn failed_update(probe: &mut Probe) -> Result<()> {
+    let id = probe.id(TYPES[0].0, "failing");
+    let mut body = namespace(&probe.cx.prerequisites.location, json!({}));
+    body["sku"] = json!({"name": "Premium", "tier": "Premium", "capacity": 1});
+    body["identity"] = json!({"type": "SystemAssigned"});
+    probe.set_up(&id, &body)?;
+
+    let key = json!({"keyVaultUri": format!("https://{}.vault.azure.net", probe.cx.name("none")), "keyName": "none"});
+    let encryption = json!({"keySource": "Microsoft.KeyVault", "keyVaultProperties": [key]});
+    let doomed = json!({"properties": {"encryption": encryption, "disableLocalAuth": true}});
+    let state = "/properties/provisioningState";
+    probe.ask("PATCH with a key that does not exist, and local authentication off", ("PATCH", &id, &doomed), state);
+    for pointer in [state, "/properties/disableLocalAuth"] {
+        probe.note("What the namespace shows after that", probe.read(&id, pointer));
     }
     Ok(())
 }

@@ -131,3 +131,32 @@ pub fn reads_and_preconditions(probe: &mut Probe) -> Result<()> {
     probe.note("GET with `$expand=networkInterfaces`", format!("{status}, {inlined} the address"));
     probe.ask_if_none_match("private endpoint", &id, "2025-01-01")
 }
+
+/// Lag cannot be had on demand, so no stale list in these rounds is weak evidence.
+pub fn lists(probe: &mut Probe) -> Result<()> {
+    const ROUNDS: usize = 5;
+    let (cx, id) = (probe.cx, probe.id(TYPE, "listed"));
+    let (mut body, mut stale) = (endpoint_to_target(cx), 0);
+    for round in 0..ROUNDS {
+        body["tags"] = json!({"round": round.to_string()});
+        probe.set_up(&id, &body)?;
+        let single = cx.arm.get(&id);
+        let listed = cx.arm.list(&cx.id(&format!("Microsoft.{TYPE}")));
+        stale += usize::from(!listed.iter().any(|it| it["name"] == single["name"] && it["etag"] == single["etag"]));
+    }
+    probe.note("A list just after a write and a GET", format!("Older than the GET in {stale} of {ROUNDS} rounds"));
+    Ok(())
+}
+
+pub fn subnet_writes(probe: &mut Probe) -> Result<()> {
+    let (cx, id) = (probe.cx, probe.id(TYPE, "underway"));
+    let subnet = &cx.prerequisites.subnet_id;
+    let unchanged = cx.arm.get(subnet);
+    let (status, _) = cx.arm.send("PUT", &id, endpoint_to_target(cx));
+    anyhow::ensure!(status < 300, "PUT {id} gave {status}");
+    let written = cx.arm.write("PUT", subnet, &unchanged);
+    cx.arm.await_rest(&id);
+    let answer = outcome(written, || format!("the endpoint's {}", probe.read(&id, "/properties/provisioningState")));
+    probe.note("PUT of a subnet while an endpoint in it is being made", answer);
+    Ok(())
+}

@@ -1,4 +1,4 @@
-//! Traffic Manager: which values a PATCH can clear.
+//! Traffic Manager: which values a PATCH can clear, and which names are kept.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -49,4 +49,26 @@ pub fn preconditions(probe: &mut Probe) -> Result<()> {
     let endpoint = format!("{id}/externalEndpoints/probe");
     probe.set_up(&endpoint, &json!({"properties": {"target": "192.0.2.1"}}))?;
     probe.ask_if_none_match("endpoint of a profile", &endpoint, "2022-04-01")
+}
+
+pub fn names(probe: &mut Probe) -> Result<()> {
+    let [child, parent] = ["child", "parent"].map(|stem| probe.id("Network/trafficManagerProfiles", stem));
+    probe.set_up(&child, &profile(&child))?;
+    let mut body = profile(&parent);
+    body["properties"]["trafficRoutingMethod"] = json!("Weighted");
+    body["properties"]["maxReturn"] = Value::Null;
+    probe.set_up(&parent, &body)?;
+    let tags = json!({"tags": {"Cost Center": "1", "team": "red"}});
+    probe.ask("PATCH with the tag `Cost Center`", ("PATCH", &parent, &tags), "/tags");
+
+    let nested = format!("{parent}/nestedEndpoints/probe");
+    for target in [json!("other.example.com"), Value::Null] {
+        let body = json!({"properties": {"targetResourceId": child, "minChildEndpoints": 1, "target": target}});
+        probe.ask(
+            &format!("PUT of a nested endpoint with `target: {target}`"),
+            ("PUT", &nested, &body),
+            "/properties/target",
+        );
+    }
+    Ok(())
 }
