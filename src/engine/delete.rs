@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use super::lag::{LAG, Rereads};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::schema::{Operation, Resource};
 use crate::value::{Diagnostics, Value};
