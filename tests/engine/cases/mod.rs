@@ -87,7 +87,7 @@ impl Case {
             }
         }
         if SLICES.contains(&kind) {
-            slices::plant_host(&azure, kind);
+            slices::plant_host(&azure, kind, &slices::host_id(&azure, kind));
         }
         Self::beside(&azure, kind)
     }

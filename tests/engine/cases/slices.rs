@@ -14,7 +14,7 @@ pub fn security_group(azure: &Simulator, name: &str) -> String {
 }
 
 /// The same ID that the host has in its own case.
-fn host_id(azure: &Simulator, kind: &str) -> String {
+pub fn host_id(azure: &Simulator, kind: &str) -> String {
     let host = match kind {
         ASSOCIATION => "Network/privateEndpoints",
         HUBS_KEY => "EventHub/namespaces",
@@ -24,7 +24,7 @@ fn host_id(azure: &Simulator, kind: &str) -> String {
     azure.id(&format!("Microsoft.{host}/subject"))
 }
 
-pub fn plant_host(azure: &Simulator, kind: &str) {
+pub fn plant_host(azure: &Simulator, kind: &str, id: &str) {
     let it = azure.prerequisites();
     let mut host = match kind {
         ASSOCIATION => {
@@ -33,7 +33,7 @@ pub fn plant_host(azure: &Simulator, kind: &str) {
             json!({"properties": {"subnet": {"id": it.subnet_id}, "privateLinkServiceConnections": connections}})
         }
         DOMAIN => json!({
-            "sku": {"name": "Developer", "capacity": 1},
+            "sku": {"name": "Developer", "capacity": 1}, "identity": {"type": "SystemAssigned"},
             "properties": {"publisherName": "Example", "publisherEmail": "apis@example.com"},
         }),
         _ => json!({
@@ -42,7 +42,7 @@ pub fn plant_host(azure: &Simulator, kind: &str) {
         }),
     };
     (host["location"], host["tags"]) = (json!(it.location), json!({"owner": "host"}));
-    azure.put(&host_id(azure, kind), host);
+    azure.put(id, host);
 }
 
 pub fn hostname(name: &str) -> Json {

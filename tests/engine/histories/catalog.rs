@@ -7,6 +7,7 @@ use azfix::value::Json;
 use serde_json::json;
 
 use super::kind::{Argument, Kind};
+use super::slices;
 use crate::cases::PROFILE;
 
 pub const PRIORITY: &str = "/priority";
@@ -28,12 +29,16 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
         service_bus(),
         api_management(it),
         private_endpoint(it),
+        slices::association(it),
+        slices::event_hubs_key(it),
+        slices::service_bus_key(it),
+        slices::custom_domain(it),
     ]
 });
 
 #[test]
-fn every_type_with_an_object_of_its_own_is_drawn() {
-    for resource in azfix::resources::all().iter().filter(|resource| resource.slice().is_none()) {
+fn every_resource_type_is_drawn() {
+    for resource in azfix::resources::all() {
         assert!(KINDS.iter().any(|kind| kind.resource.name == resource.name), "{} is not described", resource.name);
     }
 }

@@ -57,7 +57,9 @@ impl Configuration {
     pub fn draw(rng: &mut Rng, provider: Json, has_dns_policy: bool) -> Self {
         let types: Vec<usize> = (0..rng.usize(1..=3)).map(|_| rng.usize(..KINDS.len())).collect();
         let mut drawn: Vec<usize> = (0..rng.usize(2..=4)).map(|_| *pick(rng, &types)).collect();
-        if let Some((_, wanted)) = KINDS[drawn[0]].reference.filter(|_| chance(rng, 30)) {
+        if let Some((_, wanted)) =
+            KINDS[drawn[0]].reference.filter(|_| chance(rng, if KINDS[drawn[0]].host.is_some() { 70 } else { 30 }))
+        {
             let wanted = *pick(rng, wanted);
             drawn[1] = KINDS.iter().position(|kind| kind.resource.name == wanted).expect("no such type");
         }
@@ -72,12 +74,29 @@ impl Configuration {
             };
             let mut declared = Declared::draw(rng, kind, position, left_out.clone());
             declared.refers_to = configuration.resources.iter().position(is_referred_to);
+            configuration.make_room_for(&mut declared);
             if has_dns_policy && kind.takes("wait_for_private_dns_zone_group") && rng.bool() {
                 declared.json["wait_for_private_dns_zone_group"] = json!(true);
             }
             configuration.resources.push(declared);
         }
         configuration
+    }
+
+    /// Fits the resource that a slice refers to for it, or drops the reference if that has such a slice already.
+    fn make_room_for(&mut self, slice: &mut Declared) {
+        let Some((host, position)) = slice.kind.host.as_ref().zip(slice.refers_to) else { return };
+        let is_rival = |other: &Declared| other.kind.host.is_some() && other.refers_to == Some(position);
+        if !host.takes_many && self.resources.iter().any(is_rival) {
+            slice.refers_to = None;
+            return;
+        }
+        let declared = &mut self.resources[position];
+        declared.left_out.extend(host.leaves_out);
+        host.leaves_out.iter().for_each(|pointer| put(&mut declared.json, pointer, Json::Null));
+        for (name, value) in host.needs.as_object().into_iter().flatten() {
+            declared.json[name] = value.clone();
+        }
     }
 
     /// The resource's ID in lower case.
@@ -129,7 +148,7 @@ impl Configuration {
     fn toggle_block(&mut self, rng: &mut Rng) -> Option<String> {
         let declared = self.pick(rng, |it| !it.kind.blocks.is_empty())?;
         let (name, empty) = pick(rng, &declared.kind.blocks);
-        let pointer = format!("/{name}");
+        let pointer = Some(format!("/{name}")).filter(|pointer| !declared.left_out.contains(&pointer.as_str()))?;
         if declared.json.get(name).is_some() {
             return Some(declared.set(&pointer, Json::Null));
         }

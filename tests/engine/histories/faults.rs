@@ -8,6 +8,7 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::configuration::Configuration;
+use super::slices::object_of;
 use super::{chance, pick};
 
 const ANY: &[&str] = &["*", "*", "GET", "PUT|PATCH|DELETE", "PUT", "DELETE"];
@@ -98,7 +99,8 @@ pub enum Extent {
 impl Fault {
     /// One that is likely to meet a request for the resource at this position.
     pub fn draw(rng: &mut Rng, trouble: &'static Trouble, configuration: &Configuration, position: usize) -> Self {
-        let (id, children) = (configuration.id(position), configuration.resources[position].kind.children);
+        let (id, children) =
+            (object_of(&configuration.id(position)).to_owned(), configuration.resources[position].kind.children);
         let (pattern, concerning) = match rng.usize(..6) {
             0 | 3 if !children.is_empty() => (pick(rng, children).to_string(), None),
             1 => (id, None),

@@ -14,6 +14,8 @@ pub struct Kind {
     pub required: Json,
     /// An argument that may be given the ID of another resource in the history, and that resource's possible types.
     pub reference: Option<(&'static str, &'static [&'static str])>,
+    /// Set for a slice. Unless it refers to a host in the history, it has one that is there from the start.
+    pub host: Option<Host>,
     /// The blocks that may come and go, as they are when they come.
     pub blocks: Vec<(&'static str, Json)>,
     pub arguments: Vec<Argument>,
@@ -23,6 +25,16 @@ pub struct Kind {
     pub children: &'static [&'static str],
     /// What a finished create leaves that no argument asks for, unless the block of this name is declared.
     pub undeclared: Vec<(&'static str, Json)>,
+}
+
+/// What a slice asks of the resource that it refers to.
+pub struct Host {
+    /// Arguments with the values that they must have.
+    pub needs: Json,
+    /// Arguments and blocks that no edit may touch.
+    pub leaves_out: &'static [&'static str],
+    /// Whether several such slices can share one.
+    pub takes_many: bool,
 }
 
 /// An argument that histories edit.
@@ -44,6 +56,7 @@ impl Kind {
             id,
             required,
             reference: None,
+            host: None,
             blocks: Vec::new(),
             arguments: Vec::new(),
             drifts: Vec::new(),

@@ -9,6 +9,7 @@ mod invariants;
 mod kind;
 mod play;
 mod runner;
+mod slices;
 mod terraform;
 mod truth;
 mod wire;

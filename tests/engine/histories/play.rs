@@ -10,10 +10,13 @@ use super::catalog::PREREQUISITES;
 use super::faults::Fault;
 use super::history::{Drift, History, Step};
 use super::invariants::{self, Past, Run, Violation};
+use super::kind::at;
+use super::slices;
 use super::terraform::{self, Call, Plan, State};
 use super::truth::{self, Truth};
 use super::wire::{Exchange, Process};
 use super::world::LONGEST_LAG;
+use crate::cases::slices::plant_host;
 use crate::rig::{Action, Core, Provider};
 
 /// What is known of a history so far. It outlives a panic.
@@ -36,6 +39,10 @@ struct Player<'a> {
 
 pub async fn play(history: &History, report: &mut Report) {
     let azure = history.world.start();
+    for declared in history.first.resources.iter().filter(|it| it.kind.host.is_some() && it.refers_to.is_none()) {
+        let (argument, _) = declared.kind.reference.expect("a slice names its host");
+        plant_host(&azure, declared.kind.resource.name, at(&declared.json, argument).as_str().expect("it is an ID"));
+    }
     let nobody = Provider::of(&azure);
     let state = history.first.resources.iter().map(|declared| Core::new(&nobody, declared.kind.resource)).collect();
     let mut player = Player { history, azure, state, past: Past::default(), report, start: Instant::now() };
@@ -102,6 +109,7 @@ impl Player<'_> {
         let after = Truth::of(&self.azure);
         let (world, past) = (&self.history.world, &mut self.past);
         past.note_restores(&exchanges);
+        past.note_destroyed_keys(&calls);
         let run =
             Run { world, step, past, plan: &plan, before, calls: &calls, exchanges: &exchanges, after, state: &state };
         let violations = invariants::judge(&run);
@@ -132,7 +140,9 @@ impl Player<'_> {
     fn drift(&mut self, step: &Step, drifts: &[Drift]) {
         for Drift { position, pointer, value } in drifts {
             let Some(id) = terraform::id_in(&self.state[*position]) else { continue };
-            if truth::drift(&self.azure, &id, pointer, value) {
+            // A slice drifts with its host, and has no object to delete.
+            let is_possible = !(slices::is_slice(&id) && pointer.is_empty());
+            if is_possible && truth::drift(&self.azure, slices::object_of(&id), pointer, value) {
                 let deed = if *value == Json::Null { "deletes".into() } else { format!("sets to {value}") };
                 self.tell(1, format!("someone {deed} {}{pointer}", step.configuration.resources[*position].label));
             }

@@ -10,7 +10,9 @@ use futures::stream::{self, FuturesUnordered};
 use tokio::time::Instant;
 
 use super::configuration::{Configuration, DEFAULT_TAGS};
+use super::slices::KEY_SUFFIX;
 use super::truth::{Picture, Truth};
+use crate::cases::{BUS_KEY, HUBS_KEY};
 use crate::rig::{self, Action, Core, Provider, Said, SavedPlan};
 
 /// How Terraform is run, and what it does not know at plan.
@@ -64,7 +66,8 @@ pub fn provider_block(configuration: &Configuration, has_unknown_default_tags: b
 }
 
 pub fn id_in(core: &Core) -> Option<String> {
-    core.state["id"].as_str().map(str::to_lowercase)
+    let suffix = if [HUBS_KEY, BUS_KEY].contains(&core.resource.name) { KEY_SUFFIX } else { "" };
+    core.state["id"].as_str().map(|id| id.to_lowercase() + suffix)
 }
 
 /// Refreshes and plans. Any error leaves no plan.

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::configuration::LABEL;
 use super::kind::{at, put};
+use super::slices;
 
 const ENDPOINTS: &str = "/properties/endpoints";
 
@@ -38,6 +39,8 @@ impl Truth {
             ours.extend(endpoints.extract_if(.., |endpoint| text(&endpoint["name"]).starts_with(LABEL)));
         }
         objects.extend(ours.into_iter().map(|endpoint| (text(&endpoint["id"]).to_lowercase(), endpoint)));
+        let slices = slices::cut_out(&mut objects);
+        objects.extend(slices);
         Self(objects)
     }
 
@@ -52,7 +55,7 @@ impl Truth {
         let Some(mut picture) = self.0.get(id).cloned() else { return Picture(Json::Null) };
         let prefix = format!("{id}/");
         let below = self.0.range(prefix.clone()..).map_while(|(id, child)| Some((id.strip_prefix(&prefix)?, child)));
-        for (path, child) in below.filter(|(path, _)| !is_ours(path)) {
+        for (path, child) in below.filter(|(path, _)| !is_ours(&format!("{prefix}{path}"))) {
             *path.split('/').fold(&mut picture, |parent, segment| &mut parent[segment]) = child.clone();
         }
         // The simulator keeps this copy of the namespace's own setting only for when the two are not one.
@@ -145,7 +148,7 @@ pub fn drift(azure: &Simulator, id: &str, pointer: &str, value: &Json) -> bool {
 }
 
 fn is_ours(id: &str) -> bool {
-    id.rsplit('/').next().is_some_and(|name| name.starts_with(LABEL))
+    slices::is_slice(id) || id.rsplit('/').next().is_some_and(|name| name.starts_with(LABEL))
 }
 
 fn text(json: &Json) -> &str {

@@ -94,7 +94,10 @@ fn update(azure: &mut Azure, request: &Request, live: Value) -> Answer {
         children::create(azure, &service, false);
         azure.store(service);
     });
-    Ok(accepted(azure, &started, Reply::new(202, stale)))
+    // A 202 is recorded at 2021-08-01. At 2024-05-01 azurerm takes only 200 or 201 for a PUT, and works in Azure.
+    let is_recent_put =
+        request.method == "PUT" && request.parameter("api-version").is_some_and(|it| it.as_str() > "2024");
+    Ok(accepted(azure, &started, Reply::new(if is_recent_put { 200 } else { 202 }, stale)))
 }
 
 /// Assumed: deleting a service frees its subnets at once.

@@ -12,7 +12,8 @@ use crate::rig::{Action, configuration};
 
 pub fn orphans(run: &Run) -> Vec<String> {
     let known: Vec<String> = run.state.iter().filter_map(id_in).collect();
-    let orphans = run.after.made().filter(|id| !known.iter().any(|known| known == id));
+    let orphans =
+        run.after.made().filter(|id| !known.iter().any(|known| known == id) && !run.past.may_have_left_behind(id));
     orphans.map(|id| format!("{id} exists, and is not in state")).collect()
 }
 

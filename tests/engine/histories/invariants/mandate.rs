@@ -6,6 +6,7 @@ use super::Run;
 use crate::histories::catalog::{PRIORITY, ZONE_GROUP};
 use crate::histories::faults::Effect;
 use crate::histories::kind::at;
+use crate::histories::slices::{is_slice, object_of};
 use crate::histories::terraform::{Call, id_in};
 use crate::histories::wire::Exchange;
 use crate::histories::world::POLICY_TAG;
@@ -64,6 +65,16 @@ fn is_mandated(run: &Run, call: &Call, member: &str) -> bool {
         return is_in_child || arguments.any(|it| it.is_shown(prior, planned) || it.has_place_in(&declared.json));
     }
     arguments.any(|argument| changes.clone().any(|(prior, planned)| argument.is_shown(prior, planned)))
+}
+
+/// No write of the host, or of another of its slices, drops one.
+pub fn lost_slices(run: &Run) -> Vec<String> {
+    let is_destroyed = |id: &str| run.calls.iter().any(|call| call.id == id && call.action == Action::Destroy);
+    let is_lost = |id: &&str| {
+        let may_go = is_destroyed(id) || is_destroyed(object_of(id)) || !run.before.picture(id).is_at_rest();
+        is_slice(id) && !may_go && !run.after.picture(id).exists()
+    };
+    run.before.made().filter(is_lost).map(|id| format!("{id} has gone")).collect()
 }
 
 /// An endpoint that had a zone group and lives on has one still, unless the plan removed the block.

@@ -12,6 +12,7 @@ use azfix::value::Json;
 pub use self::success::{cannot_plan, what_remains};
 use super::configuration::Declared;
 use super::history::Step;
+use super::slices::{self, object_of};
 use super::terraform::{Call, Plan, State};
 use super::truth::Truth;
 use super::wire::Exchange;
@@ -21,13 +22,14 @@ use crate::rig::Action;
 /// Gives a line for each thing that is wrong.
 type Check = fn(&Run) -> Vec<String>;
 
-const INVARIANTS: [(&str, Check); 7] = [
+const INVARIANTS: [(&str, Check); 8] = [
     ("what azfix made is in state", harm::orphans),
     ("only a permitted error taints", harm::needless_taints),
     ("nothing healthy is deleted unasked", harm::unasked_deletes),
     ("a write changes only what the plan showed", mandate::unplanned_changes),
     ("an endpoint keeps its DNS", mandate::lost_dns),
     ("an endpoint keeps its priority", mandate::lost_priorities),
+    ("a slice stays on its host", mandate::lost_slices),
     ("success is reported only for what happened", success::false_successes),
 ];
 
@@ -56,6 +58,7 @@ pub struct Past {
     unfinished: BTreeSet<String>,
     /// They came back from soft delete, with the settings and the content that they had.
     restored: BTreeSet<String>,
+    destroyed_keys: BTreeSet<String>,
     /// The prior and planned values of each update that has failed since the last one that did not.
     failed_updates: Vec<(String, [Json; 2])>,
 }
@@ -71,6 +74,17 @@ impl Past {
     pub fn note_restores(&mut self, exchanges: &[Exchange]) {
         let restores = exchanges.iter().filter(|it| it.request.body["properties"]["restore"] == true);
         self.restored.extend(restores.map(|it| it.request.path.clone()));
+    }
+
+    /// Whether the slice can be in Azure and not in state through no fault of azfix's. Only an import then takes it in.
+    fn may_have_left_behind(&self, id: &str) -> bool {
+        self.destroyed_keys.contains(id) || (slices::is_slice(id) && self.restored.contains(object_of(id)))
+    }
+
+    pub fn note_destroyed_keys(&mut self, calls: &[Call]) {
+        let destroyed =
+            calls.iter().filter(|call| call.action == Action::Destroy && slices::outlives_destroy(&call.id));
+        self.destroyed_keys.extend(destroyed.map(|call| call.id.clone()));
     }
 
     pub fn note_calls(&mut self, calls: &[Call]) {
@@ -98,6 +112,8 @@ impl Run<'_> {
 
     /// The call's requests for its resource and that resource's children.
     fn exchanges_of(&self, call: &Call) -> impl DoubleEndedIterator<Item = &Exchange> {
-        self.exchanges.iter().filter(|it| (call.began..=call.ended).contains(&it.at) && it.is_under(&call.id))
+        self.exchanges
+            .iter()
+            .filter(|it| (call.began..=call.ended).contains(&it.at) && it.is_under(object_of(&call.id)))
     }
 }

@@ -6,6 +6,7 @@ use super::{Past, Run, Violation};
 use crate::histories::configuration::{Configuration, DEFAULT_TAGS, Declared};
 use crate::histories::history::{Drift, History};
 use crate::histories::kind::{Argument, at};
+use crate::histories::slices::outlives_destroy;
 use crate::histories::terraform::{Call, Plan};
 use crate::histories::truth::{Picture, Truth, holds};
 use crate::histories::world::{POLICY_TAG, World};
@@ -25,7 +26,9 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     let Call { action, prior, planned, result, said, .. } = call;
     let has_warned = !said.warnings.is_empty();
     match action {
-        Action::Destroy if result.exists() => return vec!["it is still there".into()],
+        Action::Destroy if result.exists() && !outlives_destroy(&call.id) => return vec!["it is still there".into()],
+        // Only its timeouts change. That someone has removed it since the plan is drift, for the next refresh.
+        Action::Update if run.declared(call).kind.arguments.is_empty() => return Vec::new(),
         Action::Create | Action::Update => {}
         _ => return Vec::new(),
     }
@@ -106,6 +109,9 @@ pub fn what_remains(history: &History, plan: &Plan, truth: &Truth, past: &Past) 
         let id = configuration.id(position);
         let mut found = Vec::from_iter(planned_change(world, plan, position));
         let picture = truth.picture(&id);
+        if plan.changes[position].action == Action::Create && picture.exists() && past.may_have_left_behind(&id) {
+            continue;
+        }
         if declared.is_present && found.is_empty() {
             found.extend(unmet(declared, &picture, |_| true));
             found.extend(unmet_tags(world, configuration, declared, &picture, |_| true));
