@@ -72,7 +72,12 @@ async fn put(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, name: &str, liste
         cx.note_overwritten(get.path(), current.as_ref());
         Ok(completion)
     };
-    cx.await_end(&get, cx.retry_write(attempt).await?).await
+    let completion = cx.retry_write(attempt).await?;
+    match cx.await_end(&get, completion).await {
+        // Only the look at the group was refused. As an error it would pass for a refusal of the group itself.
+        Err(Failure::Azure(error)) if completion == Completion::Succeeded && error.is_refusal() => Ok(()),
+        ended => ended,
+    }
 }
 
 fn without_state(mut group: Json) -> Json {

@@ -125,3 +125,12 @@ fn a_stopped_destroy_puts_back_someone_elses_group_that_was_in_its_way() {
         assert_eq!(it.children(GROUPS), ["theirs"]);
     });
 }
+
+#[test]
+fn a_refused_look_at_a_group_that_was_written_taints_nothing() {
+    let mut it = Subject::new(ENDPOINT);
+    it.azure.on("GET", "privateDnsZoneGroups/*").answer(403, denial());
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    assert_eq!(it.children(GROUPS), ["first"]);
+}
