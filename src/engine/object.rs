@@ -15,7 +15,13 @@ pub async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallibl
     cx.progress().in_flight = fields.iter().map(|field| field.name).chain(tags::changed_fields(edit)).collect();
     let completion = cx.retry_write(|| attempt_object(cx, edit, how)).await?;
     if let Some(completion) = completion {
-        cx.await_end(&cx.get(), completion).await?;
+        let ended = cx.await_end(&cx.get(), completion).await;
+        // An operation that has succeeded is no longer in doubt because a read after it is refused.
+        let is_only_unread = completion == Completion::Succeeded && matches!(ended, Err(Failure::Azure(_)));
+        if ended.is_ok() || is_only_unread {
+            cx.progress().in_flight.clear();
+        }
+        ended?;
     }
     cx.record(&fields);
     Ok(completion.is_some())

@@ -96,6 +96,7 @@ impl<'a> Trial<'a> {
         let said = core.apply(&config).await;
         assert!(injected.hits() > 0, "the fault did not strike");
         injected.release();
+        let excuse = Excuse::of(self.case.resource.name, self.change, &clean.requests[..=position], fault);
 
         match fault.outlook {
             Outlook::Transient(reason) => {
@@ -110,7 +111,9 @@ impl<'a> Trial<'a> {
                 self.case.azure.finish_operations();
                 self.assert_told(&said, code, fault);
                 self.assert_truthful(&core, &prior).await;
-                if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() {
+                // A failed purge follows a delete that has succeeded.
+                let is_purge = matches!(excuse, Some(Excuse::Purge)) && core.state.is_null();
+                if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() && !is_purge {
                     let is_made_good = contents(&self.case.azure) == clean.azure;
                     assert!(is_made_good || core.has_changes(&config), "state holds a change whose operation failed");
                 }
@@ -131,7 +134,6 @@ impl<'a> Trial<'a> {
             assert_eq!(core.refresh().await.warnings, "");
             private_endpoint::assert_state_is_exact(&self.case, &core);
         }
-        let excuse = Excuse::of(self.case.resource.name, self.change, &clean.requests[..=position], fault);
         self.assert_azure_is_clean(clean, excuse, &said);
         assert_same(&steady(&core.state.to_json()), &clean.state, "state");
     }
