@@ -65,7 +65,9 @@ pub fn arguments(azure: &Simulator, kind: &str) -> (Json, Json) {
             json!({"key_vault_key_ids": [key("first/1"), key("second")]}),
         ),
         BUS_KEY => (
-            json!({"namespace_id": host, "key_vault_key_id": key("first/1"), "infrastructure_encryption_enabled": true}),
+            json!({
+                "namespace_id": host, "key_vault_key_id": key("first/1"), "infrastructure_encryption_enabled": true,
+            }),
             json!({"key_vault_key_id": key("second")}),
         ),
         _ => (
