@@ -87,6 +87,13 @@ impl World {
         }
     }
 
+    /// Whether a PATCH of API Management resets the switches that it leaves out.
+    pub fn resets_switches(&self) -> bool {
+        let mut behaviour = Behaviour::default();
+        self.departures.iter().for_each(|(_, depart)| depart(&mut behaviour));
+        !behaviour.apim_patch_keeps_omitted_custom_properties
+    }
+
     pub fn start(&self) -> Simulator {
         let azure = Simulator::start();
         for name in [PROFILE, CHILD_PROFILE] {

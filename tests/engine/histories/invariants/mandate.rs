@@ -46,6 +46,11 @@ fn is_judged_elsewhere(run: &Run, member: &str) -> bool {
 
 fn is_mandated(run: &Run, call: &Call, member: &str) -> bool {
     let Call { prior, planned, id, .. } = call;
+    // A known limit: the switches can be put back only when the update ends, and a stop does not wait an hour for that.
+    let is_cut_short = call.is_stopped && call.said.failed();
+    if is_cut_short && run.world.resets_switches() && member.starts_with("/properties/customProperties/") {
+        return true;
+    }
     // What a failed update may have left in Azure is kept out of state, so taking it back shows in no plan.
     let failed = run.past.failed_updates.iter().filter(|(other, _)| other == id);
     let mut changes = failed.map(|(_, [prior, planned])| (prior, planned)).chain([(prior, planned)]);
