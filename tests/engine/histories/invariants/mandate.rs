@@ -46,8 +46,8 @@ fn is_judged_elsewhere(run: &Run, member: &str) -> bool {
 
 fn is_mandated(run: &Run, call: &Call, member: &str) -> bool {
     let Call { prior, planned, id, .. } = call;
-    // A known limit: the switches can be put back only when the update ends, and a stop does not wait an hour for that.
-    let is_cut_short = call.is_stopped && call.said.failed();
+    // A known limit: the switches can be put back only when the update ends, which may be after the call has.
+    let is_cut_short = call.said.failed() && !call.result.is_at_rest();
     if is_cut_short && run.world.resets_switches() && member.starts_with("/properties/customProperties/") {
         return true;
     }
