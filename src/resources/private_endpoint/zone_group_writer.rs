@@ -158,7 +158,7 @@ impl Undo for PutBack {
             return Ok(false);
         }
         match &self.successor {
-            Successor::NoEndpoint if is_going(cx, failure).await? => return Ok(false),
+            Successor::NoEndpoint if is_going(cx, failure).await => return Ok(false),
             Successor::Group(name) if cx.sent_to(&path(cx, name)).may_have_landed() => {
                 cx.delete(Request::delete(path(cx, name), API_VERSION)).await?;
             }
@@ -173,12 +173,16 @@ impl Undo for PutBack {
 }
 
 /// Whether the endpoint's delete has gone through, or is on its way.
-async fn is_going(cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
-    Ok(match cx.sent() {
+async fn is_going(cx: &Context<'_>, failure: &Failure) -> bool {
+    match cx.sent() {
         Sent::Nothing | Sent::Refused => false,
         Sent::Accepted if failure.is_interruption() => true,
-        _ => cx.find(&cx.get()).await?.is_none_or(|endpoint| ProvisioningState::of(&endpoint).is_in_progress()),
-    })
+        _ => match cx.find(&cx.get()).await {
+            Ok(found) => found.is_none_or(|endpoint| ProvisioningState::of(&endpoint).is_in_progress()),
+            // A group for an endpoint that is going does no harm, and an endpoint that stays needs one.
+            Err(_) => false,
+        },
+    }
 }
 
 async fn list(cx: &Context<'_>) -> Fallible<Vec<Json>> {

@@ -1,5 +1,6 @@
 //! Many private endpoints to one target, and too little time. None that lives is left without its DNS.
 
+use acceptance_tests::simulator::arm_error;
 use azfix::value::{Json, Value};
 use futures::future::join_all;
 use serde_json::json;
@@ -132,5 +133,14 @@ fn a_refused_look_at_a_group_that_was_written_taints_nothing() {
     it.azure.on("GET", "privateDnsZoneGroups/*").answer(403, denial());
     let said = paused(it.apply());
     it.assert_kept(&said);
+    assert_eq!(it.children(GROUPS), ["first"]);
+}
+
+#[test]
+fn a_group_is_put_back_when_its_endpoint_can_be_neither_deleted_nor_read() {
+    let mut it = paused(Subject::created(ENDPOINT));
+    let fault = it.azure.on("*", &it.id).answer(500, arm_error("InternalServerError", "An error occurred."));
+    assert_fails(&paused(it.remove().apply_unrefreshed()));
+    fault.release();
     assert_eq!(it.children(GROUPS), ["first"]);
 }
