@@ -4,6 +4,8 @@
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::string_slice))]
 // Futures nest deeply here, and a debug build copies each onto the stack several times.
 #![warn(clippy::large_futures)]
+// `pub` is for what `main.rs` and the tests use. This library is offered to no one else.
+#![warn(unreachable_pub)]
 
 pub mod arm;
 pub mod engine;

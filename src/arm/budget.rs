@@ -14,19 +14,19 @@ pub(super) struct RetryBudget {
 }
 
 impl RetryBudget {
-    pub fn note_answer(&mut self) {
+    pub(super) fn note_answer(&mut self) {
         self.has_answered = true;
     }
 
     /// A read that works starts afresh, so that the stray errors of a long wait do not add up.
-    pub fn note_read(&mut self, request: &Request) {
+    pub(super) fn note_read(&mut self, request: &Request) {
         if !self.failures.is_empty() {
             self.failures.remove(&request.to_string());
         }
     }
 
     /// Whether the request that met this error, of this class, deserves another try.
-    pub fn allows_retry(&mut self, error: &Error, class: Class) -> bool {
+    pub(super) fn allows_retry(&mut self, error: &Error, class: Class) -> bool {
         let is_outage = matches!(error.cause, Cause::Unreachable | Cause::NoAnswer | Cause::SignIn);
         let allowed = match class {
             Class::NetworkBusy | Class::Busy => return true,

@@ -17,7 +17,7 @@ const RESERVE: f64 = 5.0;
 const REMAINING: &str = "x-ms-ratelimit-remaining-subscription-reads";
 
 #[derive(Default)]
-pub struct ReadRateLimiter {
+pub(super) struct ReadRateLimiter {
     /// Held while waiting, so that reads go in the order in which they came.
     queue: tokio::sync::Mutex<()>,
     ledger: Mutex<Ledger>,
@@ -33,11 +33,11 @@ struct Ledger {
 }
 
 /// A read's place in the order of sending.
-pub struct Ticket(u32);
+pub(super) struct Ticket(u32);
 
 impl ReadRateLimiter {
     /// Waits until a read can be expected to pass.
-    pub async fn admit(&self) -> Ticket {
+    pub(super) async fn admit(&self) -> Ticket {
         let _guard = self.queue.lock().await;
         loop {
             let taken = self.ledger().take();
@@ -49,7 +49,7 @@ impl ReadRateLimiter {
     }
 
     /// Learns from the answer to a read.
-    pub fn report(&self, Ticket(place): Ticket, answer: &Response) {
+    pub(super) fn report(&self, Ticket(place): Ticket, answer: &Response) {
         let stated = answer.header(REMAINING).and_then(|count| count.parse::<u32>().ok());
         // Most 429s mean that one resource is busy, which is no reason to hold up the others.
         let is_over_limit = answer.status == 429

@@ -24,7 +24,7 @@ struct Look {
 }
 
 /// Reads the resource back, and compares it with what was written.
-pub async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
     cx.unlock();
     let change = edit.change();
     let is_in_doubt = |field: &&Field| edit.planned[field.name].has_unknown() || change.alters(field);

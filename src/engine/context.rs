@@ -17,7 +17,7 @@ use crate::value::{Diagnostic, Json, Value};
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.
 const SIDE_READ_PATIENCE: Duration = Duration::from_secs(150);
 
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub resource: &'a Resource,
     pub id: TerraformId,
     pub operation: Operation,
@@ -88,22 +88,22 @@ impl<'a> Context<'a> {
     }
 
     /// The value of the resource whose object is written. For a slice, that is its host's.
-    pub fn object_state(&self) -> &Value {
+    pub(crate) fn object_state(&self) -> &Value {
         self.host_state.get().unwrap_or(self.planned.or(self.prior))
     }
 
     /// A GET of the object.
-    pub fn get(&self) -> Request {
+    pub(crate) fn get(&self) -> Request {
         Request::get(&self.id.object, self.resource.api_version)
     }
 
     /// The path of a sub-resource that lies below the object.
-    pub fn path_of(&self, sub_resource: &SubResource) -> String {
+    pub(crate) fn path_of(&self, sub_resource: &SubResource) -> String {
         format!("{}/{}", self.id.object, sub_resource.place.path())
     }
 
     /// The items of a collection. Azure may answer "not found" for one that has never had any.
-    pub async fn list(&self, request: &Request) -> Fallible<Vec<Json>> {
+    pub(crate) async fn list(&self, request: &Request) -> Fallible<Vec<Json>> {
         match self.arm.list(request).await {
             Err(error) if error.is_not_found() => Ok(Vec::new()),
             listed => Ok(listed?),
@@ -111,38 +111,43 @@ impl<'a> Context<'a> {
     }
 
     /// Sends a read once, as a hint. It leaves no trace in what a timeout reports.
-    pub async fn peek(&self, get: &Request) -> Fallible<Json> {
+    pub(crate) async fn peek(&self, get: &Request) -> Fallible<Json> {
         Ok(self.arm.aside().send(get).await?.body)
     }
 
     /// Bounds a read that the call can do without. A refresh has two rounds of them, and both must fit in its timeout.
-    pub fn on_the_side<T>(&self, read: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
+    pub(crate) fn on_the_side<T>(&self, read: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
         within(&self.arm, SIDE_READ_PATIENCE.min(self.timeout / 3), read)
     }
 
     /// Waits as long as Azure has `asked`, or else for the next step of `backoff`. A timeout reports the reason.
-    pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
+    pub(crate) async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
         self.arm.pause(backoff, asked, reason).await;
     }
 
     /// Like [`pause`](Self::pause), but a timeout goes on reporting the error that led to the wait.
-    pub async fn pause_after_error(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
+    pub(crate) async fn pause_after_error(
+        &self,
+        backoff: &mut Backoff,
+        asked: Option<Duration>,
+        reason: impl ToString,
+    ) {
         let started = tokio::time::Instant::now();
         self.arm.aside().pause(backoff, asked, reason.to_string()).await;
         self.arm.journal().note_delay(started.elapsed(), reason);
     }
 
     /// Logs a retry that needs no wait, because it is sent `how`.
-    pub fn log_retry(&self, how: &str, reason: &crate::arm::Error) {
+    pub(crate) fn log_retry(&self, how: &str, reason: &crate::arm::Error) {
         self.arm.log_retry(how, reason);
     }
 
     /// Runs `work` until it ends, the timeout passes or Terraform asks to stop.
-    pub fn bounded<T>(&self, work: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
+    pub(crate) fn bounded<T>(&self, work: impl Future<Output = Fallible<T>>) -> impl Future<Output = Fallible<T>> {
         self.engine.bounded(&self.arm, self.timeout, Box::pin(work))
     }
 
-    pub fn warn(&self, summary: impl Into<String>, detail: impl Display) {
+    pub(crate) fn warn(&self, summary: impl Into<String>, detail: impl Display) {
         self.progress().warnings.push(self.warning(summary, detail));
     }
 

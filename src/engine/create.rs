@@ -12,7 +12,12 @@ use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
     /// `type_name` is the name under which the configuration declares the resource.
-    pub async fn create(&self, resource: &Resource, type_name: &str, planned: &Value) -> Result<Outcome, Diagnostics> {
+    pub(crate) async fn create(
+        &self,
+        resource: &Resource,
+        type_name: &str,
+        planned: &Value,
+    ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_named(self, resource, Operation::Create, planned)?;
         let edit = Edit::create(resource, planned);
 
@@ -55,16 +60,16 @@ async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
 }
 
 /// The default of [`Extension::create`](super::Extension::create).
-pub async fn create(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+pub(crate) async fn create(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     create_with(cx, &create_body(cx, edit)).await
 }
 
-pub fn create_body(cx: &Context<'_>, edit: &Edit<'_>) -> Json {
+pub(crate) fn create_body(cx: &Context<'_>, edit: &Edit<'_>) -> Json {
     mapping::create_body(edit, &Live::new(cx.id.clone(), Json::Null), &cx.engine.settings.tags)
 }
 
 /// PUTs this body, and waits until the object is at rest.
-pub async fn create_with(cx: &Context<'_>, body: &Json) -> Fallible {
+pub(crate) async fn create_with(cx: &Context<'_>, body: &Json) -> Fallible {
     let completion = cx.retry_write(|| attempt(cx, body)).await?;
     cx.await_end(&cx.get(), completion).await
 }

@@ -13,7 +13,11 @@ const UPDATE_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Engine {
     /// The data source's value, and any warnings.
-    pub async fn read_data(&self, source: &DataSource, config: &Value) -> Result<(Value, Diagnostics), Diagnostic> {
+    pub(crate) async fn read_data(
+        &self,
+        source: &DataSource,
+        config: &Value,
+    ) -> Result<(Value, Diagnostics), Diagnostic> {
         match source.lookup {
             Lookup::Resource(ref resource) => {
                 let cx = Context::on_named(self, resource, Operation::Read, config)?;

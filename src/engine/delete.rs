@@ -10,7 +10,7 @@ use crate::value::{Diagnostics, Value};
 
 impl Engine {
     /// After an error the resource is still in state.
-    pub async fn delete(
+    pub(crate) async fn delete(
         &self,
         resource: &Resource,
         prior: &Value,
@@ -49,13 +49,13 @@ impl Engine {
 }
 
 /// The default of [`Extension::delete`](super::Extension::delete).
-pub async fn delete(cx: &Context<'_>) -> Fallible {
+pub(crate) async fn delete(cx: &Context<'_>) -> Fallible {
     cx.delete(Request::delete(&cx.id.object, cx.resource.api_version)).await
 }
 
 impl Context<'_> {
     /// Sends a DELETE, and waits until a GET says that the object is gone.
-    pub async fn delete(&self, delete: Request) -> Fallible {
+    pub(crate) async fn delete(&self, delete: Request) -> Fallible {
         let get = delete.to_get();
         let is_in_doubt = AtomicBool::new(false);
         let attempt = || async {

@@ -12,12 +12,12 @@ use crate::schema::{Change, Resource, SubResource};
 use crate::value::{Diagnostics, Json, Value};
 
 /// The steps that an [`Extension`] wraps.
-pub mod default {
-    pub use crate::engine::confirm::confirm;
-    pub use crate::engine::create::{create, create_body, create_with};
-    pub use crate::engine::delete::delete;
-    pub use crate::engine::object::{send, write_as};
-    pub use crate::engine::update::{update, write_object};
+pub(crate) mod default {
+    pub(crate) use crate::engine::confirm::confirm;
+    pub(crate) use crate::engine::create::{create, create_body, create_with};
+    pub(crate) use crate::engine::delete::delete;
+    pub(crate) use crate::engine::object::{send, write_as};
+    pub(crate) use crate::engine::update::{update, write_object};
 }
 
 /// Each step does the default unless the resource overrides it, as a rule by wrapping that default. An extension sends
@@ -26,7 +26,7 @@ pub mod default {
 ///
 /// A slice uses its host's extension, for all that concerns writing the host's object.
 #[async_trait::async_trait]
-pub trait Extension: Send + Sync {
+pub(crate) trait Extension: Send + Sync {
     /// Classes and advice for the errors that only this resource meets. `state` is null for a slice.
     fn error_rules(&self, _state: &Value) -> &'static [Rule] {
         &[]
@@ -114,7 +114,7 @@ pub trait Extension: Send + Sync {
 
 /// What one try at a write holds, beyond the call's locks.
 #[derive(Default)]
-pub struct Admission {
+pub(crate) struct Admission {
     pub guards: Guards,
     /// Whether the next writer may go once Azure has accepted this write, rather than when its operation ends.
     pub ends_on_acceptance: bool,
@@ -122,14 +122,14 @@ pub struct Admission {
 
 /// The extension of each resource that has one, by the resource's name.
 #[derive(Clone)]
-pub struct Extensions(HashMap<&'static str, Arc<dyn Extension>>);
+pub(crate) struct Extensions(HashMap<&'static str, Arc<dyn Extension>>);
 
 impl Extensions {
-    pub fn new(by_name: impl IntoIterator<Item = (&'static str, Arc<dyn Extension>)>) -> Self {
+    pub(crate) fn new(by_name: impl IntoIterator<Item = (&'static str, Arc<dyn Extension>)>) -> Self {
         Self(by_name.into_iter().collect())
     }
 
-    pub fn of(&self, resource: &Resource) -> &dyn Extension {
+    pub(crate) fn of(&self, resource: &Resource) -> &dyn Extension {
         self.0.get(resource.host().name).map_or(&Plain, |extension| &**extension)
     }
 }

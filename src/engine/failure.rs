@@ -10,9 +10,9 @@ use crate::arm;
 use crate::mapping::Unstored;
 use crate::schema::TagRoute;
 
-pub type Fallible<T = ()> = Result<T, Failure>;
+pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 
-pub enum Failure {
+pub(crate) enum Failure {
     Azure(arm::Error),
     /// azfix will not go on, or cannot, for this reason.
     Message(String),
@@ -37,17 +37,17 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn advised(self, advice: impl Into<String>) -> Self {
+    pub(crate) fn advised(self, advice: impl Into<String>) -> Self {
         Self::Advised(self.into(), advice.into())
     }
 
     /// Whether the call was cut off from outside, so that Azure may go on with what it had begun.
-    pub fn is_interruption(&self) -> bool {
+    pub(crate) fn is_interruption(&self) -> bool {
         matches!(self, Self::TimedOut { .. } | Self::Stopped)
     }
 
     /// Whether Azure has turned something down, as opposed to being busy, broken or out of reach.
-    pub fn is_refusal(&self) -> bool {
+    pub(crate) fn is_refusal(&self) -> bool {
         match self {
             Self::Azure(error) => error.is_refusal(),
             Self::Advised(failure, _) => failure.is_refusal(),
@@ -105,7 +105,7 @@ fn name(route: TagRoute) -> &'static str {
 }
 
 /// Runs `work`, and turns a panic into a sentence. Terraform would show no panic's text and save no state.
-pub async fn catch_panic<T>(work: impl Future<Output = T>) -> Result<T, String> {
+pub(crate) async fn catch_panic<T>(work: impl Future<Output = T>) -> Result<T, String> {
     AssertUnwindSafe(work).catch_unwind().await.map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         format!("azfix panicked: {}\n\nThis is a bug in azfix. Please report it.", text.unwrap_or("no message"))

@@ -6,7 +6,7 @@ use crate::value::{Diagnostic, Value};
 
 impl Engine {
     /// The state that an import starts from. Its ID has Azure's spelling, whatever letter case the user typed.
-    pub async fn import(&self, resource: &Resource, mut id: TerraformId) -> Result<Value, Diagnostic> {
+    pub(crate) async fn import(&self, resource: &Resource, mut id: TerraformId) -> Result<Value, Diagnostic> {
         let cx = Context::new(self, resource, id.clone(), Operation::Read, [&Value::Null; 2]);
         let found = cx.bounded(cx.find(&cx.get())).await.map_err(|failure| cx.error(&failure))?;
         if let Some(mut spelled) = found.and_then(|body| resource.kind.parse(lens::text(&body, "id"))) {
@@ -22,7 +22,7 @@ impl Engine {
 }
 
 /// State that holds only an ID, for a read to fill in.
-pub fn stub(resource: &Resource, id: &TerraformId) -> Value {
+pub(super) fn stub(resource: &Resource, id: &TerraformId) -> Value {
     let empty = |field: &Field| if field.as_block().is_some() { field.default.clone() } else { Value::Null };
     let mut state = Value::object(resource.fields.iter().map(|field| (field.name, empty(field))));
     state.set("id", id.to_string());

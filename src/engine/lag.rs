@@ -14,23 +14,23 @@ use crate::sync::lock;
 use crate::value::Json;
 
 /// How long a replica may lag: about half a minute.
-pub const LAG: Duration = Duration::from_secs(32);
+pub(crate) const LAG: Duration = Duration::from_secs(32);
 /// For a doubt that costs little if it is settled wrongly.
-pub const BRIEF_LAG: Duration = Duration::from_secs(3);
+pub(super) const BRIEF_LAG: Duration = Duration::from_secs(3);
 
 /// The waits between reads of one thing in doubt.
-pub struct Rereads {
+pub(super) struct Rereads {
     backoff: Backoff,
     first_doubt: Option<Instant>,
 }
 
 impl Rereads {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { backoff: Backoff::rereading(), first_doubt: None }
     }
 
     /// Waits before the next read. False, with no wait, once the doubt has lasted for `patience`.
-    pub async fn wait(&mut self, cx: &Context<'_>, patience: Duration, reason: impl ToString) -> bool {
+    pub(super) async fn wait(&mut self, cx: &Context<'_>, patience: Duration, reason: impl ToString) -> bool {
         let is_patient = self.first_doubt.get_or_insert_with(Instant::now).elapsed() < patience;
         if is_patient {
             cx.pause(&mut self.backoff, None, reason).await;
@@ -41,7 +41,7 @@ impl Rereads {
 
 /// What this process has lately written over, by path. A read that shows it comes from a replica that lags.
 #[derive(Default)]
-pub struct RecentWrites(Mutex<HashMap<String, Vec<(Instant, Outdated)>>>);
+pub(super) struct RecentWrites(Mutex<HashMap<String, Vec<(Instant, Outdated)>>>);
 
 #[derive(PartialEq)]
 enum Outdated {
@@ -98,12 +98,12 @@ const OUTDATED: &str = "Azure still shows what was there before the last write."
 
 impl Context<'_> {
     /// Records that a write has taken the place of `before`, so that no read which still shows it is believed.
-    pub fn note_overwritten(&self, path: &str, before: Option<&Json>) {
+    pub(crate) fn note_overwritten(&self, path: &str, before: Option<&Json>) {
         self.engine.recent_writes.note_write(path, before);
     }
 
     /// GETs an object that may or may not exist.
-    pub async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
+    pub(crate) async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
         let mut rereads = Rereads::new();
         loop {
             let found = self.arm.find(get).await?;
@@ -115,7 +115,7 @@ impl Context<'_> {
     }
 
     /// Like [`find`](Self::find), for an object that azfix has reason to expect.
-    pub async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
+    pub(crate) async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
         let mut rereads = Rereads::new();
         loop {
             let found = self.arm.find(get).await?;
@@ -127,7 +127,7 @@ impl Context<'_> {
 
     /// GETs an object that should exist, once no operation on it is in progress. Until then it may show values that are
     /// about to change.
-    pub async fn get_at_rest(&self, get: &Request) -> Fallible<Response> {
+    pub(crate) async fn get_at_rest(&self, get: &Request) -> Fallible<Response> {
         let mut rereads = Rereads::new();
         loop {
             let result = match self.arm.settled(get).await {
@@ -144,7 +144,7 @@ impl Context<'_> {
     }
 
     /// Waits until the object at `get` is at rest after a write, and fails if the write has left it `Failed`.
-    pub async fn await_end(&self, get: &Request, completion: Completion) -> Fallible {
+    pub(crate) async fn await_end(&self, get: &Request, completion: Completion) -> Fallible {
         let mut rereads = Rereads::new();
         while ProvisioningState::has_failed(&self.get_at_rest(get).await?.body) {
             let reason = "The operation has succeeded, and Azure still shows the state Failed.";

@@ -22,7 +22,7 @@ pub fn list_fields() -> Vec<Field> {
 }
 
 impl Engine {
-    pub async fn list(
+    pub(crate) async fn list(
         &self,
         resource: &Resource,
         config: &Value,

@@ -76,7 +76,7 @@ pub struct Outcome {
 }
 
 impl Engine {
-    pub fn new(
+    pub(crate) fn new(
         arm: Client,
         subscription: String,
         settings: Settings,

@@ -10,7 +10,7 @@ use crate::value::Json;
 
 /// Brings the resource's own object into line with the edit, and says whether that took a write. An object that is
 /// `Failed` is written even if it shows the edit already, since its values prove nothing.
-pub async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<bool> {
+pub(crate) async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<bool> {
     let fields = edit.changed(None);
     cx.progress().in_flight = fields.iter().map(|field| field.name).chain(tags::changed_fields(edit)).collect();
     let completion = cx.retry_write(|| attempt_object(cx, edit, how)).await?;
@@ -40,7 +40,7 @@ async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Falli
 }
 
 /// The default of [`Extension::send`](super::Extension::send).
-pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
+pub(crate) async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
     let request = |api_version| match &write {
         Write::Patch(body) => Request::patch(&cx.id.object, api_version, body.clone()),
         Write::Put(body) => Request::put(&cx.id.object, api_version, body.clone()),
@@ -49,7 +49,10 @@ pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Com
 }
 
 /// Sends a write of the object at its usual API version, or at a newer one if that is what Azure's refusal calls for.
-pub async fn send_in_any_version(cx: &Context<'_>, request: impl Fn(&'static str) -> Request) -> Fallible<Completion> {
+pub(super) async fn send_in_any_version(
+    cx: &Context<'_>,
+    request: impl Fn(&'static str) -> Request,
+) -> Fallible<Completion> {
     match (cx.send(&request(cx.resource.api_version)).await, cx.resource.host().newer_api) {
         (Err(Failure::Azure(error)), Some(newer)) if error.has_code(newer.after) => {
             cx.log_retry(&format!("at API version {}", newer.version), &error);
@@ -60,7 +63,7 @@ pub async fn send_in_any_version(cx: &Context<'_>, request: impl Fn(&'static str
 }
 
 /// Brings a child that always exists into line with the edit.
-pub async fn write_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
+pub(super) async fn write_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
     cx.retry_write(|| attempt_setting(cx, edit, setting, how)).await?;
     cx.record(&edit.changed(Some(setting.name)));
     Ok(())
@@ -86,7 +89,7 @@ async fn attempt_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResourc
 }
 
 /// The object's JSON, once it can take a write.
-pub async fn before_write(cx: &Context<'_>) -> Fallible<Json> {
+pub(super) async fn before_write(cx: &Context<'_>) -> Fallible<Json> {
     let body = cx.get_at_rest(&cx.get()).await?.body;
     cx.progress().first_seen.get_or_insert_with(|| Live::new(cx.id.clone(), body.clone()));
     Ok(body)

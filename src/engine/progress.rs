@@ -11,7 +11,7 @@ use crate::sync::lock;
 use crate::value::{Diagnostics, Value};
 
 #[derive(Default)]
-pub struct Progress {
+pub(super) struct Progress {
     /// The state, as far as Azure has confirmed the change.
     pub confirmed: Value,
     pub private: PrivateState,
@@ -30,7 +30,7 @@ pub struct Progress {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sent {
+pub(crate) enum Sent {
     #[default]
     Nothing,
     /// Azure turned every write away. A create can still leave a `Failed` shell behind.
@@ -43,14 +43,14 @@ pub enum Sent {
 }
 
 impl Sent {
-    pub fn may_have_landed(self) -> bool {
+    pub(crate) fn may_have_landed(self) -> bool {
         !matches!(self, Self::Nothing | Self::Refused)
     }
 }
 
 /// Takes back a step that is of no use, or does harm, unless the next one succeeds.
 #[async_trait::async_trait]
-pub trait Undo: Send + Sync {
+pub(crate) trait Undo: Send + Sync {
     /// Names what is put back, such as "the old name".
     fn what(&self) -> String;
 
@@ -78,11 +78,11 @@ impl Context<'_> {
     }
 
     /// What has become of the call's writes of the object itself.
-    pub fn sent(&self) -> Sent {
+    pub(crate) fn sent(&self) -> Sent {
         self.sent_to(&self.id.object.to_string())
     }
 
-    pub fn sent_to(&self, path: &str) -> Sent {
+    pub(crate) fn sent_to(&self, path: &str) -> Sent {
         self.progress().sent.get(path).copied().unwrap_or_default()
     }
 
@@ -91,18 +91,18 @@ impl Context<'_> {
     }
 
     /// A GET has shown that a write of the object, whose answer was lost, did reach Azure.
-    pub fn note_landed(&self) {
+    pub(crate) fn note_landed(&self) {
         if self.sent() == Sent::Possibly {
             self.note_sent(&self.id.object.to_string(), Sent::Accepted);
         }
     }
 
-    pub fn has_written(&self) -> bool {
+    pub(crate) fn has_written(&self) -> bool {
         !self.progress().sent.is_empty()
     }
 
     /// Records that Azure has taken the planned values of these fields.
-    pub fn record(&self, fields: &[&Field]) {
+    pub(crate) fn record(&self, fields: &[&Field]) {
         let mut progress = self.progress();
         for field in fields {
             let planned = &self.planned[field.name];
@@ -116,24 +116,24 @@ impl Context<'_> {
     }
 
     /// From here on the child that `block` stands for is ours, even if its write fails halfway.
-    pub fn claim(&self, block: &Field, is_new: bool) {
+    pub(crate) fn claim(&self, block: &Field, is_new: bool) {
         let mut progress = self.progress();
         progress.private.applied.insert(block.name.to_owned());
         progress.claimed = is_new.then_some(block.name);
     }
 
     /// The child that `block` describes is someone else's, so removing the block will only let it go.
-    pub fn disown(&self, block: &Field) {
+    pub(crate) fn disown(&self, block: &Field) {
         self.progress().private.applied.remove(block.name);
     }
 
     /// Has `undo` run if the call fails from here on. An earlier one stays, since it knows the older state.
-    pub fn undo_on_failure(&self, undo: impl Undo + 'static) {
+    pub(crate) fn undo_on_failure(&self, undo: impl Undo + 'static) {
         self.progress().undo.get_or_insert_with(|| Arc::new(undo));
     }
 
     /// The steps that the undo was waiting for have succeeded.
-    pub async fn complete_undo(&self) -> Fallible {
+    pub(crate) async fn complete_undo(&self) -> Fallible {
         let undo = self.progress().undo.clone();
         if let Some(undo) = undo {
             undo.complete(self).await?;
@@ -144,7 +144,7 @@ impl Context<'_> {
 
     /// The object that this create brings back has content of its own. From here on no failure is an error, which
     /// would have it destroyed, and it is updated to the plan rather than set up as a new one is.
-    pub fn mark_as_restored(&self) {
+    pub(crate) fn mark_as_restored(&self) {
         let unfinished = &mut self.progress().private.unfinished;
         *unfinished = Default::default();
         unfinished.stage = Stage::Restoring;

@@ -12,7 +12,7 @@ use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
     /// Refreshes `prior`, which after an import holds only an ID.
-    pub async fn read(
+    pub(crate) async fn read(
         &self,
         resource: &Resource,
         prior: &Value,
@@ -87,7 +87,7 @@ fn is_in_list(cx: &Context<'_>) -> bool {
 }
 
 /// The prior state, refreshed from `body` and the sub-resources, of which some may have been read `ahead`.
-pub async fn refresh(
+pub(super) async fn refresh(
     cx: &Context<'_>,
     body: Json,
     ahead: Readings,

@@ -28,7 +28,7 @@ struct Remains {
     body: Option<Json>,
 }
 
-pub async fn conclude(cx: &Context<'_>, result: Fallible<Value>) -> Outcome {
+pub(super) async fn conclude(cx: &Context<'_>, result: Fallible<Value>) -> Outcome {
     let (state, last_word) = match result {
         Ok(actual) => (mapping::resolve(&cx.resource.fields, cx.planned, &actual), delay_warning(cx)),
         Err(failure) => {
@@ -46,7 +46,7 @@ pub async fn conclude(cx: &Context<'_>, result: Fallible<Value>) -> Outcome {
 }
 
 /// A long wait is otherwise silent, and looks like a slow Azure.
-pub fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
+pub(super) fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
     let journal = cx.arm.journal();
     let (delay, reason) = journal.delay().filter(|(delay, _)| *delay > NOTABLE_DELAY)?;
     let summary = format!("The {} of the {} waited {}s for Azure", cx.operation, cx.resource.noun, delay.as_secs());
@@ -115,7 +115,7 @@ fn taint_advice(seen: Option<&Json>) -> String {
 }
 
 /// Takes back a half-made step, even after a stop, and says how that went.
-pub async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
+pub(super) async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
     let undo = cx.progress().undo.clone();
     let mut report = String::new();
     if let Some(undo) = undo {
@@ -141,7 +141,7 @@ fn note_refused(cx: &Context<'_>) {
 }
 
 /// Whether an object found at the resource's ID is the one that this create has made.
-pub fn is_ours(sent: Sent, body: &Json) -> bool {
+pub(super) fn is_ours(sent: Sent, body: &Json) -> bool {
     sent.may_have_landed() || (sent == Sent::Refused && ProvisioningState::has_failed(body))
 }
 

@@ -9,7 +9,7 @@ use crate::mapping::{self, Edit, Live, Scope};
 use crate::schema::{Deletion, Slice};
 use crate::value::{Json, Value};
 
-pub async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible {
+pub(super) async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible {
     read_host(cx).await?;
     cx.lock().await;
     let live = Live::new(cx.id.clone(), cx.get_at_rest(&cx.get()).await?.body);
@@ -25,7 +25,7 @@ pub async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallibl
     await_existence(cx, slice, true).await
 }
 
-pub async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
+pub(super) async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
     if slice.check_host.is_some() && edit.changes_object() {
         check_host(cx, slice, &cx.get_at_rest(&cx.get()).await?.body)?;
     }
@@ -36,7 +36,7 @@ fn check_host(cx: &Context<'_>, slice: &Slice, host: &Json) -> Fallible {
     slice.check_host.map_or(Ok(()), |check| check(host, cx.planned).map_err(Failure::Message))
 }
 
-pub async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
+pub(super) async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
     let remove = match slice.deletion {
         Deletion::Removes(remove) => remove,
         Deletion::Impossible(consequence) => {
@@ -57,7 +57,7 @@ pub async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
 }
 
 /// Whether a delete that ended in this failure may have left the host `Failed`.
-pub fn may_have_broken_host(cx: &Context<'_>, failure: &Failure) -> bool {
+pub(super) fn may_have_broken_host(cx: &Context<'_>, failure: &Failure) -> bool {
     cx.resource.slice().is_some() && (cx.sent() == Sent::Failed || matches!(failure, Failure::LeftFailed(_)))
 }
 
@@ -77,7 +77,7 @@ async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) ->
 
 /// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
 /// for as long as a 404 is.
-pub async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
+pub(super) async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
     let lacks_it = |body: &Json| !cx.resource.exists_in(body, &cx.id) && !ProvisioningState::of(body).is_in_progress();
     let mut rereads = Rereads::new();
     loop {
@@ -90,13 +90,13 @@ pub async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
 
 /// Whether a slice at this stage stays in state though its host lacks it. A host shows its old values while a write is
 /// under way, and one that a write has left `Failed` needs that write again.
-pub fn is_pending(stage: Stage, host: &Json) -> bool {
+pub(super) fn is_pending(stage: Stage, host: &Json) -> bool {
     (stage != Stage::Confirmed && ProvisioningState::of(host).is_in_progress())
         || (stage == Stage::Failed && ProvisioningState::has_failed(host))
 }
 
 /// Reads a slice's host, whose state says which locks a write of it takes.
-pub async fn read_host(cx: &Context<'_>) -> Fallible {
+pub(super) async fn read_host(cx: &Context<'_>) -> Fallible {
     if cx.resource.slice().is_some() {
         let get = cx.get();
         note_host(cx, cx.find_expected(&get).await?.ok_or_else(|| Failure::Gone(get.path().to_owned()))?);

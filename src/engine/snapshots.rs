@@ -25,7 +25,7 @@ const PAGE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// By resource type and subscription. Each is locked while a page is fetched, so that parallel refreshes share it.
 #[derive(Default)]
-pub struct Snapshots(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Snapshot>>>>);
+pub(super) struct Snapshots(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Snapshot>>>>);
 
 struct Snapshot {
     /// How many writes the process had begun or ended when it was started.
@@ -58,7 +58,7 @@ enum Next {
 
 impl Snapshots {
     /// The object's JSON, if a snapshot has it or is now worth fetching.
-    pub async fn find(&self, cx: &Context<'_>) -> Option<Json> {
+    pub(super) async fn find(&self, cx: &Context<'_>) -> Option<Json> {
         let lists = lists_of(cx);
         let key = lists.first()?.to_lowercase();
         let shared = lock(&self.0).entry(key).or_insert_with(|| Arc::new(Snapshot::new(cx).into())).clone();

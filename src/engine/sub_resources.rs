@@ -11,30 +11,30 @@ use crate::mapping::{self, Edit, Live, Reading, Scope};
 use crate::schema::{Access, Field, Operation, Origin, Place, Requirement, SubResource, lens};
 use crate::value::{Diagnostics, Json, Value};
 
-pub type Readings = Vec<(SubResource, Fallible<Reading>)>;
+pub(super) type Readings = Vec<(SubResource, Fallible<Reading>)>;
 
 /// The sub-resources that could not be read, and why.
 #[derive(Default)]
-pub struct Unread(Vec<(SubResource, Failure)>);
+pub(super) struct Unread(Vec<(SubResource, Failure)>);
 
 impl Unread {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn has_link(&self) -> bool {
+    pub(super) fn has_link(&self) -> bool {
         self.0.iter().any(|(sub_resource, _)| sub_resource.is_linked())
     }
 
     /// Whether one that should exist was not found, as a replica may say of a new one.
-    pub fn may_lag(&self) -> bool {
+    pub(super) fn may_lag(&self) -> bool {
         self.0.iter().any(|(sub_resource, failure)| {
             !matches!(sub_resource.access, Access::Secrets)
                 && matches!(failure, Failure::Azure(error) if error.is_not_found())
         })
     }
 
-    pub fn warnings(&self, cx: &Context) -> Diagnostics {
+    pub(super) fn warnings(&self, cx: &Context) -> Diagnostics {
         let mut warnings = Diagnostics::default();
         for (sub_resource, failure) in &self.0 {
             let mut detail = format!("{failure}\n\nState keeps what it had, so a change there would not show.");
@@ -48,7 +48,7 @@ impl Unread {
 }
 
 /// The sub-resources that these fields look into.
-pub fn needed<'f>(
+pub(super) fn needed<'f>(
     cx: &Context,
     fields: impl IntoIterator<Item = &'f Field>,
     prior: &Value,
@@ -59,7 +59,7 @@ pub fn needed<'f>(
 }
 
 /// Adds to `body` the sub-resources that `fields` look into.
-pub async fn read_for<'f>(
+pub(super) async fn read_for<'f>(
     cx: &Context<'_>,
     body: Json,
     fields: impl IntoIterator<Item = &'f Field>,
@@ -70,7 +70,7 @@ pub async fn read_for<'f>(
 }
 
 /// Adds to `body` the sub-resources that have been read already, and the `remaining` ones.
-pub async fn complete(
+pub(super) async fn complete(
     cx: &Context<'_>,
     body: Json,
     mut readings: Readings,
@@ -96,7 +96,7 @@ pub async fn complete(
 }
 
 /// `body` and `state` are the resource's JSON and value, which a sub-resource that stands alone has no need of.
-pub async fn read_together(cx: &Context<'_>, wanted: Vec<SubResource>, body: &Json, state: &Value) -> Readings {
+pub(super) async fn read_together(cx: &Context<'_>, wanted: Vec<SubResource>, body: &Json, state: &Value) -> Readings {
     let mut reads = Vec::new();
     for sub_resource in &wanted {
         reads.push(cx.on_the_side(read(cx, sub_resource, body, state)));
@@ -138,7 +138,7 @@ async fn read_keys(cx: &Context<'_>, secrets: &SubResource) -> Fallible<Json> {
 
 /// Adds to `live` the secrets that a write of `setting` has to repeat. They are read even where state may not hold
 /// them, since what it holds may be out of date. A write is not risked if the plan has none to fall back on.
-pub async fn read_resent_secrets(
+pub(super) async fn read_resent_secrets(
     cx: &Context<'_>,
     edit: &Edit<'_>,
     setting: &SubResource,
@@ -161,19 +161,19 @@ pub async fn read_resent_secrets(
 }
 
 /// The resource's etag, if it has linked sub-resources and `live` holds them all.
-pub fn etag_of_links(cx: &Context, live: &Live) -> Option<String> {
+pub(super) fn etag_of_links(cx: &Context, live: &Live) -> Option<String> {
     let is_read =
         |link: &SubResource| matches!(live.sub_resources.get(link.name), Some(Reading::Found(Json::Object(_))));
     let mut links = cx.resource.sub_resources.iter().filter(|it| it.is_linked()).peekable();
     settled_etag(&live.body).filter(|_| links.peek().is_some() && links.all(is_read))
 }
 
-pub fn settled_etag(body: &Json) -> Option<String> {
+pub(super) fn settled_etag(body: &Json) -> Option<String> {
     body["etag"].as_str().filter(|_| ProvisioningState::of(body) == ProvisioningState::Settled).map(str::to_owned)
 }
 
 /// Writes a sub-resource, if the edit changes it.
-pub async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubResource) -> Fallible {
+pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubResource) -> Fallible {
     let Some(&block) = edit.changed(Some(sub_resource.name)).first() else { return Ok(()) };
     let lacks = |state| Requirement::fails(sub_resource.requirement, state);
     let written = match sub_resource.access {

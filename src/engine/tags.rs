@@ -14,7 +14,7 @@ use crate::value::Json;
 const TAGS_API_VERSION: &str = "2021-04-01";
 
 /// Tries the resource's tag routes in order. The closing GET of the update warns of any tag that is not as planned.
-pub async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     let tag_edit = TagEdit::new(edit, &cx.engine.settings.tags);
     let mut routes = cx.resource.tag_routes.iter().copied().filter(|_| !tag_edit.is_empty()).peekable();
     let mut refusals = Vec::new();
@@ -44,7 +44,7 @@ pub async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
 }
 
 /// The attributes that show a tag edit.
-pub fn changed_fields(edit: &Edit) -> Vec<&'static str> {
+pub(super) fn changed_fields(edit: &Edit) -> Vec<&'static str> {
     ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name)).collect()
 }
 

@@ -13,7 +13,7 @@ use crate::value::{Json, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Unfinished {
+pub(crate) struct Unfinished {
     pub stage: Stage,
     /// The blocks in sub-resources that are still to be written: as declared, or as a create resets them.
     pub blocks: BTreeSet<String>,
@@ -24,7 +24,7 @@ pub struct Unfinished {
 /// What is known of the object itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Stage {
+pub(crate) enum Stage {
     /// Its create has not been seen to end.
     Provisioning,
     /// Its create turned out to have failed, so it is replaced.
@@ -39,7 +39,7 @@ pub enum Stage {
 
 impl Unfinished {
     /// All that a create has to do.
-    pub fn of_create(cx: &Context, edit: &Edit) -> Self {
+    pub(crate) fn of_create(cx: &Context, edit: &Edit) -> Self {
         let written = cx.resource.sub_resources.iter().filter(|it| !Requirement::fails(it.requirement, &edit.planned));
         let blocks = written.flat_map(|sub_resource| edit.changed(Some(sub_resource.name)));
         let steps = if cx.resource.slice().is_some() { Vec::new() } else { cx.extension.create_steps(cx.planned) };
@@ -50,17 +50,17 @@ impl Unfinished {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
     /// Whether Azure is still at work on the create, so that what `body` shows is not what the object will be.
-    pub fn is_awaited(&self, body: &Json) -> bool {
+    pub(crate) fn is_awaited(&self, body: &Json) -> bool {
         matches!(self.stage, Stage::Provisioning | Stage::Restoring) && ProvisioningState::of(body).is_in_progress()
     }
 
     /// Drops what a refresh has settled. Once state shows the truth of a declared block, an ordinary diff takes over.
-    pub fn refresh(&mut self, cx: &Context, live: &Live) {
+    pub(crate) fn refresh(&mut self, cx: &Context, live: &Live) {
         let never_worked = matches!(self.stage, Stage::Provisioning | Stage::Failed);
         let has_failed = never_worked && ProvisioningState::has_failed(&live.body);
         self.stage = if has_failed { Stage::Failed } else { Stage::Confirmed };
@@ -73,7 +73,7 @@ impl Unfinished {
     }
 
     /// What remains, one line each. `state` tells the declared blocks from the others.
-    pub fn describe(&self, extension: &dyn Extension, state: &Value) -> String {
+    pub(crate) fn describe(&self, extension: &dyn Extension, state: &Value) -> String {
         let stage = match self.stage {
             Stage::Provisioning => Some("wait until Azure has made it"),
             Stage::Failed => Some("replace it, since Azure failed to make it"),
@@ -91,7 +91,7 @@ impl Unfinished {
 }
 
 /// Waits for the object of an earlier create, and writes it again if that create has failed meanwhile.
-pub async fn await_object(cx: &Context<'_>) -> Fallible {
+pub(super) async fn await_object(cx: &Context<'_>) -> Fallible {
     let stage = cx.progress().private.unfinished.stage;
     if stage != Stage::Provisioning {
         return Ok(());
@@ -105,7 +105,7 @@ pub async fn await_object(cx: &Context<'_>) -> Fallible {
 }
 
 /// Takes the extension's steps. One that fails stays for the next apply, and is a warning unless it protects.
-pub async fn take_steps(cx: &Context<'_>) -> Fallible {
+pub(super) async fn take_steps(cx: &Context<'_>) -> Fallible {
     let mut queue = cx.progress().private.unfinished.steps.clone();
     while let Some(step) = queue.pop_first() {
         match cx.extension.take_step(cx, &step).await {
@@ -125,4 +125,4 @@ pub async fn take_steps(cx: &Context<'_>) -> Fallible {
     Ok(())
 }
 
-pub const TRIED_AGAIN: &str = "Each plan shows this step, and each apply tries it again, until it is done.";
+pub(super) const TRIED_AGAIN: &str = "Each plan shows this step, and each apply tries it again, until it is done.";

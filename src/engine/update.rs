@@ -12,7 +12,7 @@ use crate::schema::{Operation, Requirement, Resource, SubResource};
 use crate::value::{Diagnostics, Value};
 
 impl Engine {
-    pub async fn update(
+    pub(crate) async fn update(
         &self,
         resource: &Resource,
         prior: &Value,
@@ -66,7 +66,7 @@ async fn include_refused(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
 }
 
 /// The default of [`Extension::update`](super::Extension::update).
-pub async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+pub(crate) async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
     // What protects the resource is in place before it opens up. Only a sub-resource that it lacks so far has to wait.
     let (late, early): (Vec<&SubResource>, _) =
         cx.resource.sub_resources.iter().partition(|it| Requirement::fails(it.requirement, &edit.prior));
@@ -90,7 +90,7 @@ pub async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
 
 /// The default of [`Extension::write_object`](super::Extension::write_object). A write of the object takes the tags
 /// along.
-pub async fn write_object(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+pub(crate) async fn write_object(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     if edit.changes_object() && object::write_as(cx, edit, cx.resource.update).await? {
         return Ok(());
     }
@@ -98,7 +98,7 @@ pub async fn write_object(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
 }
 
 /// Updates a restored resource to the plan, from whatever it was when it was deleted.
-pub async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
+pub(super) async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
     let body = cx.get_at_rest(&cx.get()).await?.body;
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, &Value::Null, Scope::Everything).await;
     let restored = cx.state_of(&live, &Value::Null, Scope::Everything);

@@ -10,7 +10,7 @@ impl Context<'_> {
     /// repeating it blindly could do harm.
     ///
     /// The call's locks stay held afterwards, so that it finishes its steps before the next writer begins.
-    pub async fn retry_write<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
+    pub(crate) async fn retry_write<T, F: Future<Output = Fallible<T>>>(&self, attempt: impl Fn() -> F) -> Fallible<T> {
         let mut backoff = Backoff::retrying();
         loop {
             self.lock().await;
@@ -32,12 +32,12 @@ impl Context<'_> {
     }
 
     /// Sends a write that is safe to repeat, until it has taken effect.
-    pub async fn retry_request(&self, request: &Request) -> Fallible {
+    pub(crate) async fn retry_request(&self, request: &Request) -> Fallible {
         self.retry_write(|| self.send(request)).await.map(drop)
     }
 
     /// Sends a write once, and follows its long-running operation. Call it within [`retry_write`](Self::retry_write).
-    pub async fn send(&self, request: &Request) -> Fallible<Completion> {
+    pub(crate) async fn send(&self, request: &Request) -> Fallible<Completion> {
         let note = |sent| self.note_sent(request.path(), sent);
         let earlier = self.sent_to(request.path());
         let is_first = !earlier.may_have_landed();
@@ -59,7 +59,7 @@ impl Context<'_> {
     }
 
     /// Takes the call's locks, unless it holds them.
-    pub async fn lock(&self) {
+    pub(crate) async fn lock(&self) {
         if lock(&self.held_locks).is_none() {
             let guards = self.acquire(self.extension.locks(&self.id.object, self.object_state())).await;
             *lock(&self.held_locks) = Some(guards);
@@ -67,17 +67,17 @@ impl Context<'_> {
     }
 
     /// Keeps the locks even while a first write is retried, since what is sent was decided under them.
-    pub fn keep_locks(&self) {
+    pub(crate) fn keep_locks(&self) {
         self.progress().has_begun = true;
     }
 
     /// Lets other writers go. The next write takes the locks again.
-    pub fn unlock(&self) {
+    pub(crate) fn unlock(&self) {
         *lock(&self.held_locks) = None;
     }
 
     /// Takes locks that come after the call's own in the order of locks.
-    pub async fn acquire(&self, wanted: Vec<Lock>) -> Guards {
+    pub(crate) async fn acquire(&self, wanted: Vec<Lock>) -> Guards {
         let note_wait = |held: &Lock| {
             // An error from Azure says more about a timeout than the queue does.
             if !self.arm.journal().has_waited() {

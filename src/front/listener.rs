@@ -22,7 +22,7 @@ use super::wrapper::reattach;
 use crate::value::Diagnostic;
 
 /// Serves the first process that connects, and another only once that one has ended.
-pub async fn accept_all(listener: UnixListener, front: Arc<Front>) {
+pub(super) async fn accept_all(listener: UnixListener, front: Arc<Front>) {
     let mut cli = None;
     loop {
         let Ok((stream, _)) = listener.accept().await else {

@@ -9,9 +9,9 @@ use log::{LevelFilter, Log, Metadata, Record};
 use serde_json::json;
 
 /// The target under which azurerm's lines are logged.
-pub const AZURERM: &str = "azurerm";
+pub(super) const AZURERM: &str = "azurerm";
 
-pub fn start() {
+pub(super) fn start() {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let level = variable("TF_LOG_PROVIDER").or_else(|| variable("TF_LOG"));
     // As for the CLI, a word that is no level means all of them.

@@ -20,7 +20,7 @@ use crate::server::proto::tfplugin6::{apply_resource_change, configure_provider}
 use crate::value::Diagnostic;
 
 /// What all provider instances share.
-pub struct Front {
+pub(super) struct Front {
     pub pool: Arc<Pool>,
     pub schema: Schema,
     pub types: ServedTypes,
@@ -29,7 +29,7 @@ pub struct Front {
 }
 
 /// One provider instance. The CLI makes one for each provider block, aliases included, in each phase of a run.
-pub struct Instance {
+pub(super) struct Instance {
     front: Arc<Front>,
     configured: OnceLock<Configured>,
     stop: CancellationToken,
@@ -42,11 +42,11 @@ struct Configured {
 }
 
 impl Instance {
-    pub fn new(front: Arc<Front>) -> Self {
+    pub(super) fn new(front: Arc<Front>) -> Self {
         Self { stop: front.stop.child_token(), configured: OnceLock::new(), front }
     }
 
-    pub async fn route(self: Arc<Self>, method: String, request: Bytes) -> Reply {
+    pub(super) async fn route(self: Arc<Self>, method: String, request: Bytes) -> Reply {
         let answered = catch_panic(Box::pin(self.answer(&method, request.clone()))).await;
         let forwarded = match answered.unwrap_or_else(|text| Err(Diagnostic::error("Internal error", text).into())) {
             Ok(Some(reply)) => return grpc::once(Ok(reply)),

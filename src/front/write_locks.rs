@@ -42,7 +42,11 @@ fn locked_by(type_name: &str) -> Option<(ResourceType, &'static [Argument])> {
 
 /// `states` are the prior and the planned state, of which one may be null. `subscription` is the provider block's, and
 /// is awaited only for a new resource that names its object.
-pub async fn of(type_name: &str, states: &[Value; 2], subscription: impl Future<Output = Option<String>>) -> Vec<Lock> {
+pub(super) async fn of(
+    type_name: &str,
+    states: &[Value; 2],
+    subscription: impl Future<Output = Option<String>>,
+) -> Vec<Lock> {
     let Some((kind, arguments)) = locked_by(type_name) else { return Vec::new() };
     let subscription = match states[0].get("id").text().split('/').nth(2) {
         Some(own) => Some(own.to_owned()),

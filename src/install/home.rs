@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-pub struct Home(PathBuf);
+pub(super) struct Home(PathBuf);
 
 impl Home {
-    pub fn find() -> Option<Self> {
+    pub(super) fn find() -> Option<Self> {
         if cfg!(windows) { variable("APPDATA") } else { env::home_dir() }.map(Self)
     }
 
     /// A folder that both CLIs search for providers without being told.
-    pub fn mirror(&self) -> PathBuf {
+    pub(super) fn mirror(&self) -> PathBuf {
         // OpenTofu keeps its credentials and plugins under these only while `~/.terraform.d` does not exist.
         let uses_xdg = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].iter().any(|name| variable(name).is_some());
         if cfg!(windows) || self.terraform_d().exists() || !uses_xdg {
@@ -25,7 +25,7 @@ impl Home {
     }
 
     /// The files that the CLIs may read their settings from.
-    pub fn cli_configurations(&self) -> Vec<PathBuf> {
+    pub(super) fn cli_configurations(&self) -> Vec<PathBuf> {
         if let Some(file) = variable("TF_CLI_CONFIG_FILE").or_else(|| variable("TERRAFORM_CONFIG")) {
             return vec![file];
         }

@@ -27,12 +27,12 @@ impl<'a> Pair<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    pub fn new(edit: &'a Edit, live: &'a Live) -> Self {
+    pub(super) fn new(edit: &'a Edit, live: &'a Live) -> Self {
         Self { reader: Reader { live, scope: Scope::Managed, resource: &edit.planned }, edit }
     }
 
     /// Writes top-level fields into `object`. `is_new` says that Azure does not have the object yet.
-    pub fn apply(&self, fields: &[&Field], object: &mut Json, is_new: bool) {
+    pub(super) fn apply(&self, fields: &[&Field], object: &mut Json, is_new: bool) {
         let resource = Pair { prior: &self.edit.prior, planned: &self.edit.planned };
         for field in fields {
             let Pair { prior, planned } = resource.member(field);

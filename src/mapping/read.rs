@@ -99,7 +99,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn object(&self, fields: &[Field], json: &Json, prior: &Value) -> Value {
+    pub(super) fn object(&self, fields: &[Field], json: &Json, prior: &Value) -> Value {
         let mut fresh =
             Value::object(fields.iter().map(|field| (field.name, self.field(field, json, prior.get(field.name)))));
         for field in fields {
@@ -117,7 +117,7 @@ impl Reader<'_> {
         fresh
     }
 
-    pub fn field(&self, field: &Field, object: &Json, prior: &Value) -> Value {
+    pub(super) fn field(&self, field: &Field, object: &Json, prior: &Value) -> Value {
         let is_fixed = matches!(field.role, Role::CreateOnly) && prior.is_set();
         if is_fixed || is_left_alone(field, prior, self.scope) || (field.needs_settled && !self.live.is_settled) {
             return kept(field, prior);
@@ -142,7 +142,7 @@ impl Reader<'_> {
     }
 
     /// The value of the JSON that the field's lens gave.
-    pub fn decode(&self, field: &Field, json: &Json, prior: &Value) -> Value {
+    pub(super) fn decode(&self, field: &Field, json: &Json, prior: &Value) -> Value {
         let fresh = match (&field.shape, Value::from_json(json, &field.ty())) {
             (Shape::Objects(nested), _) => return self.objects(field, nested, json, prior),
             (_, None) => return kept(field, prior),
@@ -192,7 +192,7 @@ impl Reader<'_> {
     }
 
     /// The items without regard to any prior value, which is enough to tell which is which.
-    pub fn drafts(&self, nested: &Nested, sources: &[Json]) -> Vec<Value> {
+    pub(super) fn drafts(&self, nested: &Nested, sources: &[Json]) -> Vec<Value> {
         sources.iter().map(|source| self.object(&nested.fields, source, &Value::Null)).collect()
     }
 }

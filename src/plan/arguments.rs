@@ -7,12 +7,12 @@ use crate::schema::{Equivalence, Field, Nested, Omitted, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
 /// Plans every argument. Computed fields keep their prior value, or are unknown in an object that is new.
-pub fn plan(fields: &[Field], prior: &Value, config: &Value) -> Value {
+pub(super) fn plan(fields: &[Field], prior: &Value, config: &Value) -> Value {
     Planner { prior, config }.object(fields, prior, config, true)
 }
 
 /// Warns of each create-only argument whose configured value is not the one in state.
-pub fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn warn_of_ignored(fields: &[Field], prior: &Value, config: &Value, diagnostics: &mut Diagnostics) {
     for Field { name, .. } in fields.iter().filter(|field| matches!(field.role, Role::CreateOnly)) {
         let (kept, given) = (&prior[*name], &config[*name]);
         if kept.is_set() && given.is_set() && kept != given {

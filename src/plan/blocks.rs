@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::schema::{Change, Field, Removal};
 use crate::value::{Diagnostic, Diagnostics};
 
-pub fn check_removals(change: &Change, applied: &BTreeSet<String>, diagnostics: &mut Diagnostics) {
+pub(super) fn check_removals(change: &Change, applied: &BTreeSet<String>, diagnostics: &mut Diagnostics) {
     for field @ Field { name, .. } in change.fields {
         let Some(choice) = field.choice_to_manage() else { continue };
         if change.prior[*name].is_empty() || !change.planned[*name].is_empty() {

@@ -18,7 +18,12 @@ pub fn paths(change: &Change) -> Vec<Path> {
 }
 
 /// The arguments that force a replacement. Warns if they are all merely unknown.
-pub fn decide(change: &Change, config: &Value, on_unknown: OnUnknown, diagnostics: &mut Diagnostics) -> Vec<Path> {
+pub(super) fn decide(
+    change: &Change,
+    config: &Value,
+    on_unknown: OnUnknown,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Path> {
     let causes = paths(change);
     // The plan has further unknown values, which Azure assigns. Only those of the configuration can turn out the same.
     if !causes.iter().all(|path| configured(config, path).has_unknown()) {

@@ -4,7 +4,7 @@ use crate::schema::Resource;
 use crate::schema::tags::{LIMIT, Policy, Tags};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
-pub fn plan(
+pub(super) fn plan(
     resource: &Resource,
     policy: &Policy,
     prior: &Value,

@@ -4,7 +4,7 @@ use crate::schema::{Change, ChangedBy, Field, Role};
 use crate::value::Value;
 
 /// The planned resource, with unknown for each computed value that its declaration says may change.
-pub fn mark(resource: &Change) -> Value {
+pub(super) fn mark(resource: &Change) -> Value {
     object(resource, resource)
 }
 

@@ -10,12 +10,12 @@ pub fn fields() -> Vec<Field> {
 }
 
 /// azurerm's arguments, apart from its blocks.
-pub fn azurerms() -> Vec<Field> {
+pub(super) fn azurerms() -> Vec<Field> {
     sign_in().into_iter().chain(requests()).collect()
 }
 
 /// Those that say where and how to sign in. Nothing can be sent until they are known.
-pub fn sign_in() -> Vec<Field> {
+pub(super) fn sign_in() -> Vec<Field> {
     let tenant = || check::matches("a tenant's ID or domain name", "[A-Za-z0-9][A-Za-z0-9.-]*");
     vec![
         string(

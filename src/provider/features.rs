@@ -60,7 +60,7 @@ const OTHER_FEATURES: &[(&str, &[&str])] = &[
     ),
 ];
 
-pub fn blocks() -> [Field; 2] {
+pub(super) fn blocks() -> [Field; 2] {
     let switches = |names: &[&'static str]| names.iter().map(|name| bool(name, NO_EFFECT)).collect::<Vec<_>>();
     let mut validation = switches(&["locations", "resource_providers", "preflight_enabled"]);
     validation.push(string("preflight_location_fallback", NO_EFFECT));

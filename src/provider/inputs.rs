@@ -4,13 +4,13 @@ use super::arguments;
 use super::variables::{self, Environment};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
-pub struct Inputs<'a> {
+pub(super) struct Inputs<'a> {
     values: Value,
     environment: Environment<'a>,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn resolve(config: &Value, environment: Environment<'a>) -> Result<Self, Diagnostics> {
+    pub(super) fn resolve(config: &Value, environment: Environment<'a>) -> Result<Self, Diagnostics> {
         let mut diagnostics = Diagnostics::default();
         let mut values = Value::object::<&str>([]);
         for field in arguments::azurerms() {
@@ -27,34 +27,34 @@ impl<'a> Inputs<'a> {
         Ok(Self { values, environment })
     }
 
-    pub fn text(&self, name: &str) -> Option<&str> {
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
         self.values[name].as_str().filter(|text| !text.is_empty())
     }
 
-    pub fn flag(&self, name: &str) -> bool {
+    pub(super) fn flag(&self, name: &str) -> bool {
         self.values[name].is_true()
     }
 
-    pub fn list(&self, name: &str) -> Vec<String> {
+    pub(super) fn list(&self, name: &str) -> Vec<String> {
         super::strings(&self.values[name])
     }
 
-    pub fn is_known(&self, name: &str) -> bool {
+    pub(super) fn is_known(&self, name: &str) -> bool {
         !self.values[name].has_unknown()
     }
 
     /// A variable that stands for no argument.
-    pub fn variable(&self, name: &str) -> Option<String> {
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
         self.environment.get(name).map(|text| text.trim().to_owned())
     }
 
     /// One of AKS's variables, if `use_aks_workload_identity` is set.
-    pub fn aks(&self, name: &str) -> Option<String> {
+    pub(super) fn aks(&self, name: &str) -> Option<String> {
         self.variable(name).filter(|_| self.flag("use_aks_workload_identity"))
     }
 
     /// The error for an argument that is needed. `when` completes "is needed ...".
-    pub fn missing(&self, name: &'static str, when: &str) -> Diagnostic {
+    pub(super) fn missing(&self, name: &'static str, when: &str) -> Diagnostic {
         let detail = format!(
             "`{name}` is needed {when}. Set it in the provider block, or set {}.",
             variables::of_azurerm(name).join(" or ")

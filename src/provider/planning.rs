@@ -21,18 +21,24 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    pub fn new(settings: Settings, subscription: Option<String>) -> Self {
+    pub(super) fn new(settings: Settings, subscription: Option<String>) -> Self {
         Self { settings, subscription, foreign_ids: Mutex::default() }
     }
 
-    pub fn note_refresh(&self, resource: &Resource, state: &Value) {
+    pub(super) fn note_refresh(&self, resource: &Resource, state: &Value) {
         if let Some((foreign, here)) = self.foreign_id(resource, state).zip(self.id_here(resource, state)) {
             lock(&self.foreign_ids).insert(here, foreign);
         }
     }
 
     /// Plans a create (`prior` is null) or an update.
-    pub fn plan(&self, resource: &Resource, prior: &Value, config: &Value, private: PrivateState) -> PlannedChange {
+    pub(super) fn plan(
+        &self,
+        resource: &Resource,
+        prior: &Value,
+        config: &Value,
+        private: PrivateState,
+    ) -> PlannedChange {
         let Plan { planned, replace, diagnostics } =
             plan::plan_with(resource, prior, config, &private.applied, &self.settings.tags, self.settings.on_unknown);
         let mut change = PlannedChange { planned, replace, private, diagnostics };

@@ -17,7 +17,7 @@ use crate::value::Diagnostic;
 type Checked<T> = Result<T, Diagnostic>;
 
 /// The way to sign in, and the subscription to create resources in.
-pub async fn choose(inputs: &Inputs<'_>) -> Checked<(Credential, String)> {
+pub(super) async fn choose(inputs: &Inputs<'_>) -> Checked<(Credential, String)> {
     let client_id = agreed(
         with_file(inputs, "client_id", "client_id_file_path")?,
         inputs.aks("AZURE_CLIENT_ID"),
@@ -57,7 +57,7 @@ pub async fn choose(inputs: &Inputs<'_>) -> Checked<(Credential, String)> {
     })
 }
 
-pub fn failed(reason: impl ToString) -> Diagnostic {
+pub(super) fn failed(reason: impl ToString) -> Diagnostic {
     Diagnostic::error("Could not sign in to Azure", reason.to_string())
 }
 

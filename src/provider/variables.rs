@@ -8,18 +8,19 @@ const OWN_PREFIX: &str = "AZFIX";
 
 /// Looks a variable up.
 #[derive(Clone, Copy)]
-pub struct Environment<'a>(pub &'a (dyn Fn(&str) -> Option<String> + Sync));
+pub(super) struct Environment<'a>(pub &'a (dyn Fn(&str) -> Option<String> + Sync));
 
 impl Environment<'_> {
-    pub const PROCESS: Self = Self(&|name| std::env::var_os(name).map(|text| text.to_string_lossy().into_owned()));
+    pub(super) const PROCESS: Self =
+        Self(&|name| std::env::var_os(name).map(|text| text.to_string_lossy().into_owned()));
 
     /// A blank variable counts as unset, since that is what a CI system makes of a setting that nobody gave.
-    pub fn get(self, name: &str) -> Option<String> {
+    pub(super) fn get(self, name: &str) -> Option<String> {
         self.0(name).filter(|text| !text.trim().is_empty())
     }
 
     /// The checked value of the first of these variables that is set.
-    pub fn value(self, field: &Field, names: &[String], diagnostics: &mut Diagnostics) -> Option<Value> {
+    pub(super) fn value(self, field: &Field, names: &[String], diagnostics: &mut Diagnostics) -> Option<Value> {
         let (text, name) = names.iter().find_map(|name| Some((self.get(name)?, name)))?;
         let invalid = |detail| Diagnostic::error(format!("Invalid {name}"), detail);
         let value = parse(field, &text).unwrap_or_else(|form| {
@@ -54,7 +55,7 @@ fn parse(field: &Field, text: &str) -> Result<Value, &'static str> {
 }
 
 /// The variables for one of azurerm's arguments, in order of precedence.
-pub fn of_azurerm(argument: &str) -> Vec<String> {
+pub(super) fn of_azurerm(argument: &str) -> Vec<String> {
     let own = name("ARM", argument);
     let with = |others: &[&str]| std::iter::once(own.clone()).chain(others.iter().map(ToString::to_string)).collect();
     match argument {
@@ -77,13 +78,13 @@ fn name(prefix: &str, argument: &str) -> String {
 }
 
 /// One of azurerm's arguments, with its variables in its description.
-pub fn describe_azurerms(field: Field) -> Field {
+pub(super) fn describe_azurerms(field: Field) -> Field {
     let names = of_azurerm(field.name);
     mention(field, &names)
 }
 
 /// The same for one of azfix's own, and for the members of a block.
-pub fn describe_own(field: Field) -> Field {
+pub(super) fn describe_own(field: Field) -> Field {
     describe_under(OWN_PREFIX, field)
 }
 
@@ -102,7 +103,7 @@ fn mention(mut field: Field, names: &[String]) -> Field {
 }
 
 /// The provider block, with each of `fields` that it leaves out taken from its `AZFIX_*` variable.
-pub fn apply_own(fields: &[Field], config: &Value, environment: Environment) -> Result<Value, Diagnostics> {
+pub(super) fn apply_own(fields: &[Field], config: &Value, environment: Environment) -> Result<Value, Diagnostics> {
     let (mut config, mut diagnostics) = (config.clone(), Diagnostics::default());
     fill(OWN_PREFIX, fields, &mut config, environment, &mut diagnostics);
     diagnostics.into_result().map(|()| config)

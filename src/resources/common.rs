@@ -6,13 +6,13 @@ use crate::id::ResourceType;
 use crate::schema::{Check, Equivalence, Field, Lens, Omitted, Role, check, map, string};
 use crate::value::Json;
 
-pub const SUBNET: ResourceType = network(&["virtualNetworks", "subnets"]);
+pub(super) const SUBNET: ResourceType = network(&["virtualNetworks", "subnets"]);
 
-pub const fn network(levels: &'static [&'static str]) -> ResourceType {
+pub(super) const fn network(levels: &'static [&'static str]) -> ResourceType {
     ResourceType { namespace: "Microsoft.Network", levels }
 }
 
-pub fn name(check: Check) -> Field {
+pub(super) fn name(check: Check) -> Field {
     string("name", "The name.")
         .required()
         .from_id(|id| id.object.name().to_owned())
@@ -21,7 +21,7 @@ pub fn name(check: Check) -> Field {
         .check(check)
 }
 
-pub fn resource_group_name() -> Field {
+pub(super) fn resource_group_name() -> Field {
     let is_valid = |name: &str| {
         (1..=90).contains(&name.chars().count())
             && !name.ends_with('.')
@@ -35,12 +35,12 @@ pub fn resource_group_name() -> Field {
         .check(check::string("1 to 90 letters, digits and `-_.()`, not ending in `.`", is_valid))
 }
 
-pub fn location() -> Field {
+pub(super) fn location() -> Field {
     region("location", "The region.", "location").required().requires_replace()
 }
 
 /// A region, by its name or its display name.
-pub fn region(name: &'static str, description: &str, path: &str) -> Field {
+pub(super) fn region(name: &'static str, description: &str, path: &str) -> Field {
     string(name, description)
         .at(Lens::from(path).convert(short_name, short_name))
         .equivalence(Equivalence::Words)
@@ -48,22 +48,22 @@ pub fn region(name: &'static str, description: &str, path: &str) -> Field {
 }
 
 /// `westeurope` for `West Europe`.
-pub fn short_name(place: Json) -> Json {
+pub(super) fn short_name(place: Json) -> Json {
     place.as_str().map_or(place.clone(), |name| json!(name.to_lowercase().replace(' ', "")))
 }
 
 /// Every tag that Azure has, for a data source.
-pub fn computed_tags() -> Field {
+pub(super) fn computed_tags() -> Field {
     map("tags", "The tags.").at("tags").computed()
 }
 
 /// An object that a block stands for without a member of its own in Azure: the enclosing one, or the part.
-pub fn whole() -> Lens {
+pub(super) fn whole() -> Lens {
     Lens::new(Json::clone, |object, value| *object = value)
 }
 
 /// Makes a data source's attribute an argument, as azurerm has it. A value given there is ignored.
-pub fn also_optional(field: Field) -> Field {
+pub(super) fn also_optional(field: Field) -> Field {
     Field {
         role: Role::Optional(Omitted::Kept),
         description: format!("{} A configured value is ignored.", field.description),

@@ -9,12 +9,12 @@ use crate::mapping::Write;
 use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
-pub const USER_ASSIGNED: ResourceType =
+pub(super) const USER_ASSIGNED: ResourceType =
     ResourceType { namespace: "Microsoft.ManagedIdentity", levels: &["userAssignedIdentities"] };
 
 const IDS: &str = "userAssignedIdentities";
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     let ids = Lens::from(IDS).convert(
         |map| assigned(&map).collect(),
         |ids| lens::items(&ids).iter().filter_map(Json::as_str).map(|id| (id, json!({}))).collect(),
@@ -64,7 +64,7 @@ fn assigned(map: &Json) -> impl Iterator<Item = &str> {
 }
 
 /// Sends a write of the object. Some resource providers replace the map instead, and refuse a null entry.
-pub async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
+pub(super) async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
     match (default::send(cx, write.clone(), before).await, without_removals(write)) {
         (Err(Failure::Azure(error)), Some(plain)) if error.has_status(400) => {
             cx.log_retry("without naming the identities that go", &error);
@@ -89,7 +89,7 @@ fn includes(identity: &Value, kind: &str) -> Option<bool> {
 }
 
 /// Whether the resource has a system-assigned identity, unless that is unknown.
-pub fn has_system_identity(resource: &Value) -> Option<bool> {
+pub(super) fn has_system_identity(resource: &Value) -> Option<bool> {
     let identity = &resource["identity"][0];
     if identity.is_null() { Some(false) } else { includes(identity, "system") }
 }
@@ -98,7 +98,7 @@ fn toggles_system_identity(here: &Change, _: &Change) -> bool {
     includes(here.prior, "system") != includes(here.planned, "system")
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let identity = &config["identity"][0];
     let path = Path::from("identity").index(0).attribute("identity_ids");
     match includes(identity, "user") {

@@ -39,7 +39,7 @@ pub struct Slice {
 }
 
 /// Says why the host is not ready for the planned slice. It is asked before a write, since a plan has no host to ask.
-pub type HostCheck = fn(host: &Json, planned: &Value) -> Result<(), String>;
+pub(super) type HostCheck = fn(host: &Json, planned: &Value) -> Result<(), String>;
 
 /// What follows the host's ID in a slice's.
 #[derive(Clone, Copy)]

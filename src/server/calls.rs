@@ -12,22 +12,24 @@ use crate::schema::{DataSource, Field, Resource, object_type};
 use crate::value::{Diagnostic, Value};
 use crate::{plan, resources};
 
-pub fn validate_provider(request: validate_provider_config::Request) -> Answer<validate_provider_config::Response> {
+pub(super) fn validate_provider(
+    request: validate_provider_config::Request,
+) -> Answer<validate_provider_config::Response> {
     let config = decode(request.config, &object_type(&provider::fields()))?;
     Ok(validate_provider_config::Response { diagnostics: wire::diagnostics(provider::validate(&config)) })
 }
 
-pub fn validate_resource(request: validate_config::Request) -> Answer<validate_config::Response> {
+pub(super) fn validate_resource(request: validate_config::Request) -> Answer<validate_config::Response> {
     let resource = resource(&request.type_name)?;
     let config = decode(request.config, &resource.ty())?;
     Ok(validate_config::Response { diagnostics: wire::diagnostics(plan::validate_resource(resource, &config)) })
 }
 
-pub fn validate_data_source(request: validate_config::Request) -> Answer<validate_config::Response> {
+pub(super) fn validate_data_source(request: validate_config::Request) -> Answer<validate_config::Response> {
     validate_fields(&data_source(&request.type_name)?.fields, request)
 }
 
-pub fn validate_list(request: validate_config::Request) -> Answer<validate_config::Response> {
+pub(super) fn validate_list(request: validate_config::Request) -> Answer<validate_config::Response> {
     validate_fields(&engine::list_fields(), request)
 }
 
@@ -36,20 +38,22 @@ fn validate_fields(fields: &[Field], request: validate_config::Request) -> Answe
     Ok(validate_config::Response { diagnostics: wire::diagnostics(plan::validate(fields, &config)) })
 }
 
-pub fn upgrade_state(request: upgrade_resource_state::Request) -> Answer<upgrade_resource_state::Response> {
+pub(super) fn upgrade_state(request: upgrade_resource_state::Request) -> Answer<upgrade_resource_state::Response> {
     let resource = resource(&request.type_name)?;
     let state = state::upgrade(resource, request.version, &wire::stored(request.raw_state))?;
     Ok(upgrade_resource_state::Response { upgraded_state: encode(&state, &resource.ty()), diagnostics: Vec::new() })
 }
 
-pub fn upgrade_identity(request: upgrade_resource_identity::Request) -> Answer<upgrade_resource_identity::Response> {
+pub(super) fn upgrade_identity(
+    request: upgrade_resource_identity::Request,
+) -> Answer<upgrade_resource_identity::Response> {
     let ty = identity::ty(resource(&request.type_name)?);
     let stored = Value::from_json(&wire::stored(request.raw_identity), &ty).unwrap_or_default();
     let upgraded_identity = Some(ResourceIdentityData { identity_data: encode(&stored, &ty) });
     Ok(upgrade_resource_identity::Response { upgraded_identity, diagnostics: Vec::new() })
 }
 
-pub fn move_state(request: move_resource_state::Request) -> Answer<move_resource_state::Response> {
+pub(super) fn move_state(request: move_resource_state::Request) -> Answer<move_resource_state::Response> {
     let target = resource(&request.target_type_name)?;
     state::check_move(target, &request.target_type_name, &request.source_type_name)?;
     let state = state::upgrade(target, request.source_schema_version, &wire::stored(request.source_state))?;
@@ -73,7 +77,7 @@ fn unknown_type(type_name: &str) -> Diagnostic {
     Diagnostic::error("Unknown type", format!("azfix does not serve {type_name}."))
 }
 
-pub async fn configure(
+pub(super) async fn configure(
     provider: &Provider,
     request: configure_provider::Request,
 ) -> Answer<configure_provider::Response> {
@@ -82,7 +86,7 @@ pub async fn configure(
     Ok(configure_provider::Response::default())
 }
 
-pub async fn read(provider: &Provider, request: read_resource::Request) -> Answer<read_resource::Response> {
+pub(super) async fn read(provider: &Provider, request: read_resource::Request) -> Answer<read_resource::Response> {
     let resource = resource(&request.type_name)?;
     let prior = decode(request.current_state, &resource.ty())?;
     let outcome = provider.read(resource, &prior, PrivateState::decode(&request.private)).await?;
@@ -94,7 +98,10 @@ pub async fn read(provider: &Provider, request: read_resource::Request) -> Answe
     })
 }
 
-pub fn plan(provider: &Provider, request: plan_resource_change::Request) -> Answer<plan_resource_change::Response> {
+pub(super) fn plan(
+    provider: &Provider,
+    request: plan_resource_change::Request,
+) -> Answer<plan_resource_change::Response> {
     let resource = resource(&request.type_name)?;
     let ty = resource.ty();
     let (prior, config) = (decode(request.prior_state, &ty)?, decode(request.config, &ty)?);
@@ -109,7 +116,7 @@ pub fn plan(provider: &Provider, request: plan_resource_change::Request) -> Answ
     })
 }
 
-pub async fn apply(
+pub(super) async fn apply(
     provider: &Provider,
     request: apply_resource_change::Request,
 ) -> Answer<apply_resource_change::Response> {
@@ -127,7 +134,7 @@ pub async fn apply(
     })
 }
 
-pub async fn import(
+pub(super) async fn import(
     provider: &Provider,
     request: import_resource_state::Request,
 ) -> Answer<import_resource_state::Response> {
@@ -148,14 +155,17 @@ pub async fn import(
     Ok(import_resource_state::Response { imported_resources: vec![imported], diagnostics: Vec::new() })
 }
 
-pub async fn read_data(provider: &Provider, request: read_data_source::Request) -> Answer<read_data_source::Response> {
+pub(super) async fn read_data(
+    provider: &Provider,
+    request: read_data_source::Request,
+) -> Answer<read_data_source::Response> {
     let source = data_source(&request.type_name)?;
     let ty = object_type(&source.fields);
     let (state, warnings) = provider.read_data(source, &decode(request.config, &ty)?).await?;
     Ok(read_data_source::Response { state: encode(&state, &ty), diagnostics: wire::diagnostics(warnings) })
 }
 
-pub async fn list(provider: &Provider, request: list_resource::Request) -> Answer<Vec<list_resource::Event>> {
+pub(super) async fn list(provider: &Provider, request: list_resource::Request) -> Answer<Vec<list_resource::Event>> {
     let resource = resource(&request.type_name)?;
     let config = decode(request.config, &object_type(&engine::list_fields()))?;
     let limit = usize::try_from(request.limit).ok().filter(|&limit| limit > 0).unwrap_or(usize::MAX);

@@ -5,7 +5,7 @@ use std::io::Write;
 use log::{LevelFilter, Log, Metadata, Record};
 use serde_json::json;
 
-pub fn start() {
+pub(super) fn start() {
     let is_wanted =
         ["TF_LOG", "TF_LOG_PROVIDER"].iter().any(|name| std::env::var_os(name).is_some_and(|level| !level.is_empty()));
     if is_wanted && log::set_logger(&Lines).is_ok() {

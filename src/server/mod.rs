@@ -25,10 +25,10 @@ use self::proto::tfplugin6::provider_server::ProviderServer;
 
 pub(crate) mod proto {
     #[allow(dead_code, reason = "a message that only groups a request and its response is never built")]
-    pub mod tfplugin6 {
+    pub(crate) mod tfplugin6 {
         include!(concat!(env!("OUT_DIR"), "/tfplugin6.rs"));
     }
-    pub mod plugin {
+    pub(crate) mod plugin {
         include!(concat!(env!("OUT_DIR"), "/plugin.rs"));
     }
 }

@@ -16,7 +16,7 @@ enum Optional {
     Plain,
 }
 
-pub fn all() -> get_provider_schema::Response {
+pub(crate) fn all() -> get_provider_schema::Response {
     let of_resource = |resource: &Resource| {
         schema(&resource.fields, resource.description, resource.schema_version, Optional::Computed)
     };
@@ -39,7 +39,7 @@ pub fn all() -> get_provider_schema::Response {
     }
 }
 
-pub fn identities() -> HashMap<String, pb::ResourceIdentitySchema> {
+pub(crate) fn identities() -> HashMap<String, pb::ResourceIdentitySchema> {
     let attribute = |name: &str| resource_identity_schema::IdentityAttribute {
         name: name.to_owned(),
         r#type: type_bytes(&Type::String),

@@ -12,10 +12,10 @@ use crate::engine::catch_panic;
 use crate::provider;
 use crate::value::{self, Diagnostics};
 
-pub struct Service(provider::Provider);
+pub(super) struct Service(provider::Provider);
 
 impl Service {
-    pub fn new(stop: CancellationToken) -> Self {
+    pub(super) fn new(stop: CancellationToken) -> Self {
         Self(provider::Provider::new(stop))
     }
 }

@@ -5,7 +5,7 @@ use crate::engine::identity;
 use crate::schema::Resource;
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Severity, Step, Type, Value, msgpack};
 
-pub fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value, Diagnostic> {
+pub(crate) fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value, Diagnostic> {
     let pb::DynamicValue { msgpack, json } = value.unwrap_or_default();
     let decoded = match (msgpack.is_empty(), json.is_empty()) {
         (true, true) => Some(Value::Null),
@@ -17,20 +17,20 @@ pub fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value, Diagn
     })
 }
 
-pub fn encode(value: &Value, ty: &Type) -> Option<pb::DynamicValue> {
+pub(crate) fn encode(value: &Value, ty: &Type) -> Option<pb::DynamicValue> {
     Some(pb::DynamicValue { msgpack: msgpack::encode(value, ty), json: Vec::new() })
 }
 
 /// The JSON of stored state, or null if it is in the form from before Terraform 0.12.
-pub fn stored(raw: Option<pb::RawState>) -> Json {
+pub(crate) fn stored(raw: Option<pb::RawState>) -> Json {
     serde_json::from_slice(&raw.unwrap_or_default().json).unwrap_or_default()
 }
 
-pub fn identity_of(resource: &Resource, state: &Value) -> Option<pb::ResourceIdentityData> {
+pub(crate) fn identity_of(resource: &Resource, state: &Value) -> Option<pb::ResourceIdentityData> {
     Some(pb::ResourceIdentityData { identity_data: encode(&identity::of(resource, state)?, &identity::ty(resource)) })
 }
 
-pub fn path(path: &Path) -> pb::AttributePath {
+pub(crate) fn path(path: &Path) -> pb::AttributePath {
     use attribute_path::step::Selector;
     let selectors = path.steps().iter().map(|step| match step {
         Step::Attribute(name) => Selector::AttributeName((*name).to_owned()),
@@ -39,7 +39,7 @@ pub fn path(path: &Path) -> pb::AttributePath {
     pb::AttributePath { steps: selectors.map(|selector| attribute_path::Step { selector: Some(selector) }).collect() }
 }
 
-pub fn diagnostics(found: Diagnostics) -> Vec<pb::Diagnostic> {
+pub(crate) fn diagnostics(found: Diagnostics) -> Vec<pb::Diagnostic> {
     let convert = |found: Diagnostic| pb::Diagnostic {
         severity: match found.severity {
             Severity::Error => diagnostic::Severity::Error,

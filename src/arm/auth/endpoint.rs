@@ -13,7 +13,7 @@ use crate::arm::{Backoff, Cause, TransportError, limits};
 /// How long a throttled or failing endpoint is tried. A call that is under way sits out a longer outage itself.
 const PERSISTENCE: Duration = Duration::from_secs(15);
 
-pub struct Endpoint {
+pub(super) struct Endpoint {
     /// As messages name it.
     pub name: &'static str,
     /// The statuses that may pass here, beside 408, 429 and 5xx.
@@ -29,7 +29,7 @@ struct Failure {
 
 impl Endpoint {
     /// The JSON of a successful answer.
-    pub async fn ask(&self, request: impl Fn() -> RequestBuilder) -> Result<Json, SignInError> {
+    pub(super) async fn ask(&self, request: impl Fn() -> RequestBuilder) -> Result<Json, SignInError> {
         let (mut backoff, deadline) = (Backoff::retrying(), Instant::now() + PERSISTENCE);
         loop {
             let Failure { error, retry, retry_after } = match self.ask_once(request()).await {

@@ -23,7 +23,7 @@ use crate::arm::{Cloud, http};
 const ENTRA: Endpoint = Endpoint { name: "Microsoft Entra ID", passing: &[] };
 
 /// Gets a token with a credential made for this one call, so that the crate's own cache never answers.
-pub async fn fetch(
+pub(super) async fn fetch(
     http: &reqwest::Client,
     cloud: &Cloud,
     tenant: &str,

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 /// The replies are kept as azurerm gave them, so the file means the same to every version of azfix.
 #[derive(Clone, PartialEq, Message)]
-pub struct Cached {
+pub(super) struct Cached {
     /// The `h1:` hash of the package that gave the replies.
     #[prost(string, tag = "1")]
     pub hash: String,
@@ -26,14 +26,14 @@ pub struct Cached {
 
 impl Cached {
     /// `None` if the file is missing or damaged.
-    pub fn load(file: &Path) -> Option<Self> {
+    pub(super) fn load(file: &Path) -> Option<Self> {
         let bytes = Bytes::from(fs::read(file).ok()?);
         let (checksum, message) = bytes.split_at_checked(SHA256_OUTPUT_LEN)?;
         (digest(&SHA256, message).as_ref() == checksum).then(|| Self::decode(bytes.slice_ref(message)).ok())?
     }
 
     /// A rename puts the file in place, so another run reads either the old one or the new one.
-    pub fn store(&self, file: &Path) -> io::Result<()> {
+    pub(super) fn store(&self, file: &Path) -> io::Result<()> {
         let (folder, message) = (file.parent().unwrap_or(file), self.encode_to_vec());
         fs::create_dir_all(folder)?;
         let mut staged = NamedTempFile::new_in(folder)?;

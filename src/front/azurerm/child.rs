@@ -32,7 +32,7 @@ const START_PATIENCE: Duration = Duration::from_secs(60);
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// Dropping it kills the process.
-pub struct Child {
+pub(crate) struct Child {
     connection: SendRequest<Body>,
     end: Shared<BoxFuture<'static, End>>,
     has_shown_trace: AtomicBool,
@@ -46,7 +46,7 @@ struct End {
 }
 
 /// Why a call has no reply.
-pub enum Fault {
+pub(crate) enum Fault {
     /// azurerm's own answer, which the CLI gets as it is.
     Status(Status),
     Diagnostics(Diagnostics),
@@ -60,7 +60,7 @@ impl<T: Into<Diagnostics>> From<T> for Fault {
 
 impl Child {
     /// azurerm makes its socket in the folder `sockets`.
-    pub async fn start(program: &Path, sockets: &Path) -> Result<Self, Refusal> {
+    pub(crate) async fn start(program: &Path, sockets: &Path) -> Result<Self, Refusal> {
         let identity = tls::ClientIdentity::new()?;
         let mut process = Command::new(program)
             .env("TF_PLUGIN_MAGIC_COOKIE", server::COOKIE)
@@ -92,14 +92,18 @@ impl Child {
     }
 
     /// Forwards a call, named as in protocol 6. The process lives at least as long as the replies.
-    pub fn stream(self: Arc<Self>, method: &str, request: Bytes) -> impl Stream<Item = Result<Bytes, Fault>> + use<> {
+    pub(crate) fn stream(
+        self: Arc<Self>,
+        method: &str,
+        request: Bytes,
+    ) -> impl Stream<Item = Result<Bytes, Fault>> + use<> {
         let (connection, path) = (self.connection.clone(), methods::path_in_5(method));
         let replies = futures::stream::once(async move { grpc::call(&connection, &path, request).await }).try_flatten();
         replies.or_else(move |status| Arc::clone(&self).explain(status).map(Err))
     }
 
     /// Like [`stream`](Self::stream), for a method with one reply.
-    pub async fn call(self: &Arc<Self>, method: &str, request: Bytes) -> Result<Bytes, Fault> {
+    pub(crate) async fn call(self: &Arc<Self>, method: &str, request: Bytes) -> Result<Bytes, Fault> {
         let mut replies: Vec<Bytes> = Box::pin(Arc::clone(self).stream(method, request).try_collect()).await?;
         replies.pop().ok_or_else(|| Fault::Status(Status::internal("azurerm sent no reply")))
     }

@@ -6,10 +6,10 @@ use regex_lite::Regex;
 
 use crate::front::Refusal;
 
-pub const NAME: &str = ".terraform.lock.hcl";
+pub(super) const NAME: &str = ".terraform.lock.hcl";
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Locked {
+pub(crate) struct Locked {
     /// `HOST/hashicorp/azurerm`
     pub address: String,
     pub version: String,
@@ -18,7 +18,7 @@ pub struct Locked {
 }
 
 /// The entries in the current folder's lock file. There are none before `init`.
-pub fn locked() -> Result<Vec<Locked>, Refusal> {
+pub(crate) fn locked() -> Result<Vec<Locked>, Refusal> {
     match fs::read_to_string(NAME) {
         Ok(text) => parse(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),

@@ -8,8 +8,8 @@ mod pool;
 mod schema;
 mod stderr;
 
-pub use child::{Child, Fault};
-pub use lock_file::locked;
-pub use package::Package;
-pub use pool::Pool;
-pub use schema::{Schema, TypeSchema};
+pub(super) use child::{Child, Fault};
+pub(super) use lock_file::locked;
+pub(super) use package::Package;
+pub(super) use pool::Pool;
+pub(super) use schema::{Schema, TypeSchema};

@@ -15,7 +15,7 @@ use crate::install;
 
 const PROGRAM: &str = "terraform-provider-azurerm";
 
-pub struct Package {
+pub(crate) struct Package {
     locked: Locked,
     folder: PathBuf,
     /// Relative to `folder`, in the order that the hash takes them.
@@ -27,7 +27,7 @@ pub struct Package {
 
 impl Package {
     /// `cli` is the CLI's name, for advice.
-    pub fn find(locked: Locked, cli: &str) -> Result<Self, Refusal> {
+    pub(crate) fn find(locked: Locked, cli: &str) -> Result<Self, Refusal> {
         let data = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
         Self::find_in(Path::new(&data.unwrap_or_else(|| ".terraform".into())), locked, cli)
     }
@@ -51,7 +51,7 @@ impl Package {
     }
 
     /// Text that changes whenever a file does. It holds the time of each inode's last change, which no one can set.
-    pub fn stamp(&self) -> io::Result<String> {
+    pub(crate) fn stamp(&self) -> io::Result<String> {
         let stamp = |file: &PathBuf| {
             let it = fs::metadata(self.folder.join(file))?;
             Ok(format!("{} {} {} {}.{}\n", file.display(), it.ino(), it.len(), it.ctime(), it.ctime_nsec()))
@@ -60,7 +60,7 @@ impl Package {
     }
 
     /// The `h1:` hash: the SHA-256 of a list of the files with the SHA-256 of each.
-    pub fn hash(&self) -> io::Result<String> {
+    pub(crate) fn hash(&self) -> io::Result<String> {
         let mut list = Context::new(&SHA256);
         for file in &self.files {
             let digits = sha256_of(&self.folder.join(file))?;
@@ -70,7 +70,7 @@ impl Package {
     }
 
     /// Like the CLI, this accepts any package if the lock file has no hash for it.
-    pub fn check(&self, hash: &str) -> Result<(), Refusal> {
+    pub(crate) fn check(&self, hash: &str) -> Result<(), Refusal> {
         if self.locked.hashes.is_empty() || self.locked.hashes.iter().any(|locked| locked == hash) {
             return Ok(());
         }

@@ -17,7 +17,7 @@ use crate::front::wire::methods;
 use crate::sync::lock;
 use crate::value::Diagnostic;
 
-pub struct Pool {
+pub(crate) struct Pool {
     program: PathBuf,
     sockets: PathBuf,
     /// Not configured yet. It answers what needs no configuration, until a provider block takes it over.
@@ -29,7 +29,7 @@ pub struct Pool {
 
 impl Pool {
     /// Checks the package against the lock file, and gets its schema from the cache or else from a first process.
-    pub async fn open(package: Package, sockets: &Path) -> Result<(Arc<Self>, Schema), Refusal> {
+    pub(crate) async fn open(package: Package, sockets: &Path) -> Result<(Arc<Self>, Schema), Refusal> {
         let unreadable = |error| format!("cannot read the package of {}: {error}", package.program.display());
         let (cached, stamp) = (Cached::load(&package.cache), package.stamp().map_err(unreadable)?);
         let hash = match &cached {
@@ -72,13 +72,13 @@ impl Pool {
     }
 
     /// Starts a process while the CLI is still loading its configuration. The first call reports a failure to start.
-    pub fn start_ahead(self: &Arc<Self>) {
+    pub(crate) fn start_ahead(self: &Arc<Self>) {
         let pool = Arc::clone(self);
         tokio::spawn(async move { pool.child_for(None).await });
     }
 
     /// The process that has this provider block. Without one, any process will do.
-    pub async fn child_for(&self, block: Option<&Bytes>) -> Result<Arc<Child>, Diagnostic> {
+    pub(crate) async fn child_for(&self, block: Option<&Bytes>) -> Result<Arc<Child>, Diagnostic> {
         if let Some(child) = block.and_then(|block| lock(&self.configured).get(block).cloned()) {
             return Ok(child);
         }
@@ -90,7 +90,7 @@ impl Pool {
     }
 
     /// Forwards `ConfigureProvider` to a process that has not had one.
-    pub async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
+    pub(crate) async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
         let spare = self.spare.lock().await.take();
         let child = match spare {
             Some(child) => child,
@@ -108,7 +108,7 @@ impl Pool {
     }
 
     /// Stops the calls of every process, one that is still being configured too. The CLI stops all providers at once.
-    pub async fn stop(&self) {
+    pub(crate) async fn stop(&self) {
         let children: Vec<_> = lock(&self.started).iter().filter_map(Weak::upgrade).collect();
         futures::future::join_all(children.iter().map(|child| child.call("StopProvider", Bytes::new()))).await;
     }

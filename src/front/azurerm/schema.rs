@@ -12,13 +12,13 @@ use crate::server::proto::tfplugin6::{self as pb, schema};
 use crate::value::{Json, Type};
 
 /// The replies to the two schema calls, in protocol 6.
-pub struct Schema {
+pub(crate) struct Schema {
     pub reply: Bytes,
     pub identities: Bytes,
 }
 
 /// One resource type or data source.
-pub struct TypeSchema {
+pub(crate) struct TypeSchema {
     pub version: i64,
     /// `None` if it uses a kind of type that azfix has no value for.
     pub ty: Option<Type>,
@@ -30,11 +30,11 @@ pub struct TypeSchema {
 
 impl Schema {
     /// From the replies in protocol 5.
-    pub fn new(reply: &[u8], identities: Bytes) -> Self {
+    pub(crate) fn new(reply: &[u8], identities: Bytes) -> Self {
         Self { reply: Message::SchemaReply.in_protocol_6(reply).into(), identities }
     }
 
-    pub fn resource(&self, type_name: &str) -> Option<TypeSchema> {
+    pub(crate) fn resource(&self, type_name: &str) -> Option<TypeSchema> {
         let identity = protobuf::map_entry(&self.identities, 1, type_name).map(|identity| {
             let attributes = pb::ResourceIdentitySchema::decode(identity).unwrap_or_default().identity_attributes;
             attributes.into_iter().map(|attribute| attribute.name).collect()
@@ -42,7 +42,7 @@ impl Schema {
         Some(TypeSchema { identity, ..self.entry(2, type_name)? })
     }
 
-    pub fn data_source(&self, type_name: &str) -> Option<TypeSchema> {
+    pub(crate) fn data_source(&self, type_name: &str) -> Option<TypeSchema> {
         self.entry(3, type_name)
     }
 

@@ -13,7 +13,7 @@ const TRACE_LINES: usize = 60;
 
 /// Logs each line until the stream ends, and gives the trace if there was one. No other line is kept for the user,
 /// since azurerm logs the bodies of its requests.
-pub async fn follow(stderr: impl AsyncRead + Unpin) -> String {
+pub(super) async fn follow(stderr: impl AsyncRead + Unpin) -> String {
     let (mut lines, mut trace) = (BufReader::new(stderr).split(b'\n'), Vec::new());
     while let Ok(Some(line)) = lines.next_segment().await {
         let line = String::from_utf8_lossy(&line);
@@ -29,7 +29,7 @@ pub async fn follow(stderr: impl AsyncRead + Unpin) -> String {
     trace.join("\n")
 }
 
-pub fn log(line: &str) {
+pub(super) fn log(line: &str) {
     if log::log_enabled!(target: logs::AZURERM, Level::Error) {
         let (level, text) = parse(line);
         log::log!(target: logs::AZURERM, level, "{text}");

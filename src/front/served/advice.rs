@@ -4,7 +4,7 @@ use crate::provider;
 use crate::schema::Shape;
 use crate::value::{Diagnostic, Diagnostics};
 
-pub fn for_exec(diagnostics: Diagnostics) -> Diagnostics {
+pub(super) fn for_exec(diagnostics: Diagnostics) -> Diagnostics {
     let mut reworded = Diagnostics::default();
     reworded.extend(diagnostics.into_iter().map(|it| Diagnostic { detail: reword(&it.detail), ..it }));
     reworded

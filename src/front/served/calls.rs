@@ -21,7 +21,7 @@ use crate::server::wire::{self, encode};
 use crate::value::{Diagnostic, Value};
 
 /// Answers a call that needs a configured provider.
-pub async fn call(served: Kind<'_>, method: &str, request: &[u8], azfix: &LazyProvider) -> Answer<Bytes> {
+pub(crate) async fn call(served: Kind<'_>, method: &str, request: &[u8], azfix: &LazyProvider) -> Answer<Bytes> {
     let reply = match (served, method) {
         (Kind::Resource(served), "ReadResource") => read(served, decode(request)?, azfix).await?.encode_to_vec(),
         (Kind::Resource(served), "PlanResourceChange") => plan(served, decode(request)?, azfix).await?.encode_to_vec(),
@@ -124,7 +124,7 @@ async fn read_data(
 
 impl Served<Resource> {
     /// Takes a resource over from azfix as a provider of its own. `None` for any other move, which azurerm judges.
-    pub fn move_state(&self, request: move_resource_state::Request) -> Answer<Option<Bytes>> {
+    pub(crate) fn move_state(&self, request: move_resource_state::Request) -> Answer<Option<Bytes>> {
         if state::check_move(self.own, &request.target_type_name, &request.source_type_name).is_err() {
             return Ok(None);
         }

@@ -6,32 +6,32 @@ use crate::schema::{ByChoice, Field, Omitted, Removal, Requirement, Role, Shape,
 use crate::value::Value;
 
 /// The computed blocks that a configuration leaves out. The engine is never shown them, and so leaves Azure alone.
-pub struct Undeclared(Vec<&'static str>);
+pub(super) struct Undeclared(Vec<&'static str>);
 
 impl Undeclared {
-    pub fn of(fields: &[Field], config: &Value) -> Self {
+    pub(super) fn of(fields: &[Field], config: &Value) -> Self {
         let undeclared =
             fields.iter().filter(|field| field.is_computed_in_azurerm() && config.get(field.name).is_empty());
         Self(undeclared.map(|field| field.name).collect())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn removed_from(&self, mut state: Value) -> Value {
+    pub(super) fn removed_from(&self, mut state: Value) -> Value {
         self.0.iter().for_each(|name| state.set(name, Value::List(Vec::new())));
         state
     }
 
     /// Gives `state` the blocks that `source` has.
-    pub fn copy(&self, source: &Value, state: &mut Value) {
+    pub(super) fn copy(&self, source: &Value, state: &mut Value) {
         self.0.iter().for_each(|name| state.set(name, source.get(name).or(&Value::List(Vec::new())).clone()));
     }
 }
 
 /// Gives refreshed `state` the blocks that its tier lacks and azurerm shows all the same.
-pub fn add_lacking_blocks(fields: &[Field], state: &mut Value) {
+pub(super) fn add_lacking_blocks(fields: &[Field], state: &mut Value) {
     for field in fields {
         if let Some(ByChoice { removal: Removal::Resets(item), shown_in_every_tier: true, .. }) =
             field.choice_to_manage()
@@ -44,7 +44,12 @@ pub fn add_lacking_blocks(fields: &[Field], state: &mut Value) {
 }
 
 /// `config` with the prior value of each omitted switch that azurerm computes, which azfix alone would turn off.
-pub fn with_kept_switches(fields: &[Field], config: &Value, prior: &Value, computed: &BTreeSet<String>) -> Value {
+pub(super) fn with_kept_switches(
+    fields: &[Field],
+    config: &Value,
+    prior: &Value,
+    computed: &BTreeSet<String>,
+) -> Value {
     keep_switches(fields, config, prior, &|path| computed.contains(path))
 }
 
@@ -67,7 +72,11 @@ fn keep_switches(fields: &[Field], config: &Value, prior: &Value, is_computed: &
 
 /// A planned object with these fields as azurerm would write them: a location by its short name, and no member of an
 /// attribute left null.
-pub fn spelled_as_azurerm<'a>(fields: impl IntoIterator<Item = &'a Field>, object: &Value, resource: &Value) -> Value {
+pub(super) fn spelled_as_azurerm<'a>(
+    fields: impl IntoIterator<Item = &'a Field>,
+    object: &Value,
+    resource: &Value,
+) -> Value {
     let mut spelled = object.clone();
     for field in fields.into_iter().filter(|field| !field.is_computed() && object.get(field.name).is_set()) {
         let value = &object[field.name];

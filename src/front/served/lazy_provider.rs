@@ -12,7 +12,7 @@ use crate::provider::{self, Answer, Provider};
 use crate::schema::object_type;
 use crate::value::{Diagnostic, Value};
 
-pub struct LazyProvider {
+pub(crate) struct LazyProvider {
     /// Under azurerm's schema.
     block: Value,
     cli_version: String,
@@ -22,7 +22,7 @@ pub struct LazyProvider {
 }
 
 impl LazyProvider {
-    pub fn new(block: Value, cli_version: String, stop: CancellationToken, locks: Arc<Locks>) -> Arc<Self> {
+    pub(crate) fn new(block: Value, cli_version: String, stop: CancellationToken, locks: Arc<Locks>) -> Arc<Self> {
         let (signed_in, default_subscription) = Default::default();
         let provider = Provider::sharing(stop, locks);
         let lazy = Arc::new(Self { block, cli_version, provider, signed_in, default_subscription });
@@ -57,7 +57,7 @@ impl LazyProvider {
     }
 
     /// The subscription that azurerm creates resources in, found without signing in.
-    pub async fn subscription(&self) -> Option<String> {
+    pub(crate) async fn subscription(&self) -> Option<String> {
         let ask_cli = async || CliAccount::of_default_subscription(None).await.ok().map(|(default, _)| default);
         match self.setting("subscription_id") {
             Some(given) => Some(given),

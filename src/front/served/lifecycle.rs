@@ -11,7 +11,7 @@ use crate::schema::{Field, Omitted, Resource, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
 
 /// A resource as a call leaves it, or as it is planned.
-pub struct Shown {
+pub(super) struct Shown {
     pub value: Value,
     pub private: Private,
     /// The arguments whose change needs a new resource.

@@ -12,7 +12,7 @@ mod tests;
 mod types;
 mod validation;
 
-pub use calls::call;
-pub use lazy_provider::LazyProvider;
-pub use types::{Kind, ServedTypes, check_exceptions};
-pub use validation::validate;
+pub(super) use calls::call;
+pub(super) use lazy_provider::LazyProvider;
+pub(super) use types::{Kind, ServedTypes, check_exceptions};
+pub(super) use validation::validate;

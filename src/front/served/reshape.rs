@@ -36,7 +36,7 @@ impl Served<Resource> {
 }
 
 /// `value` with exactly the attributes of `ty`. One that it lacks comes from the same place in `filler`.
-pub fn reshape(value: &Value, ty: &Type, filler: &Value) -> Value {
+pub(super) fn reshape(value: &Value, ty: &Type, filler: &Value) -> Value {
     match (value, ty) {
         (Value::Map(members), Type::Object(attributes)) => Value::object(attributes.iter().map(|(&name, ty)| {
             let is_objects = matches!(ty.item(), Some(Type::Object(_)));
@@ -88,7 +88,7 @@ fn hidden(fields: &[Field], object: &Value, shown: &Type) -> Value {
 
 /// The foreign arguments that `config` sets, as dotted paths. One that is unknown may yet turn out null, and the CLI
 /// asks again once it is known.
-pub fn foreign_arguments(config: &Value, own: &Type) -> Vec<String> {
+pub(super) fn foreign_arguments(config: &Value, own: &Type) -> Vec<String> {
     let mut found = Vec::new();
     match own {
         Type::Object(attributes) => {

@@ -13,7 +13,7 @@ use crate::value::Type;
 const PREFIX: &str = "azurerm_";
 
 /// One of azfix's declarations, and the schema that the CLI knows it by.
-pub struct Served<T: 'static> {
+pub(crate) struct Served<T: 'static> {
     pub own: &'static T,
     pub type_name: String,
     /// The type of its values in azurerm.
@@ -23,14 +23,14 @@ pub struct Served<T: 'static> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind<'a> {
+pub(crate) enum Kind<'a> {
     Resource(&'a Served<Resource>),
     DataSource(&'a Served<DataSource>),
 }
 
 /// By their names without the prefix.
 #[derive(Default)]
-pub struct ServedTypes {
+pub(crate) struct ServedTypes {
     resources: BTreeMap<&'static str, Served<Resource>>,
     data_sources: BTreeMap<&'static str, Served<DataSource>>,
     /// Those that this azurerm has in a form that azfix does not know.
@@ -39,7 +39,7 @@ pub struct ServedTypes {
 
 impl ServedTypes {
     /// `except` hands back both the resource type and the data source of a name.
-    pub fn new(schema: &Schema, except: &[String]) -> Self {
+    pub(crate) fn new(schema: &Schema, except: &[String]) -> Self {
         let is_wanted = |name: &str| except.iter().all(|excepted| unprefixed(excepted) != name);
         let mut types = Self::default();
         for own in resources::all().iter().filter(|own| is_wanted(own.name)) {
@@ -64,7 +64,7 @@ impl ServedTypes {
 
     /// The type that a call is about, if azfix answers that call. Upgrading state, listing and generating configuration
     /// are left to azurerm for every type, since they follow from its schema.
-    pub fn find(&self, method: &str, type_name: &str) -> Option<Kind<'_>> {
+    pub(crate) fn find(&self, method: &str, type_name: &str) -> Option<Kind<'_>> {
         let name = type_name.strip_prefix(PREFIX)?;
         match method {
             "ValidateResourceConfig"
@@ -111,7 +111,7 @@ fn fits(fields: &[Field], theirs: &Type) -> bool {
 }
 
 /// Refuses a name in `--except` that would hand nothing back.
-pub fn check_exceptions(except: &[String]) -> Result<(), Refusal> {
+pub(crate) fn check_exceptions(except: &[String]) -> Result<(), Refusal> {
     let Some(unknown) = except.iter().find(|excepted| !all_names().contains(unprefixed(excepted))) else {
         return Ok(());
     };

@@ -15,7 +15,7 @@ use crate::server::wire;
 use crate::value::{Diagnostic, Diagnostics, Severity, Value};
 
 /// `verdict` is azurerm's reply to the same request. If it has an error, ours would only repeat it.
-pub fn validate(served: Kind, method: &str, request: &[u8], verdict: Bytes) -> Answer<Bytes> {
+pub(crate) fn validate(served: Kind, method: &str, request: &[u8], verdict: Bytes) -> Answer<Bytes> {
     if methods::has_errors(method, &verdict) {
         return Ok(verdict);
     }

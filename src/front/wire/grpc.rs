@@ -13,14 +13,14 @@ use tonic::{Status, Streaming};
 
 use crate::server::LARGEST_MESSAGE;
 
-pub type Reply = BoxStream<'static, Result<Bytes, Status>>;
+pub(crate) type Reply = BoxStream<'static, Result<Bytes, Status>>;
 
-pub fn once(message: Result<Bytes, Status>) -> Reply {
+pub(crate) fn once(message: Result<Bytes, Status>) -> Reply {
     stream::iter([message]).boxed()
 }
 
 /// Answers a request with what `reply` makes of its message.
-pub fn answer(
+pub(crate) fn answer(
     request: Request<Incoming>,
     reply: impl Fn(Bytes) -> BoxFuture<'static, Reply> + Send + 'static,
 ) -> BoxFuture<'static, Response<Body>> {
@@ -33,7 +33,11 @@ pub fn answer(
 }
 
 /// Sends one request. Nothing here ever sends it again.
-pub async fn call(connection: &SendRequest<Body>, path: &str, message: Bytes) -> Result<Streaming<Bytes>, Status> {
+pub(crate) async fn call(
+    connection: &SendRequest<Body>,
+    path: &str,
+    message: Bytes,
+) -> Result<Streaming<Bytes>, Status> {
     let mut connection = connection.clone();
     let service = tower::service_fn(move |request| connection.send_request(request));
     let client = tonic::client::Grpc::with_origin(service, Uri::from_static("https://localhost"));

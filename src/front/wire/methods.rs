@@ -9,10 +9,10 @@ use crate::server::wire;
 use crate::value::Diagnostics;
 
 /// How the path of a call from the CLI begins.
-pub const SERVICE_6: &str = "/tfplugin6.Provider/";
+pub(crate) const SERVICE_6: &str = "/tfplugin6.Provider/";
 
 /// The path at which azurerm serves this method of protocol 6.
-pub fn path_in_5(method: &str) -> String {
+pub(crate) fn path_in_5(method: &str) -> String {
     let name = match method {
         "GetProviderSchema" => "GetSchema",
         "ValidateProviderConfig" => "PrepareProviderConfig",
@@ -26,14 +26,14 @@ pub fn path_in_5(method: &str) -> String {
 }
 
 /// The type that a request is about, if its method is about one.
-pub fn type_name<'a>(method: &str, request: &'a [u8]) -> &'a str {
+pub(crate) fn type_name<'a>(method: &str, request: &'a [u8]) -> &'a str {
     let number = if method == "MoveResourceState" { 5 } else { 1 };
     str::from_utf8(protobuf::field(request, number)).unwrap_or_default()
 }
 
 /// A reply that holds only these diagnostics. The CLI shows them with the resource's address, where of a gRPC error it
 /// would say only that the plugin did not respond.
-pub fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, Status> {
+pub(crate) fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, Status> {
     let diagnostics = wire::diagnostics(diagnostics);
     let Some(number) = diagnostics_field(method) else {
         let texts: Vec<_> = diagnostics.iter().map(|it| format!("{}: {}", it.summary, it.detail)).collect();
@@ -43,7 +43,7 @@ pub fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, Status> 
 }
 
 /// Whether the reply has a diagnostic that is an error.
-pub fn has_errors(method: &str, reply: &[u8]) -> bool {
+pub(crate) fn has_errors(method: &str, reply: &[u8]) -> bool {
     use crate::server::proto::tfplugin6::{Diagnostic, diagnostic::Severity};
     let found = protobuf::fields(reply).filter(|field| Some(field.number) == diagnostics_field(method));
     found.flat_map(|field| Diagnostic::decode(field.content)).any(|it| it.severity() == Severity::Error)

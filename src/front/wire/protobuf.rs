@@ -6,7 +6,7 @@ use prost::encoding::{self, DecodeContext, WireType};
 use crate::value::Diagnostic;
 
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub number: u32,
     pub wire_type: WireType,
     /// Without the length, if the wire type has one.
@@ -14,7 +14,7 @@ pub struct Field<'a> {
 }
 
 impl Field<'_> {
-    pub fn write(self, message: &mut Vec<u8>) {
+    pub(crate) fn write(self, message: &mut Vec<u8>) {
         encoding::encode_key(self.number, self.wire_type, message);
         if self.wire_type == WireType::LengthDelimited {
             encoding::encode_varint(self.content.len() as u64, message);
@@ -24,7 +24,7 @@ impl Field<'_> {
 }
 
 /// The fields in order, as far as the message is well formed.
-pub fn fields(mut message: &[u8]) -> impl Iterator<Item = Field<'_>> {
+pub(crate) fn fields(mut message: &[u8]) -> impl Iterator<Item = Field<'_>> {
     std::iter::from_fn(move || {
         if message.is_empty() {
             return None;
@@ -40,25 +40,25 @@ pub fn fields(mut message: &[u8]) -> impl Iterator<Item = Field<'_>> {
 }
 
 /// The string, bytes or message with this number. Like any protobuf field, it is empty if it is absent.
-pub fn field(message: &[u8], number: u32) -> &[u8] {
+pub(crate) fn field(message: &[u8], number: u32) -> &[u8] {
     fields(message).find(|field| field.number == number).map_or(&[], |field| field.content)
 }
 
 /// The value under `key` in the map with this number.
-pub fn map_entry<'a>(message: &'a [u8], number: u32, key: &str) -> Option<&'a [u8]> {
+pub(crate) fn map_entry<'a>(message: &'a [u8], number: u32, key: &str) -> Option<&'a [u8]> {
     let mut entries = fields(message).filter(|entry| entry.number == number).map(|entry| entry.content);
     entries.find(|entry| field(entry, 1) == key.as_bytes()).map(|entry| field(entry, 2))
 }
 
 /// A message of one string, bytes or message field.
-pub fn message_of(number: u32, content: &[u8]) -> Vec<u8> {
+pub(crate) fn message_of(number: u32, content: &[u8]) -> Vec<u8> {
     let mut message = Vec::new();
     Field { number, wire_type: WireType::LengthDelimited, content }.write(&mut message);
     message
 }
 
 /// The fields that `proto/` declares, for a request that the front answers or looks into.
-pub fn decode<T: Message + Default>(request: &[u8]) -> Result<T, Diagnostic> {
+pub(crate) fn decode<T: Message + Default>(request: &[u8]) -> Result<T, Diagnostic> {
     T::decode(request).map_err(|error| Diagnostic::error("Unreadable request", error.to_string()))
 }
 

@@ -4,7 +4,7 @@ use super::protobuf::{Field, fields};
 
 /// The messages on the way to a field whose number differs.
 #[derive(Clone, Copy)]
-pub enum Message {
+pub(crate) enum Message {
     MetadataReply,
     SchemaReply,
     SchemaEntry,
@@ -18,7 +18,7 @@ pub enum Message {
 
 impl Message {
     /// This message of protocol 5, as protocol 6 has it.
-    pub fn in_protocol_6(self, message: &[u8]) -> Vec<u8> {
+    pub(crate) fn in_protocol_6(self, message: &[u8]) -> Vec<u8> {
         let mut renumbered = Vec::with_capacity(message.len());
         for field in fields(message) {
             let inner = self.inner(field.number).map(|inner| inner.in_protocol_6(field.content));

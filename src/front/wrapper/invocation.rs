@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 /// What a command asks of a provider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
+pub(crate) enum Need {
     /// It starts none. `init` must be among these, since it does not install a provider that is reattached.
     Nothing,
     /// It reads the schema, which the cache has.
@@ -15,7 +15,7 @@ pub enum Need {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Invocation {
+pub(crate) struct Invocation {
     /// The folder of `-chdir`.
     pub folder: Option<PathBuf>,
     pub need: Need,
@@ -39,7 +39,7 @@ const WITHOUT_PROVIDERS: [&str; 13] = [
 
 impl Invocation {
     /// `arguments` are those after the CLI's own name.
-    pub fn parse(arguments: &[OsString]) -> Self {
+    pub(crate) fn parse(arguments: &[OsString]) -> Self {
         let is_option = |argument: &&OsString| argument.as_bytes().starts_with(b"-");
         let mut global_options = arguments.iter().take_while(is_option);
         let folder = global_options.find_map(|option| option.as_bytes().strip_prefix(b"-chdir="));

@@ -9,18 +9,18 @@ use serde_json::{Map, json};
 use crate::front::Refusal;
 use crate::value::Json;
 
-pub const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
+pub(crate) const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 
 /// A key of our own in an entry, which the CLI ignores.
 const MARK: &str = "Azfix";
 
 /// The variable's entries, by provider address.
 #[derive(Debug, Default)]
-pub struct Reattach(Map<String, Json>);
+pub(crate) struct Reattach(Map<String, Json>);
 
 impl Reattach {
     /// The entries that the user has set. A front's entry is left out: under `local-exec` it is that of the outer run.
-    pub fn inherited() -> Result<Self, Refusal> {
+    pub(crate) fn inherited() -> Result<Self, Refusal> {
         let text = std::env::var(VARIABLE).unwrap_or_default();
         Ok(if text.is_empty() { Self::default() } else { text.parse::<Self>()?.without_fronts() })
     }
@@ -31,12 +31,12 @@ impl Reattach {
     }
 
     /// Whether it names this provider. An address may leave out the host.
-    pub fn has(&self, address: &str) -> bool {
+    pub(crate) fn has(&self, address: &str) -> bool {
         self.0.keys().any(|key| format!("/{address}").ends_with(&format!("/{}", key.to_lowercase())))
     }
 
     /// Names this process as the provider at `address`.
-    pub fn add_front(&mut self, address: &str, socket: &Path) {
+    pub(crate) fn add_front(&mut self, address: &str, socket: &Path) {
         let entry = json!({
             "Protocol": "grpc",
             "ProtocolVersion": 6,
@@ -49,11 +49,11 @@ impl Reattach {
         self.0.insert(address.to_owned(), entry);
     }
 
-    pub fn extend(&mut self, more: Self) {
+    pub(crate) fn extend(&mut self, more: Self) {
         self.0.extend(more.0);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }

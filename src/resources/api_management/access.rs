@@ -7,12 +7,12 @@ use crate::schema::{Change, Field, blank, bool, lens};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 /// The create step that closes the service. Steps go by the alphabet, so it comes before the samples.
-pub const STEP: &str = "access";
+pub(super) const STEP: &str = "access";
 
 const ARGUMENT: &str = "public_network_access_enabled";
 const PATH: &str = "properties/publicNetworkAccess";
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     bool(ARGUMENT, "Whether the gateway can be reached from the internet. A v2 service is created open, then closed.")
         .default(true)
         .at(lens::enabled(PATH))
@@ -24,17 +24,17 @@ fn is_closed(service: &Value) -> bool {
 }
 
 /// The other tiers close only once they have a private endpoint. Their create is left to fail with nothing made.
-pub fn closes_after_create(planned: &Value) -> bool {
+pub(super) fn closes_after_create(planned: &Value) -> bool {
     is_closed(planned) && tier::is_v2(planned)
 }
 
-pub fn open_for_create(planned: &Value, body: &mut Json) {
+pub(super) fn open_for_create(planned: &Value, body: &mut Json) {
     if closes_after_create(planned) {
         lens::put(body, PATH, "Enabled".into());
     }
 }
 
-pub async fn close(cx: &Context<'_>, extension: &impl Extension) -> Fallible {
+pub(super) async fn close(cx: &Context<'_>, extension: &impl Extension) -> Fallible {
     // The configuration may have stopped asking for it since the create.
     if !is_closed(cx.planned) {
         return Ok(());
@@ -46,7 +46,7 @@ pub async fn close(cx: &Context<'_>, extension: &impl Extension) -> Fallible {
     extension.write_object(cx, &Edit::update(cx.resource, &open, &closed, &Default::default())).await
 }
 
-pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     if !service.prior.is_null() || !is_closed(service.planned) {
         return;
     }

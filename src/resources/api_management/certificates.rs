@@ -7,7 +7,7 @@ use crate::value::{Diagnostics, Json, Value};
 const BLOCK: &str = "certificate";
 const CONTENT: &str = "encoded_certificate";
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     let own = [
         // Optional in the schema, so that the configuration generated for an import is valid without it.
         string(CONTENT, "The certificate, in base64. Only a block for an imported certificate can do without it.")
@@ -26,12 +26,12 @@ pub fn field() -> Field {
         .needs(DEDICATED)
 }
 
-pub fn password() -> Field {
+pub(super) fn password() -> Field {
     string("certificate_password", "The certificate's password.").at("certificatePassword").never_returned("thumbprint")
 }
 
 /// What Azure reads out of a certificate that comes from `sources`.
-pub fn details(sources: &'static [&'static str]) -> [Field; 3] {
+pub(super) fn details(sources: &'static [&'static str]) -> [Field; 3] {
     [
         ("expiry", "When the certificate expires."),
         ("subject", "The certificate's subject."),
@@ -43,7 +43,7 @@ pub fn details(sources: &'static [&'static str]) -> [Field; 3] {
 }
 
 /// The details stand for a certificate that Azure has, so they go only with an item that brings none.
-pub fn without_stale_details(mut item: Json) -> Json {
+pub(super) fn without_stale_details(mut item: Json) -> Json {
     if ["encodedCertificate", "keyVaultId"].iter().any(|source| !lens::text(&item, source).is_empty()) {
         ["certificate", "certificateSource", "certificateStatus"]
             .iter()
@@ -52,7 +52,7 @@ pub fn without_stale_details(mut item: Json) -> Json {
     item
 }
 
-pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     let without_content = |side: &Value| side[BLOCK].items().iter().filter(|item| item[CONTENT].is_empty()).count();
     if without_content(service.planned) > without_content(service.prior) {
         diagnostics.error(BLOCK, format!("has a block without `{CONTENT}`. Give it the certificate, in base64."));

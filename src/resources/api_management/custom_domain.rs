@@ -8,7 +8,7 @@ use crate::value::{Diagnostics, Json, Path, Value};
 
 const GATEWAY: &str = "gateway";
 
-pub fn resource() -> Resource {
+pub(crate) fn resource() -> Resource {
     let slice = Slice {
         host: super::resource(),
         host_argument: "api_management_id",

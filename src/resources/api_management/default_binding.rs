@@ -6,11 +6,11 @@ use super::hostnames::{SOURCES, gateways};
 use crate::schema::{Change, Field, Omitted, bool, lens};
 use crate::value::{Diagnostics, Json, Value};
 
-pub const NAME: &str = "default_ssl_binding";
+pub(super) const NAME: &str = "default_ssl_binding";
 const MEMBER: &str = "defaultSslBinding";
 
 /// Adds the argument to a list of gateway names.
-pub fn add_to(hostnames: Field) -> Field {
+pub(super) fn add_to(hostnames: Field) -> Field {
     let description = "Whether its certificate goes to clients that name no host. Names on one certificate share it.";
     hostnames.with_nested(|nested| {
         nested.fields.push(bool(NAME, description).at(MEMBER).when_omitted(Omitted::Assigned));
@@ -76,7 +76,7 @@ fn without_shared(prior: &Value, read: &Value) -> Value {
 
 /// When a name becomes the default, those with another certificate stop being it, the built-in one among them.
 /// Otherwise they all go back as they came.
-pub fn hand_over(live: &[Json], hostnames: &mut [Json]) {
+pub(super) fn hand_over(live: &[Json], hostnames: &mut [Json]) {
     let is_default = |hostname: &Json| *lens::get(hostname, MEMBER) == true;
     let agree = |a: &Json, b: &Json, path: &str| {
         !lens::text(a, path).is_empty() && lens::text(a, path).eq_ignore_ascii_case(lens::text(b, path))
@@ -94,7 +94,7 @@ pub fn hand_over(live: &[Json], hostnames: &mut [Json]) {
 }
 
 /// Refuses two default certificates. Only a plan can tell, since an imported name does not say what its certificate is.
-pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
     let (path, planned) = gateways(change.planned);
     let mut defaults = planned.items().iter().enumerate().filter(|(_, hostname)| hostname[NAME].is_true());
     let Some((_, first)) = defaults.next() else { return };

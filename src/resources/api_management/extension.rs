@@ -12,7 +12,7 @@ const ERROR_RULES: &[Rule] = &[Rule::new("ServiceAlreadyExistsInSoftDeletedState
      Grant `Microsoft.ApiManagement/locations/deletedservices/read` on the subscription, or check `location`.",
 )];
 
-pub struct ApiManagement {
+pub(crate) struct ApiManagement {
     pub recovers_soft_deleted: bool,
     pub purges_on_destroy: bool,
 }

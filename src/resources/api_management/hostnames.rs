@@ -10,9 +10,9 @@ use crate::value::{Diagnostics, Json, Path, Value};
 const BLOCK: &str = "hostname_configuration";
 const ARRAY: &str = "hostnameConfigurations";
 const VAULT: &str = "key_vault_certificate_id";
-pub const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
+pub(super) const SOURCES: &[&str] = &["certificate", VAULT, "key_vault_id"];
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     let [proxy, developer_portal, classic @ ..] = lists("proxy");
     let lists = [&[proxy, developer_portal.needs(DEDICATED)][..], &classic.map(|list| list.needs(CLASSIC))].concat();
     block(BLOCK, "Custom host names. The built-in one always stays, and need not be declared.", lists)
@@ -22,7 +22,7 @@ pub fn field() -> Field {
 }
 
 /// The five lists, which lie in the service's `properties`. `gateway` is the name of the gateway's.
-pub fn lists(gateway: &'static str) -> [Field; 5] {
+pub(super) fn lists(gateway: &'static str) -> [Field; 5] {
     [
         default_binding::add_to(hostnames(gateway, "Proxy", "gateway")),
         hostnames("developer_portal", "DeveloperPortal", "developer portal"),
@@ -33,7 +33,7 @@ pub fn lists(gateway: &'static str) -> [Field; 5] {
 }
 
 /// The gateway's host names, in the service's own block or in a custom domain.
-pub fn gateways(resource: &Value) -> (Path, &Value) {
+pub(super) fn gateways(resource: &Value) -> (Path, &Value) {
     match resource.get(BLOCK)[0].get("proxy") {
         Value::Null => ("gateway".into(), resource.get("gateway")),
         proxies => (Path::from(BLOCK).index(0).attribute("proxy"), proxies),
@@ -41,7 +41,7 @@ pub fn gateways(resource: &Value) -> (Path, &Value) {
 }
 
 /// The host names as the data source has them.
-pub fn computed() -> Field {
+pub(super) fn computed() -> Field {
     let members = ["host_name", VAULT, "key_vault_id", "negotiate_client_certificate", default_binding::NAME];
     let narrow = |list: &mut Field| {
         *list = list.clone().with_nested(|hostname| hostname.fields.retain(|member| members.contains(&member.name)));
@@ -105,12 +105,12 @@ fn is_built_in(hostname: &Value) -> bool {
     hostname["certificate_source"].text().eq_ignore_ascii_case("BuiltIn")
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     validate_lists(&config[BLOCK][0], &Path::from(BLOCK).index(0), "proxy", diagnostics);
 }
 
 /// Checks an object that has the [`lists`], and that lies at `path`.
-pub fn validate_lists(lists: &Value, path: &Path, gateway: &'static str, diagnostics: &mut Diagnostics) {
+pub(super) fn validate_lists(lists: &Value, path: &Path, gateway: &'static str, diagnostics: &mut Diagnostics) {
     for list in [gateway, "developer_portal", "management", "portal", "scm"] {
         for (position, hostname) in lists[list].items().iter().enumerate() {
             if hostname["certificate"].is_set() && (hostname[VAULT].is_set() || hostname["key_vault_id"].is_set()) {

@@ -2,7 +2,7 @@
 
 mod access;
 mod certificates;
-pub mod custom_domain;
+pub(super) mod custom_domain;
 mod default_binding;
 mod extension;
 mod hostnames;
@@ -16,7 +16,7 @@ mod tier;
 
 use std::time::Duration;
 
-pub use extension::ApiManagement;
+pub(super) use extension::ApiManagement;
 
 use super::common::{self, also_optional, computed_tags};
 use super::identity;
@@ -50,7 +50,7 @@ const READ_ONLY: &[&str] = &[
     "properties/hostnameConfigurations/*/certificateStatus",
 ];
 
-pub fn resource() -> Resource {
+pub(super) fn resource() -> Resource {
     // Unlike a PUT, a PATCH needs no rights on a subnet that does not change.
     let update = Update::Patch(Patch { together: network::SENT_TOGETHER });
     let kind = ResourceType { namespace: "Microsoft.ApiManagement", levels: &["service"] };
@@ -80,7 +80,7 @@ pub fn resource() -> Resource {
     }
 }
 
-pub fn data_source() -> DataSource {
+pub(super) fn data_source() -> DataSource {
     let settings =
         ["location", "sku_name", "publisher_name", "publisher_email", "notification_sender_email", "tenant_access"];
     let addresses = ["public_ip_address_id", "public_ip_addresses", "private_ip_addresses"];

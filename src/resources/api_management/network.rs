@@ -14,7 +14,7 @@ const NETWORK: &str = "virtual_network_configuration";
 const PUBLIC_IP: &str = "public_ip_address_id";
 const LOCATIONS: &str = "additional_location";
 
-pub const SENT_TOGETHER: &[&str] =
+pub(super) const SENT_TOGETHER: &[&str] =
     &["properties/virtualNetworkType", "properties/virtualNetworkConfiguration", "properties/publicIpAddressId"];
 
 const SEVERAL_REGIONS: Requirement = Requirement {
@@ -26,7 +26,7 @@ const OWN_ADDRESS: Requirement = Requirement {
     holds: |service| tier::is_in(service, &[Tier::Developer, Tier::Premium]),
 };
 
-pub fn fields() -> Vec<Field> {
+pub(super) fn fields() -> Vec<Field> {
     let description = "How the service joins a virtual network. A change is made in place, except to or from \
                        `Internal` on PremiumV2.";
     let mode = string(MODE, description)
@@ -102,7 +102,7 @@ fn locations() -> Field {
 }
 
 /// The additional locations as the data source has them.
-pub fn computed_locations() -> Field {
+pub(super) fn computed_locations() -> Field {
     let members = [
         "location",
         "capacity",
@@ -128,7 +128,7 @@ fn changes_injection(service: &Change, _: &Change) -> bool {
         && is_internal(service.prior) != is_internal(service.planned)
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let mode = if config[MODE].is_empty() { "None" } else { config[MODE].text() };
     let (tiers, names): (&[Tier], _) = match mode.to_lowercase().as_str() {
         "internal" => (&[Tier::Developer, Tier::Premium, Tier::PremiumV2], "Developer, Premium or PremiumV2"),
@@ -171,7 +171,7 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
 }
 
 /// Warns of what Azure does not allow around a move out of a subnet.
-pub fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     let mut regions = vec![*service];
     for nested in service.fields.iter().filter(|field| field.name == LOCATIONS).filter_map(Field::nested) {
         let pairs = nested.paired(&service.prior[LOCATIONS], &service.planned[LOCATIONS]);

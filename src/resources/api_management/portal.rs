@@ -20,7 +20,7 @@ const TENANT_KEYS: &str = "tenant access keys";
 const PLACEHOLDERS: [(&str, &str); 2] =
     [("url", "https://www.placeholder.com"), ("validationKey", "cGxhY2Vob2xkZXIxCg==")];
 
-pub fn sub_resources() -> Vec<SubResource> {
+pub(super) fn sub_resources() -> Vec<SubResource> {
     let put = Access::Setting(Update::Put { without: &[] });
     let sub_resource = |(name, path, access)| SubResource {
         name,
@@ -40,7 +40,7 @@ pub fn sub_resources() -> Vec<SubResource> {
     sub_resources.map(sub_resource).into()
 }
 
-pub fn fields() -> [Field; 4] {
+pub(super) fn fields() -> [Field; 4] {
     let sign_in = block(
         "sign_in",
         "Signing in to the developer portal.",
@@ -136,7 +136,7 @@ fn tenant_access() -> Field {
         .by_choice(off())
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let delegation = &config["delegation"][0];
     let is_on = delegation["subscriptions_enabled"].is_true() || delegation["user_registration_enabled"].is_true();
     if is_on && delegation["url"].is_empty() {

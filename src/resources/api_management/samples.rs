@@ -23,11 +23,11 @@ const SAMPLES: [Samples; 2] = [
     Samples { collection: "products", cascade: "deleteSubscriptions", usual_names: &["starter", "unlimited"] },
 ];
 
-pub fn steps() -> Vec<String> {
+pub(super) fn steps() -> Vec<String> {
     SAMPLES.map(|samples| samples.collection.to_owned()).into()
 }
 
-pub async fn take_step(cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
+pub(super) async fn take_step(cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
     let (collection, name) = step.split_once('/').unwrap_or((step, ""));
     let Some(samples) = SAMPLES.iter().find(|samples| samples.collection == collection) else { return Ok(Vec::new()) };
     let path = format!("{}/{step}", cx.id.object);

@@ -13,7 +13,7 @@ use crate::value::Json;
 const RESTORE_RETRIES: u32 = 40;
 
 /// Whether a soft-deleted service has the name.
-pub async fn holds_name(cx: &Context<'_>) -> Fallible<bool> {
+pub(super) async fn holds_name(cx: &Context<'_>) -> Fallible<bool> {
     match cx.find(&Request::get(path(cx), CHILD_API_VERSION)).await {
         // Looking takes a right on the whole subscription. Without it, the create says whether the name is free.
         Err(Failure::Azure(error)) if error.has_status(403) => Ok(false),
@@ -22,7 +22,7 @@ pub async fn holds_name(cx: &Context<'_>) -> Fallible<bool> {
     }
 }
 
-pub fn name_is_held(cx: &Context<'_>) -> Failure {
+pub(super) fn name_is_held(cx: &Context<'_>) -> Failure {
     Failure::Message(format!(
         "A soft-deleted {} holds this name: {}\n\nPurge it, choose another name, or have it restored by setting \
          `recover_soft_deleted = true` under `features` in the provider block.",
@@ -31,7 +31,7 @@ pub fn name_is_held(cx: &Context<'_>) -> Failure {
     ))
 }
 
-pub async fn restore(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+pub(super) async fn restore(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     cx.mark_as_restored();
     let put = Request::put(&cx.id.object, API_VERSION, restore_body(&default::create_body(cx, edit)));
     let mut backoff = Backoff::retrying();
@@ -66,7 +66,7 @@ async fn attempt_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion
 }
 
 /// The service is deleted whatever happens here, so a failure is a warning.
-pub async fn purge(cx: &Context<'_>) {
+pub(super) async fn purge(cx: &Context<'_>) {
     if let Err(failure) = cx.bounded(cx.delete(Request::delete(path(cx), CHILD_API_VERSION))).await {
         let detail = format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
         cx.warn(format!("Could not purge the {}", cx.resource.noun), detail);

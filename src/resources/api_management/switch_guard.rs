@@ -12,7 +12,7 @@ use crate::schema::lens;
 use crate::value::Json;
 
 /// Remembers the switches of `before`, if `write` could reset them.
-pub fn watch(cx: &Context<'_>, write: &Write, before: &Json) {
+pub(super) fn watch(cx: &Context<'_>, write: &Write, before: &Json) {
     if matches!(write, Write::Patch(body) if lens::get(body, MAP).is_null()) && !switches(before).is_empty() {
         cx.undo_on_failure(Guard { before: before.clone() });
     }

@@ -6,7 +6,7 @@ use super::tier::{self, DEDICATED};
 use crate::schema::{Field, Lens, Removal, block, bool, lens, map};
 use crate::value::{Diagnostics, Json, Value};
 
-pub const MAP: &str = "properties/customProperties";
+pub(super) const MAP: &str = "properties/customProperties";
 const PREFIX: &str = "Microsoft.WindowsAzure.ApiManagement.Gateway.";
 
 /// Each argument, its name before azurerm 5, and its key after [`PREFIX`].
@@ -36,7 +36,7 @@ const CIPHERS: [(&str, &str); 11] = [
     ("tls_rsa_with_aes256_gcm_sha384_ciphers_enabled", "TLS_RSA_WITH_AES_256_GCM_SHA384"),
 ];
 
-pub fn fields() -> [Field; 3] {
+pub(super) fn fields() -> [Field; 3] {
     let renamed = |(name, former, key): (_, _, &str)| switch(name, key).formerly(former);
     let mut security: Vec<Field> = renamed(FRONTEND_SSL).map(|field| field.needs(DEDICATED)).into();
     security.extend(PROTOCOLS.into_iter().flat_map(renamed));
@@ -106,7 +106,7 @@ fn cipher_key(cipher: &str) -> String {
 }
 
 /// Refuses a second way to set a switch, which could contradict the first.
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let protocols = PROTOCOLS.into_iter().chain([HTTP2, FRONTEND_SSL]).map(|(name, _, key)| (name, key.to_owned()));
     for (name, key) in protocols.chain(CIPHERS.map(|(name, cipher)| (name, cipher_key(cipher)))) {
         let key = format!("{PREFIX}{key}");

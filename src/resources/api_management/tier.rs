@@ -9,7 +9,7 @@ use crate::schema::{Change, Field, Lens, Requirement, check, lens, string};
 use crate::value::{Json, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tier {
+pub(super) enum Tier {
     Consumption,
     Developer,
     Basic,
@@ -39,19 +39,20 @@ const TIERS: [(Tier, &str, RangeInclusive<i64>); 8] = [
     (PremiumV2, "PremiumV2", 1..=30),
 ];
 
-pub const CONSUMPTION: Requirement =
+pub(super) const CONSUMPTION: Requirement =
     Requirement { needs: "the Consumption tier", holds: |service| is_in(service, &[Consumption]) };
-pub const DEDICATED: Requirement =
+pub(super) const DEDICATED: Requirement =
     Requirement { needs: "a tier other than Consumption", holds: |service| Some(!is_in(service, &[Consumption])?) };
-pub const CLASSIC: Requirement = Requirement {
+pub(super) const CLASSIC: Requirement = Requirement {
     needs: "the Developer, Basic, Standard or Premium tier",
     holds: |service| Some(Tier::of(service)?.family() == Family::Classic),
 };
-pub const PREMIUM: Requirement = Requirement { needs: "the Premium tier", holds: |service| is_in(service, &[Premium]) };
+pub(super) const PREMIUM: Requirement =
+    Requirement { needs: "the Premium tier", holds: |service| is_in(service, &[Premium]) };
 
 impl Tier {
     /// The service's tier, unless it is unknown or one that azfix does not model.
-    pub fn of(service: &Value) -> Option<Self> {
+    pub(super) fn of(service: &Value) -> Option<Self> {
         parse(service["sku_name"].as_str()?).map(|(tier, ..)| tier)
     }
 
@@ -64,31 +65,31 @@ impl Tier {
     }
 }
 
-pub fn is_in(service: &Value, tiers: &[Tier]) -> Option<bool> {
+pub(super) fn is_in(service: &Value, tiers: &[Tier]) -> Option<bool> {
     Some(tiers.contains(&Tier::of(service)?))
 }
 
-pub fn is_v2(service: &Value) -> bool {
+pub(super) fn is_v2(service: &Value) -> bool {
     Tier::of(service).is_some_and(|tier| tier.family() == Family::V2)
 }
 
 /// Whether Azure's JSON is that of a service in a classic tier.
-pub fn is_classic_in_azure(service: &Json) -> bool {
+pub(super) fn is_classic_in_azure(service: &Json) -> bool {
     let named = TIERS.into_iter().find(|(_, name, _)| name.eq_ignore_ascii_case(lens::text(service, "sku/name")));
     named.is_some_and(|(tier, ..)| tier.family() == Family::Classic)
 }
 
 /// The service's number of units.
-pub fn capacity(service: &Value) -> Option<i64> {
+pub(super) fn capacity(service: &Value) -> Option<i64> {
     parse(service["sku_name"].as_str()?).map(|(.., units)| units)
 }
 
 /// Whether the tier changes or may change, as opposed to the capacity alone.
-pub fn changes(service: &Change) -> bool {
+pub(super) fn changes(service: &Change) -> bool {
     service.touches(&["sku_name"]) && Tier::of(service.planned).is_none_or(|tier| Some(tier) != Tier::of(service.prior))
 }
 
-pub fn sku_name() -> Field {
+pub(super) fn sku_name() -> Field {
     let listed = TIERS.map(|(_, name, units)| match units.into_inner() {
         (least, most) if least == most => format!("`{name}_{least}`"),
         (least, most) => format!("`{name}_{least}` to `{name}_{most}`"),

@@ -14,7 +14,7 @@ const TWICE: &str = "infrastructure_encryption_enabled";
 const STAYS: &str = "Azure cannot go back to its own keys, so azfix has written nothing, and the namespace goes on \
                      using the key. Keep the key and the namespace's access to it for as long as the namespace exists.";
 
-pub fn event_hubs() -> Resource {
+pub(crate) fn event_hubs() -> Resource {
     let fields = vec![
         key_ids(set(KEYS, "The keys.")).required().at(all_keys()).protects(),
         string(IDENTITY, "The namespace's identity that reads the keys. If omitted, its system-assigned one.")
@@ -30,7 +30,7 @@ pub fn event_hubs() -> Resource {
     resource
 }
 
-pub fn service_bus() -> Resource {
+pub(crate) fn service_bus() -> Resource {
     let key = string("key_vault_key_id", "The key, which the namespace's system-assigned identity reads.");
     let fields = vec![key_ids(key).required().at(of_first_key(key_id())).protects()];
     Resource {

@@ -5,14 +5,14 @@ use serde_json::json;
 use crate::schema::{Equivalence, Field, Lens, check, lens};
 use crate::value::Json;
 
-pub const VAULT_KEYS: &str = "keyVaultProperties";
+pub(super) const VAULT_KEYS: &str = "keyVaultProperties";
 /// Where a key names the identity that reads it. Without one, that is the system-assigned identity.
-pub const READER: &str = "identity/userAssignedIdentity";
+pub(super) const READER: &str = "identity/userAssignedIdentity";
 
 const KEY_MEMBERS: [&str; 3] = ["keyVaultUri", "keyName", "keyVersion"];
 
 /// From a namespace to its `encryption`, which counts only while it has a key.
-pub fn lens() -> Lens {
+pub(super) fn lens() -> Lens {
     Lens::from("properties/encryption").convert(
         |encryption| if lens::items(&encryption[VAULT_KEYS]).is_empty() { Json::Null } else { encryption },
         |mut encryption| {
@@ -23,7 +23,7 @@ pub fn lens() -> Lens {
 }
 
 /// Makes the field's value, or each of its items, the URL of a key.
-pub fn key_ids(field: Field) -> Field {
+pub(super) fn key_ids(field: Field) -> Field {
     let expects = "a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`";
     field
         .equivalence(Equivalence::By(|id| id.text().trim_end_matches('/').to_lowercase().into()))
@@ -31,7 +31,7 @@ pub fn key_ids(field: Field) -> Field {
 }
 
 /// Azure takes several keys. Any after the first are someone else's, and are kept.
-pub fn of_first_key(member: Lens) -> Lens {
+pub(super) fn of_first_key(member: Lens) -> Lens {
     let reader = member.clone();
     Lens::new(
         move |encryption| reader.get(&encryption[VAULT_KEYS][0]),
@@ -45,7 +45,7 @@ pub fn of_first_key(member: Lens) -> Lens {
 }
 
 /// Has a key read by this user-assigned identity or, with null, by the system-assigned one.
-pub fn set_reader(key: &mut Json, identity: Json) {
+pub(super) fn set_reader(key: &mut Json, identity: Json) {
     lens::take(key, "identity");
     if !identity.is_null() {
         lens::put(key, READER, identity);
@@ -53,7 +53,7 @@ pub fn set_reader(key: &mut Json, identity: Json) {
 }
 
 /// From a key to its URL.
-pub fn key_id() -> Lens {
+pub(super) fn key_id() -> Lens {
     Lens::new(read_key_id, write_key_id)
 }
 

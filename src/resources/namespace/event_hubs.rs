@@ -27,7 +27,7 @@ const INFLATING: Requirement = Requirement {
     holds: |namespace| namespace["auto_inflate_enabled"].or(&Value::Bool(false)).as_bool(),
 };
 
-pub fn resource() -> Resource {
+pub(crate) fn resource() -> Resource {
     // A PUT would have to repeat `encryption`, which belongs to another resource.
     let update = Update::Patch(Patch { together: &[AUTO_INFLATE, MAXIMUM_UNITS] });
     let mut resource = Resource {
@@ -41,7 +41,7 @@ pub fn resource() -> Resource {
     resource
 }
 
-pub fn data_source() -> DataSource {
+pub(crate) fn data_source() -> DataSource {
     let settings =
         ["location", "sku", "capacity", "auto_inflate_enabled", "maximum_throughput_units", "dedicated_cluster_id"];
     let kafka = bool("kafka_enabled", "Whether it speaks the Kafka protocol.").at("properties/kafkaEnabled").computed();

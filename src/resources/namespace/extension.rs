@@ -12,7 +12,7 @@ use crate::value::Json;
 
 const IMMUTABLE: &str = "MergeNamespaceFailedWithImmutablePropertyUpdate";
 
-pub struct EventHubs;
+pub(crate) struct EventHubs;
 
 #[async_trait::async_trait]
 impl Extension for EventHubs {

@@ -4,16 +4,16 @@ use crate::resources::common::SUBNET;
 use crate::schema::{Change, Equivalence, Field, Omitted, Removal, block, blocks, bool, check, lens, string};
 use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
-pub const SUB_RESOURCE: &str = "network rule set";
-pub const EVENT_HUBS_NAME: &str = "network_rulesets";
-pub const SERVICE_BUS_NAME: &str = "network_rule_set";
+pub(super) const SUB_RESOURCE: &str = "network rule set";
+pub(super) const EVENT_HUBS_NAME: &str = "network_rulesets";
+pub(super) const SERVICE_BUS_NAME: &str = "network_rule_set";
 
 const ACCESS: &str = "public_network_access_enabled";
 const ACTION: &str = "default_action";
 static OPEN: Value = Value::Bool(true);
 
 /// The namespace's own argument.
-pub fn public_access() -> Field {
+pub(super) fn public_access() -> Field {
     bool(
         ACCESS,
         "Whether the namespace can be reached from the internet. If omitted, what the rule set says, or else `true`.",
@@ -24,21 +24,21 @@ pub fn public_access() -> Field {
     .when_omitted(Omitted::Rule(|config, _| effective_access(config).clone()))
 }
 
-pub fn default_action() -> Field {
+pub(super) fn default_action() -> Field {
     string(ACTION, "What happens to traffic that no rule allows. `Deny` needs a rule, unless public access is off.")
         .at("defaultAction")
         .one_of(&["Allow", "Deny"])
         .weaker_if(|_, stored| stored.text() == "Allow")
 }
 
-pub fn trusted_services(name: &'static str) -> Field {
+pub(super) fn trusted_services(name: &'static str) -> Field {
     bool(name, "Whether trusted Microsoft services pass the firewall.")
         .at("trustedServiceAccessEnabled")
         .secure_when(false)
 }
 
 /// An address or a range. One address means the same with and without `/32`.
-pub fn address_range(field: Field) -> Field {
+pub(super) fn address_range(field: Field) -> Field {
     let canonical = |range: &Value| range.text().trim_end_matches("/32").to_lowercase().into();
     let is_range = |range: &str| {
         let (address, length) = range.split_once('/').unwrap_or((range, "0"));
@@ -52,7 +52,7 @@ pub fn address_range(field: Field) -> Field {
         .check(check::string("an IP address or a range such as `203.0.113.0/24`", is_range))
 }
 
-pub fn subnet_rules(name: &'static str, ignore_missing: &'static str) -> Field {
+pub(super) fn subnet_rules(name: &'static str, ignore_missing: &'static str) -> Field {
     let members = [
         string("subnet_id", "The subnet.").required().at("subnet/id").id_of(SUBNET),
         bool(ignore_missing, "Whether the subnet may lack the service endpoint.")
@@ -62,7 +62,7 @@ pub fn subnet_rules(name: &'static str, ignore_missing: &'static str) -> Field {
 }
 
 /// The rule set, with `members` and its copy of the public access.
-pub fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
+pub(super) fn rule_set(name: &'static str, members: [Field; 4]) -> Field {
     let access = bool(ACCESS, "The same setting as the namespace's own argument, which it follows if omitted.")
         .default(true)
         .at(lens::enabled("publicNetworkAccess"))
@@ -102,7 +102,7 @@ fn effective_access(config: &Value) -> &Value {
     config[ACCESS].or(&rule_set_of(config).1[ACCESS]).or(&OPEN)
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let (name, rules) = rule_set_of(config);
     let path = Path::from(name).index(0);
     if let (Some(own), Some(repeated)) = (config[ACCESS].as_bool(), rules[ACCESS].as_bool())
@@ -122,7 +122,7 @@ fn has_idle_deny(namespace: &Value) -> bool {
 }
 
 /// Older namespaces do hold `Deny` without a rule, and what Azure holds is not refused.
-pub fn check_plan(namespace: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(namespace: &Change, diagnostics: &mut Diagnostics) {
     if !has_idle_deny(namespace.planned) {
         return;
     }

@@ -1,13 +1,13 @@
 //! What Event Hubs and Service Bus namespaces share.
 
-pub mod customer_managed_key;
+pub(super) mod customer_managed_key;
 mod encryption;
-pub mod event_hubs;
+pub(super) mod event_hubs;
 mod extension;
 mod firewall;
-pub mod service_bus;
+pub(super) mod service_bus;
 
-pub use extension::EventHubs;
+pub(super) use extension::EventHubs;
 
 use super::{common, identity};
 use crate::id::ResourceType;

@@ -17,7 +17,7 @@ const KEY_BLOCK: &str = "customer_managed_key";
 const PREMIUM: Requirement =
     Requirement { needs: "the Premium tier", holds: |namespace| is_tier(namespace, "Premium") };
 
-pub fn resource() -> Resource {
+pub(crate) fn resource() -> Resource {
     // This PATCH cannot carry most settings. The PUT echoes `zoneRedundant`, which Azure refuses to see changed.
     let mut resource = Resource {
         name: "servicebus_namespace",
@@ -30,7 +30,7 @@ pub fn resource() -> Resource {
     resource
 }
 
-pub fn data_source() -> DataSource {
+pub(crate) fn data_source() -> DataSource {
     let shared =
         [&["location", "sku", "capacity", "premium_messaging_partitions", "endpoint"][..], &KEY_NAMES].concat();
     DataSource::of(resource(), "An existing Service Bus namespace.", &shared, [computed_tags()])

@@ -7,7 +7,7 @@ use crate::value::{Json, Value};
 const BLOCK: &str = "ip_configuration";
 const ADDRESS: &str = "private_ip_address";
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     let members = [
         string("name", "The configuration's name.").required().at("name").ignore_case().check(link_name()),
         string(ADDRESS, "The address.")
@@ -61,7 +61,7 @@ fn known_addresses(endpoint: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// Whether an address that was pinned no longer is, so that Azure is free to give another.
-pub fn are_released(_: &Change, endpoint: &Change) -> bool {
+pub(super) fn are_released(_: &Change, endpoint: &Change) -> bool {
     let is_kept = |had: &Value| endpoint.planned[BLOCK].items().iter().any(|wanted| wanted[ADDRESS] == had[ADDRESS]);
     !endpoint.prior[BLOCK].items().iter().all(is_kept)
 }

@@ -13,7 +13,7 @@ const GROUP: ResourceType = network(&["applicationSecurityGroups"]);
 const GROUPS: &str = "properties/applicationSecurityGroups";
 const ARGUMENT: &str = "application_security_group_id";
 
-pub fn resource() -> Resource {
+pub(crate) fn resource() -> Resource {
     let slice = Slice {
         host: super::resource(),
         host_argument: "private_endpoint_id",

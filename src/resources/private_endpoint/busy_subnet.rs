@@ -34,10 +34,10 @@ struct Subnet {
 
 /// The subnets that have been busy, by their IDs in lower case.
 #[derive(Default)]
-pub struct BusySubnets(Mutex<HashMap<String, Subnet>>);
+pub(super) struct BusySubnets(Mutex<HashMap<String, Subnet>>);
 
 impl BusySubnets {
-    pub fn note_error(&self, id: &str, error: &arm::Error) {
+    pub(super) fn note_error(&self, id: &str, error: &arm::Error) {
         if error.class() == Class::NetworkBusy {
             let objection =
                 if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
@@ -47,7 +47,7 @@ impl BusySubnets {
         }
     }
 
-    pub async fn admit(&self, cx: &Context<'_>, id: &str) -> Fallible<Admission> {
+    pub(super) async fn admit(&self, cx: &Context<'_>, id: &str) -> Fallible<Admission> {
         if !lock(&self.0).contains_key(&id.to_lowercase()) {
             return Ok(Admission::default());
         }

@@ -18,7 +18,7 @@ const IS_MANUAL: &str = "isManual";
 const LISTS: [(&str, bool); 2] =
     [("properties/privateLinkServiceConnections", false), ("properties/manualPrivateLinkServiceConnections", true)];
 
-pub fn field() -> Field {
+pub(super) fn field() -> Field {
     let message = Lens::new(
         |connection| {
             if connection[IS_MANUAL] == true { connection["properties"]["requestMessage"].clone() } else { Json::Null }
@@ -68,7 +68,7 @@ pub fn field() -> Field {
 }
 
 /// The connection as the data source has it.
-pub fn computed() -> Field {
+pub(super) fn computed() -> Field {
     let response = string("request_response", "What the target's owner answered.")
         .at("properties/privateLinkServiceConnectionState/description");
     field()
@@ -104,16 +104,16 @@ fn target_lens(is_id: bool) -> Lens {
 }
 
 /// The ID or the alias of the endpoint's target.
-pub fn target(endpoint: &Value) -> &str {
+pub(super) fn target(endpoint: &Value) -> &str {
     let connection = &endpoint[BLOCK][0];
     if connection[BY_ID].is_set() { connection[BY_ID].text() } else { connection[BY_ALIAS].text() }
 }
 
-pub fn is_by_alias(endpoint: &Value) -> bool {
+pub(super) fn is_by_alias(endpoint: &Value) -> bool {
     endpoint.get(BLOCK)[0].get(BY_ALIAS).is_set()
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0);
     for connection in config[BLOCK].items() {
         let (id, alias) = (&connection[BY_ID], &connection[BY_ALIAS]);
@@ -150,7 +150,7 @@ fn validate_subresources(connection: &Value, path: Path, diagnostics: &mut Diagn
 }
 
 /// Warns of a connection that carries no traffic and will not recover by itself.
-pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
     let status = change.prior[BLOCK][0]["status"].text();
     let (cause, first) = match status.to_lowercase().as_str() {
         "rejected" => ("The target's owner has rejected it", "Ask them to accept a new request"),

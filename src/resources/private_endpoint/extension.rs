@@ -49,7 +49,7 @@ const ERROR_RULES: &[Rule] = &[
 ];
 
 #[derive(Default)]
-pub struct PrivateEndpoint {
+pub(crate) struct PrivateEndpoint {
     busy_subnets: BusySubnets,
 }
 

@@ -10,7 +10,7 @@ use crate::id;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Waits until the interface of a deleted endpoint is gone. If it cannot be read, there is nothing to wait for.
-pub async fn await_removal(cx: &Context<'_>) {
+pub(super) async fn await_removal(cx: &Context<'_>) {
     let interface = cx.prior["network_interface"][0]["id"].text();
     if !id::is_resource_id(interface) {
         return;

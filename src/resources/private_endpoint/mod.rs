@@ -1,7 +1,7 @@
 //! `azfix_private_endpoint` and the data source `azfix_private_endpoint_connection`.
 
 mod addresses;
-pub mod association;
+pub(super) mod association;
 mod busy_subnet;
 mod connection;
 mod extension;
@@ -11,7 +11,7 @@ mod zone_group_writer;
 
 use std::time::Duration;
 
-pub use extension::PrivateEndpoint;
+pub(super) use extension::PrivateEndpoint;
 use serde_json::json;
 
 use super::common::{self, SUBNET, network, short_name};
@@ -37,7 +37,7 @@ const READ_ONLY: &[&str] = &[
     "properties/privateDnsZoneConfigs/*/properties/recordSets",
 ];
 
-pub fn resource() -> Resource {
+pub(super) fn resource() -> Resource {
     let update = Update::Put { without: &[] };
     let sub_resource =
         |name, place, access| SubResource { name, place, access, api_version: API_VERSION, requirement: None };
@@ -61,7 +61,7 @@ pub fn resource() -> Resource {
     }
 }
 
-pub fn data_source() -> DataSource {
+pub(super) fn data_source() -> DataSource {
     let description = "The connection and the address of an existing private endpoint.";
     let source = DataSource::of(resource(), description, &["location", "network_interface"], [connection::computed()]);
     DataSource { name: "private_endpoint_connection", ..source }

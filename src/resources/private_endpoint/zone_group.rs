@@ -8,16 +8,16 @@ use crate::resources::common::{network, whole};
 use crate::schema::{Change, ChangedBy, Field, Lens, Removal, Strays, blocks, bool, lens, list, number, string};
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
-pub const SUB_RESOURCE: &str = "DNS zone group";
-pub const COLLECTION: &str = "privateDnsZoneGroups";
-pub const WAIT: &str = "wait_for_private_dns_zone_group";
+pub(super) const SUB_RESOURCE: &str = "DNS zone group";
+pub(super) const COLLECTION: &str = "privateDnsZoneGroups";
+pub(super) const WAIT: &str = "wait_for_private_dns_zone_group";
 
-pub const BLOCK: &str = "private_dns_zone_group";
+pub(super) const BLOCK: &str = "private_dns_zone_group";
 const ZONES: &str = "private_dns_zone_ids";
 const CONFIGS: &str = "properties/privateDnsZoneConfigs";
 const ZONE_ID: &str = "properties/privateDnsZoneId";
 
-pub fn fields() -> [Field; 3] {
+pub(super) fn fields() -> [Field; 3] {
     let group = [
         string("name", "The group's name. Azure renames a group by deleting it and making another.")
             .required()
@@ -94,11 +94,11 @@ fn set_zones(group: &mut Json, zones: Json) {
     lens::put(group, CONFIGS, lens::items(&zones).iter().filter_map(Json::as_str).map(config_for).collect());
 }
 
-pub fn changes_records(here: &Change, endpoint: &Change) -> bool {
+pub(super) fn changes_records(here: &Change, endpoint: &Change) -> bool {
     endpoint.touches(&[BLOCK]) || addresses::are_released(here, endpoint)
 }
 
-pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
+pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let path = Path::from(BLOCK).index(0).attribute(ZONES);
     let zones = config[BLOCK][0][ZONES].items();
     if config[BLOCK][0][ZONES] == Value::List(Vec::new()) {
@@ -125,7 +125,7 @@ pub fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     }
 }
 
-pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
+pub(super) fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
     let Some(wanted) = change.planned[BLOCK][0]["name"].as_str() else { return };
     let is_other = |name: &&str| !name.eq_ignore_ascii_case(wanted);
     if let Some(had) = change.prior[BLOCK][0]["name"].as_str() {
@@ -142,7 +142,7 @@ pub fn check_plan(change: &Change, diagnostics: &mut Diagnostics) {
 }
 
 /// Why the block cannot be applied beside someone else's group. It continues the block's name.
-pub fn occupied(occupant: &str) -> String {
+pub(super) fn occupied(occupant: &str) -> String {
     format!(
         "cannot be applied: the {SUB_RESOURCE} {occupant:?} is already there, perhaps from Azure Policy, and Azure \
          allows only one. azfix leaves alone what it did not create. Remove the block, declare {occupant:?} exactly as \

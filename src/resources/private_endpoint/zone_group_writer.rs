@@ -13,7 +13,7 @@ use crate::schema::{Field, lens};
 use crate::value::{Json, Value};
 
 /// Adds, changes, renames or removes the group. The endpoint itself is not written.
-pub async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     let Some(&block) = edit.changed(Some(SUB_RESOURCE)).first() else { return Ok(()) };
     let [old, new] = [&edit.prior, &edit.planned].map(|endpoint| endpoint[BLOCK][0]["name"].as_str());
     let Some(new) = new else {
@@ -98,7 +98,7 @@ fn accept_if_identical(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, other: 
 }
 
 /// Our group goes before the endpoint, since Azure is not known to remove the DNS records otherwise.
-pub async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
+pub(super) async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
     if let Some(name) = cx.prior[BLOCK][0]["name"].as_str() {
         // With the locks held from here, no queue comes between the two deletes.
         cx.lock().await;
@@ -119,7 +119,7 @@ pub async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
 }
 
 /// Waits for the group that someone else attaches.
-pub async fn await_attachment(cx: &Context<'_>) -> Fallible {
+pub(super) async fn await_attachment(cx: &Context<'_>) -> Fallible {
     cx.unlock();
     let mut backoff = Backoff::polling();
     while !list(cx).await?.iter().any(|group| ProvisioningState::of(group) == ProvisioningState::Settled) {

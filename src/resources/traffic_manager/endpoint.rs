@@ -8,7 +8,7 @@ use crate::resources::common::{self, network, region};
 use crate::schema::{Address, Field, Lens, Omitted, Resource, Update, blocks, bool, check, lens, list, number, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
-pub fn azure() -> Resource {
+pub(crate) fn azure() -> Resource {
     let target = target_resource("The Azure resource to send traffic to, such as a public IP address.").any_id();
     // Azure works both out from the target, so echoing them would contradict a new one.
     let derived = &["properties/target", "properties/endpointLocation"];
@@ -19,7 +19,7 @@ pub fn azure() -> Resource {
     }
 }
 
-pub fn external() -> Resource {
+pub(crate) fn external() -> Resource {
     let target = string("target", "The DNS name or IP address to send traffic to.")
         .required()
         .at("properties/target")
@@ -36,7 +36,7 @@ pub fn external() -> Resource {
     }
 }
 
-pub fn nested() -> Resource {
+pub(crate) fn nested() -> Resource {
     let minimum = |name, of: &str, path: &str| {
         number(name, format!("How many {of} of the child profile must be healthy.")).at(path).check(check::at_least(1))
     };

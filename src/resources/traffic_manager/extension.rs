@@ -17,7 +17,7 @@ const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which
 /// Another process has written the profile's document at the same time.
 const ERROR_RULES: &[Rule] = &[Rule::new("Conflict", Class::Busy).saying("conflicting changes")];
 
-pub struct Profile {
+pub(crate) struct Profile {
     pub allows_put: bool,
 }
 
@@ -46,12 +46,12 @@ impl Extension for Profile {
 }
 
 /// One of these serves all three kinds of endpoint, which share a profile's priorities.
-pub struct Endpoint {
+pub(crate) struct Endpoint {
     priorities: Priorities,
 }
 
 impl Endpoint {
-    pub fn new(allows_exchange: bool) -> Self {
+    pub(crate) fn new(allows_exchange: bool) -> Self {
         Self { priorities: Priorities::new(allows_exchange) }
     }
 }

@@ -4,7 +4,7 @@ use super::API_VERSION;
 use crate::schema::{DataSource, Lookup, check, lens, string};
 use crate::value::Json;
 
-pub fn data_source() -> DataSource {
+pub(crate) fn data_source() -> DataSource {
     let lookup = Lookup::Search {
         path: "/providers/Microsoft.Network/trafficManagerGeographicHierarchies/default",
         api_version: API_VERSION,

@@ -1,12 +1,12 @@
 //! Traffic Manager. Endpoints live inside the profile's document, so all writers to one profile share a lock.
 
-pub mod endpoint;
+pub(super) mod endpoint;
 mod extension;
-pub mod geography;
+pub(super) mod geography;
 mod priorities;
-pub mod profile;
+pub(super) mod profile;
 
-pub use extension::{Endpoint, Profile};
+pub(super) use extension::{Endpoint, Profile};
 
 use super::common::network;
 use crate::id::ResourceType;

@@ -10,7 +10,7 @@ use crate::schema::{
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
-pub fn resource() -> Resource {
+pub(crate) fn resource() -> Resource {
     // A PUT replaces the list of endpoints. A PATCH cannot even carry it.
     let update = Update::Patch(Patch::default());
     let tag_names = check::string("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
@@ -34,7 +34,7 @@ pub fn resource() -> Resource {
     }
 }
 
-pub fn data_source() -> DataSource {
+pub(crate) fn data_source() -> DataSource {
     let shared = ["fqdn", "profile_status", "traffic_routing_method", "dns_config", "monitor_config"];
     DataSource::of(
         resource(),

@@ -16,20 +16,20 @@ use tokio_rustls::client::TlsStream;
 use super::{Pinned, Verdict};
 
 /// A throwaway client certificate, the only one that the plugin will serve.
-pub struct ClientIdentity(CertifiedKey<KeyPair>);
+pub(crate) struct ClientIdentity(CertifiedKey<KeyPair>);
 
 impl ClientIdentity {
-    pub fn new() -> Result<Self, rcgen::Error> {
+    pub(crate) fn new() -> Result<Self, rcgen::Error> {
         rcgen::generate_simple_self_signed(["localhost".to_owned()]).map(Self)
     }
 
     /// The certificate as `PLUGIN_CLIENT_CERT` carries it.
-    pub fn pem(&self) -> String {
+    pub(crate) fn pem(&self) -> String {
         self.0.cert.pem()
     }
 
     /// Trusts only `announced`, the certificate in the plugin's handshake line.
-    pub async fn connect(
+    pub(crate) async fn connect(
         self,
         stream: UnixStream,
         announced: CertificateDer<'static>,

@@ -23,18 +23,18 @@ use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
 #[cfg(unix)]
-pub use self::client::ClientIdentity;
+pub(crate) use self::client::ClientIdentity;
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(30);
 
 /// A throwaway server certificate, and the one client that it serves.
-pub struct Identity {
+pub(crate) struct Identity {
     acceptor: TlsAcceptor,
     certificate: CertificateDer<'static>,
 }
 
 impl Identity {
-    pub fn trusting(client_pem: &str) -> Result<Self, Box<dyn Error>> {
+    pub(crate) fn trusting(client_pem: &str) -> Result<Self, Box<dyn Error>> {
         let pinned = CertificateDer::from_pem_slice(client_pem.as_bytes())
             .map_err(|error| format!("PLUGIN_CLIENT_CERT holds no certificate: {error}"))?;
         let own = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
@@ -55,12 +55,12 @@ impl Identity {
     }
 
     /// The certificate as the handshake line carries it. Padding would fail the start.
-    pub fn announcement(&self) -> String {
+    pub(crate) fn announcement(&self) -> String {
         STANDARD_NO_PAD.encode(&self.certificate)
     }
 
     /// The connections whose handshake succeeds. One that fails or stalls holds up no other.
-    pub fn accept_all(
+    pub(crate) fn accept_all(
         self,
         connections: impl Stream<Item = TcpStream>,
     ) -> impl Stream<Item = Result<TlsStream<TcpStream>, Infallible>> {

@@ -24,14 +24,14 @@ use crate::schema::{Change, Resource};
 use crate::sync::lock;
 use crate::value::Diagnostics;
 
-pub const ARGUMENT: &str = "priority";
-pub const PATH: &str = "properties/priority";
-pub const RANGE: RangeInclusive<i64> = 1..=1000;
+pub(super) const ARGUMENT: &str = "priority";
+pub(super) const PATH: &str = "properties/priority";
+pub(super) const RANGE: RangeInclusive<i64> = 1..=1000;
 
 /// How long a holder gets to move.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-pub struct Priorities {
+pub(super) struct Priorities {
     allows_exchange: bool,
     claims: Claims,
     ranking: Ranking,
@@ -42,22 +42,22 @@ pub struct Priorities {
 }
 
 impl Priorities {
-    pub fn new(allows_exchange: bool) -> Self {
+    pub(super) fn new(allows_exchange: bool) -> Self {
         let (claims, ranking, wanted) = Default::default();
         Self { allows_exchange, claims, ranking, wanted, freed: Notify::new() }
     }
 
-    pub fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
+    pub(super) fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
         self.claims.check(resource, change, diagnostics);
     }
 
-    pub fn note_deletion(&self, cx: &Context<'_>) {
+    pub(super) fn note_deletion(&self, cx: &Context<'_>) {
         self.ranking.note(&key(cx), None);
         self.freed.notify_waiters();
     }
 
     /// Makes a write of the endpoint, once the priority that it is to get is free.
-    pub async fn write<F>(&self, cx: &Context<'_>, edit: &Edit<'_>, write: impl Fn() -> F) -> Fallible
+    pub(super) async fn write<F>(&self, cx: &Context<'_>, edit: &Edit<'_>, write: impl Fn() -> F) -> Fallible
     where
         F: Future<Output = Fallible>,
     {

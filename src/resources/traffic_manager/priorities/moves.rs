@@ -16,7 +16,7 @@ use crate::value::Json;
 
 /// An endpoint's place in its profile.
 #[derive(Clone)]
-pub struct Rank {
+pub(super) struct Rank {
     /// Its ID in lower case.
     pub key: String,
     pub name: String,
@@ -26,14 +26,14 @@ pub struct Rank {
 }
 
 #[derive(Clone)]
-pub struct Move {
+pub(super) struct Move {
     endpoint: Rank,
     from: i64,
     to: i64,
 }
 
 /// The moves that give each endpoint of `ring` the next one's priority, and the last the first one's.
-pub fn rotation(ring: &[&Rank], all: &[Rank]) -> Fallible<Vec<Move>> {
+pub(super) fn rotation(ring: &[&Rank], all: &[Rank]) -> Fallible<Vec<Move>> {
     // One has to wait at the end of the ranking meanwhile. That is the one that gets traffic last anyway.
     let mut ring = ring.to_vec();
     let least_preferred = (0..ring.len()).max_by_key(|&position| ring[position].priority).unwrap_or(0);
@@ -52,7 +52,7 @@ pub fn rotation(ring: &[&Rank], all: &[Rank]) -> Fallible<Vec<Move>> {
 }
 
 /// The move of `holder` to the nearest free priority, after its own if there is one.
-pub fn step_aside(holder: &Rank, all: &[Rank]) -> Fallible<Vec<Move>> {
+pub(super) fn step_aside(holder: &Rank, all: &[Rank]) -> Fallible<Vec<Move>> {
     let nearest = (holder.priority..=*RANGE.end()).chain((*RANGE.start()..holder.priority).rev());
     Ok(vec![Move { endpoint: holder.clone(), from: holder.priority, to: first_free(nearest, all)? }])
 }
@@ -68,15 +68,15 @@ type Written = (Option<i64>, Instant);
 /// The priorities of a profile's endpoints. What this process has just written counts for more than a read, which may
 /// lag.
 #[derive(Clone, Default)]
-pub struct Ranking(Arc<Mutex<HashMap<String, Written>>>);
+pub(super) struct Ranking(Arc<Mutex<HashMap<String, Written>>>);
 
 impl Ranking {
-    pub fn note(&self, key: &str, priority: Option<i64>) {
+    pub(super) fn note(&self, key: &str, priority: Option<i64>) {
         lock(&self.0).insert(key.to_owned(), (priority, Instant::now()));
     }
 
     /// Without the right to read the profile there are none, and Azure reports any clash itself.
-    pub async fn read(&self, cx: &Context<'_>) -> Fallible<Vec<Rank>> {
+    pub(super) async fn read(&self, cx: &Context<'_>) -> Fallible<Vec<Rank>> {
         let profile = match cx.find(&Request::get(cx.id.object.outermost(), API_VERSION)).await {
             Err(Failure::Azure(error)) if error.has_status(403) => Json::Null,
             found => found?.unwrap_or_default(),
@@ -92,7 +92,7 @@ impl Ranking {
     }
 
     /// Makes the moves in order. They are taken back if the call fails before it completes its undo.
-    pub async fn make(&self, cx: &Context<'_>, moves: Vec<Move>) -> Fallible {
+    pub(super) async fn make(&self, cx: &Context<'_>, moves: Vec<Move>) -> Fallible {
         let begun = Arc::<Mutex<Vec<Move>>>::default();
         cx.undo_on_failure(MoveBack { ranking: self.clone(), begun: begun.clone() });
         cx.keep_locks();
