@@ -23,6 +23,7 @@ use self::proto::plugin::Empty;
 use self::proto::plugin::grpc_controller_server::{GrpcController, GrpcControllerServer};
 use self::proto::tfplugin6::provider_server::ProviderServer;
 
+#[allow(unreachable_pub, reason = "the generator makes every item `pub`")]
 pub(crate) mod proto {
     #[allow(dead_code, reason = "a message that only groups a request and its response is never built")]
     pub(crate) mod tfplugin6 {
