@@ -17,13 +17,15 @@ impl Engine {
         resource: &Resource,
         prior: &Value,
         planned: &Value,
-        private: PrivateState,
+        mut private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Update, [prior, planned])?;
         let mut edit = Edit::update(resource, prior, planned, &private.applied);
         for block in resource.fields.iter().filter(|field| private.unfinished.blocks.contains(field.name)) {
             edit.write_as_at_create(block);
         }
+        // A block that has been let go since leaves nothing to write.
+        private.unfinished.blocks.retain(|name| edit.planned.get(name).is_set());
         cx.begin(prior.clone(), private);
         let result = cx.bounded(update_whole(&cx, edit)).await;
         Ok(recover::conclude(&cx, result).await)

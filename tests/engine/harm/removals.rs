@@ -1,5 +1,7 @@
 //! A block leaves the configuration. It is undone in Azure only if it left under azfix, and then the plan says so.
 
+use std::time::Duration;
+
 use azfix::mapping::stored;
 use azfix::value::Json;
 use serde_json::json;
@@ -73,4 +75,15 @@ fn a_removal_that_deletes_something_warns_at_plan() {
         paused(it.converge());
         assert!(!it.writes().is_empty());
     }
+}
+
+#[test]
+fn a_block_that_a_create_left_unwritten_and_that_was_dropped_under_azurerm_leaves_nothing_to_do() {
+    let mut it = Subject::new(APIM);
+    let held = it.azure.on("PUT", &it.id).times(1).hold_operation();
+    paused(it.apply_for(Duration::from_secs(60))).assert_success();
+    held.release();
+    pass_through_azurerm(&mut it);
+    paused(it.set(&json!({"tenant_access": []})).apply_unrefreshed()).assert_success();
+    paused(it.assert_settled());
 }
