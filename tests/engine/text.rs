@@ -7,6 +7,7 @@ use crate::rig::paused;
 
 const ODD: [&str; 9] =
     ["a b", "a\"b'c", "100%", "a%2Fb%2e%2e", "a#b", "a?api-version=1&b", "a\\..\\b", "größe-名前", "${a}+;"];
+const DROPPED_BY_TRAFFIC_MANAGER: [&str; 3] = ["a b", "a#b", "größe-名前"];
 
 /// Azure allows few of these as names, so most are refused at plan. Here they pass that check by, as an ID in state
 /// or in an import does.
@@ -45,15 +46,20 @@ fn an_odd_name_that_azure_allows_is_created_read_and_deleted() {
 }
 
 #[test]
-fn a_tag_arrives_as_typed_or_is_refused_at_plan() {
+fn a_tag_arrives_as_typed_or_the_plan_says_why_not() {
     for case in KINDS.map(Case::new).iter().filter(|case| case.resource.has_tags()) {
         paused(async {
             let mut core = case.created().await;
             for tags in ODD.into_iter().flat_map(|text| [json!({"note": text}), json!({text: "value"})]) {
                 let (config, before) =
                     (case.config(&case.first_with(json!({"tags": tags}))), case.azure.request_count());
+                let warnings = core.plan(&config, false).1.warnings;
                 let said = core.apply(&config).await;
-                if said.failed() && tags.get("note").is_none() {
+                let is_dropped = DROPPED_BY_TRAFFIC_MANAGER.iter().any(|name| tags.get(name).is_some());
+                if is_dropped && case.resource.name == "traffic_manager_profile" {
+                    assert!(warnings.contains("drops a tag"), "{warnings}");
+                    assert_eq!(case.azure.get(&case.id())["tags"], json!({}));
+                } else if said.failed() && tags.get("note").is_none() {
                     said.assert_error(&["`tags`"]);
                     case.azure.requests_after(before).assert_none();
                 } else {

@@ -35,8 +35,7 @@ pub fn create(azure: &mut Azure, service: &Value, is_new: bool) {
             azure.store(json!({"id": id, "name": id::name(&id), "type": id::type_of(&id), "properties": properties}));
         }
     }
-    // Recorded: only `listSecrets` has the `id`.
-    let keys = json!({"id": "access", "primaryKey": secret(), "secondaryKey": secret()});
+    let keys = json!({"primaryKey": secret(), "secondaryKey": secret()});
     azure.hidden.entry(id::key(&format!("{}/tenant/access", id::of(service)))).or_insert(keys);
 }
 
@@ -74,6 +73,10 @@ fn setting(azure: &mut Azure, request: &Request) -> Answer {
         "POST" if request.is("POST", "listSecrets") => {
             let is_access = key.ends_with("tenant/access");
             let mut secrets = if is_access { setting["properties"].take() } else { json!({"validationKey": null}) };
+            if is_access {
+                // Recorded: only `listSecrets` has the `id`.
+                secrets["id"] = json!("access");
+            }
             overlay(&mut secrets, azure.hidden.get(&key).unwrap_or(&Value::Null));
             Ok(Reply::ok(secrets))
         }
