@@ -88,14 +88,15 @@ fn what_azurerm_accepts_is_only_a_warning_unless_it_would_do_harm() {
     plan.run.assert_warning_on(&address(&inflating), &["maximum_throughput_units"]);
 
     let open = event_hubs("open").and("network_rulesets { default_action = \"Deny\" }");
+    declare(&mut tf, &[&open]).try_plan().assert_error_on(&address(&open), &["leaving the namespace open"]);
+
     // azfix by itself takes an enum in any letter case, which a colleague's azurerm would refuse.
     let lower_case = event_hubs("lower").and("sku = \"standard\"");
     let heavy = external_endpoint("heavy", &web).and("weight = 5000");
-    let run = declare(&mut tf, &[&web, &open, &lower_case, &heavy]).try_validate();
-    run.assert_error_on(&address(&open), &["leaving the namespace open"]);
+    let run = declare(&mut tf, &[&web, &lower_case, &heavy]).try_validate();
     run.assert_error_on(&address(&lower_case), &["expected sku to be one of"]);
     run.assert_error_on(&address(&heavy), &["expected weight to be in the range"]);
-    assert_eq!(run.errors.len(), 3, "{run}");
+    assert_eq!(run.errors.len(), 2, "{run}");
 }
 
 #[test]
