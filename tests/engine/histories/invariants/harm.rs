@@ -1,5 +1,7 @@
 //! Nothing is orphaned, and nothing healthy is destroyed unless the configuration or a permitted error asked for it.
 
+use std::collections::BTreeSet;
+
 use azfix::schema::{Operation, timeouts};
 use azfix::value::Value;
 
@@ -60,9 +62,11 @@ fn was_never_seen(run: &Run, call: &Call) -> bool {
 
 pub fn unasked_deletes(run: &Run) -> Vec<String> {
     let made: Vec<&str> = run.before.made().chain(run.after.made()).collect();
-    let deletes = run.exchanges.iter().filter(|it| it.was_healthy && made.contains(&it.request.path.as_str()));
-    let mut ids: Vec<&str> = deletes.map(|it| it.request.path.as_str()).filter(|id| !is_asked_for(run, id)).collect();
-    ids.dedup();
+    // A repeat finds the object as the first DELETE has left it, which says nothing of its health.
+    let first_delete =
+        |id: &str| run.exchanges.iter().find(|it| it.request.method == "DELETE" && it.request.path == id);
+    let is_unasked = |id: &&str| first_delete(id).is_some_and(|it| it.was_healthy) && !is_asked_for(run, id);
+    let ids: BTreeSet<&str> = made.into_iter().filter(is_unasked).collect();
     ids.into_iter().map(|id| format!("{id} was healthy, and got a DELETE")).collect()
 }
 

@@ -46,9 +46,8 @@ fn is_judged_elsewhere(run: &Run, member: &str) -> bool {
 
 fn is_mandated(run: &Run, call: &Call, member: &str) -> bool {
     let Call { prior, planned, id, .. } = call;
-    // A known limit: the switches can be put back only when the update ends, which may be after the call has.
-    let is_cut_short = call.said.failed() && !call.result.is_at_rest();
-    if is_cut_short && run.world.resets_switches() && member.starts_with("/properties/customProperties/") {
+    // A known limit: a call that fails may end before the switches can be put back. Its error has their values.
+    if call.said.failed() && run.world.resets_switches() && member.starts_with("/properties/customProperties/") {
         return true;
     }
     // What a failed update may have left in Azure is kept out of state, so taking it back shows in no plan.

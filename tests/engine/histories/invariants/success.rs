@@ -6,7 +6,7 @@ use super::{Past, Run, Violation};
 use crate::histories::configuration::{Configuration, DEFAULT_TAGS, Declared};
 use crate::histories::history::{Drift, History};
 use crate::histories::kind::{Argument, at};
-use crate::histories::slices::outlives_destroy;
+use crate::histories::slices::{is_slice, outlives_destroy};
 use crate::histories::terraform::{Call, Plan};
 use crate::histories::truth::{Picture, Truth, holds};
 use crate::histories::world::{POLICY_TAG, World};
@@ -33,7 +33,8 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
         _ => return Vec::new(),
     }
     // After a stop Terraform exits with an error whatever azfix says, and a create may be under way or may not.
-    if *action == Action::Create && has_warned && call.is_stopped {
+    // A slice exists only once its host's operation has ended, which a create that warns has not waited for.
+    if *action == Action::Create && has_warned && (call.is_stopped || is_slice(&call.id)) {
         return Vec::new();
     }
     if !result.exists() {
