@@ -24,6 +24,8 @@ pub struct Details {
     pub faults: Vec<Fault>,
     pub request_id: Option<String>,
     pub retry_after: Option<Duration>,
+    /// Whether what is taken for an operation's failure may have been the failure of its poll.
+    may_be_polls_own: bool,
     /// The `az login` line that answers Azure's claims challenge, if it made one.
     login: Option<String>,
     /// The rules of the resource that met the error.
@@ -83,6 +85,7 @@ impl Error {
             faults,
             request_id: request_id.map(str::to_owned),
             retry_after: response.retry_after(),
+            may_be_polls_own: false,
             login: None,
             rules,
         }))
@@ -97,6 +100,7 @@ impl Error {
             faults,
             request_id: None,
             retry_after: None,
+            may_be_polls_own: false,
             login: None,
             rules: &[],
         }))
@@ -105,6 +109,7 @@ impl Error {
     /// The same error as the end of the operation that `request` began.
     pub(super) fn into_result_of(mut self, request: &Request) -> Self {
         self.0.request = request.to_string();
+        self.0.may_be_polls_own = self.has_status(500);
         self.0.cause = Cause::Operation;
         self
     }
@@ -149,7 +154,7 @@ impl Error {
 
     /// Whether the request was a write that may have happened all the same.
     pub fn leaves_doubt(&self) -> bool {
-        matches!(self.cause, Cause::NoAnswer | Cause::Excessive | Cause::Status(408 | 500..))
+        self.may_be_polls_own || matches!(self.cause, Cause::NoAnswer | Cause::Excessive | Cause::Status(408 | 500..))
     }
 
     pub fn class(&self) -> Class {

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::lag::{LAG, Rereads};
+use super::progress::Progress;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::schema::{Operation, Resource};
@@ -14,9 +15,10 @@ impl Engine {
         &self,
         resource: &Resource,
         prior: &Value,
-        mut private: PrivateState,
+        private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Delete, [prior, &Value::Null])?;
+        cx.begin(prior.clone(), private);
         let deleted = match resource.slice() {
             Some(declared) => cx.bounded(slice::delete(&cx, declared)).await,
             None => cx.bounded(cx.extension.delete(&cx)).await,
@@ -37,12 +39,13 @@ impl Engine {
                     error.detail += &format!("\n\n{advice}");
                 }
                 if slice::may_have_broken_host(&cx, &failure) {
+                    let private = &mut cx.progress().private;
                     (private.unfinished.stage, private.is_ours) = (Stage::Failed, true);
                 }
                 (prior.clone(), Some(error))
             }
         };
-        let mut diagnostics = std::mem::take(&mut cx.progress().warnings);
+        let Progress { private, warnings: mut diagnostics, .. } = std::mem::take(&mut *cx.progress());
         diagnostics.extend(last_word);
         Ok(Outcome { state, private, diagnostics })
     }

@@ -48,7 +48,9 @@ enum Outdated {
     Body(Json),
     /// The object has been deleted.
     AnyBody,
-    /// It has been written anew since it failed, or since one that may have failed was deleted.
+    /// It has been deleted, and made anew. Of the old one's bodies, only a failure can still be told from the new one's.
+    Predecessor,
+    /// It has been written anew since it failed.
     AnyFailure,
 }
 
@@ -57,7 +59,7 @@ impl Outdated {
         match self {
             Self::Body(old) => old == body,
             Self::AnyBody => true,
-            Self::AnyFailure => ProvisioningState::has_failed(body),
+            Self::Predecessor | Self::AnyFailure => ProvisioningState::has_failed(body),
         }
     }
 }
@@ -67,7 +69,7 @@ impl RecentWrites {
     fn note_write(&self, path: &str, before: Option<&Json>) {
         self.edit(path, |entries| {
             for (_, outdated) in entries.iter_mut().filter(|(_, outdated)| *outdated == Outdated::AnyBody) {
-                *outdated = Outdated::AnyFailure;
+                *outdated = Outdated::Predecessor;
             }
             entries.extend(before.map(|body| (Instant::now(), Outdated::Body(body.clone()))));
         });
@@ -87,6 +89,14 @@ impl RecentWrites {
         lock(&self.0).get(&path.to_lowercase()).is_some_and(|entries| entries.iter().any(is_it))
     }
 
+    /// How much longer a replica may show an object that has been deleted at this path.
+    fn lag_of_deletion(&self, path: &str) -> Duration {
+        let by_path = lock(&self.0);
+        let mut entries = by_path.get(&path.to_lowercase()).into_iter().flatten();
+        let deletion = entries.rfind(|(_, outdated)| matches!(outdated, Outdated::AnyBody | Outdated::Predecessor));
+        deletion.map_or(Duration::ZERO, |(since, _)| LAG.saturating_sub(since.elapsed()))
+    }
+
     fn edit(&self, path: &str, change: impl FnOnce(&mut Vec<(Instant, Outdated)>)) {
         let mut by_path = lock(&self.0);
         by_path.retain(|_, entries| entries.last().is_some_and(|(since, _)| since.elapsed() < LAG));
@@ -102,24 +112,52 @@ impl Context<'_> {
         self.engine.recent_writes.note_write(path, before);
     }
 
+    /// Waits until no replica can show an object that this process has deleted at the call's ID, and says whether one
+    /// still could. Nothing tells the old object or its children from the new, so a step calls this when what it has
+    /// read could be theirs, and then reads again. A replacement that meets no such read never waits.
+    pub(crate) async fn outlast_predecessor(&self) -> bool {
+        let remaining = self.engine.recent_writes.lag_of_deletion(self.get().path());
+        if !remaining.is_zero() {
+            self.arm.note_wait("Azure may still show the object that this one replaces.");
+            tokio::time::sleep(remaining).await;
+        }
+        !remaining.is_zero()
+    }
+
     /// GETs an object that may or may not exist.
     pub(crate) async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
         let mut rereads = Rereads::new();
         loop {
             let found = self.arm.find(get).await?;
-            let is_outdated = found.as_ref().is_some_and(|body| self.is_outdated(get, body));
-            if !is_outdated || !rereads.wait(self, LAG, OUTDATED).await {
+            if !found.as_ref().is_some_and(|body| self.is_outdated(get, body)) {
+                return Ok(found);
+            }
+            if !self.outlast_predecessor().await && !rereads.wait(self, LAG, OUTDATED).await {
                 return Ok(found);
             }
         }
     }
 
-    /// Like [`find`](Self::find), for an object that azfix has reason to expect.
+    /// GETs an object that azfix has reason to expect.
     pub(crate) async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
+        self.find_expected_with(get, |_| true).await
+    }
+
+    /// The same, and a body that is not as expected is doubted for as long as a 404 is.
+    pub(super) async fn find_expected_with(
+        &self,
+        get: &Request,
+        is_as_expected: impl Fn(&Json) -> bool,
+    ) -> Fallible<Option<Json>> {
         let mut rereads = Rereads::new();
         loop {
             let found = self.arm.find(get).await?;
-            if found.is_some() || !rereads.wait(self, LAG, format!("Azure answers 404 to {get}")).await {
+            let reason = match &found {
+                Some(body) if is_as_expected(body) => return Ok(found),
+                Some(_) => "Azure does not show it yet.".to_owned(),
+                None => format!("Azure answers 404 to {get}"),
+            };
+            if !rereads.wait(self, LAG, reason).await {
                 return Ok(found);
             }
         }
@@ -155,7 +193,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn is_outdated(&self, get: &Request, body: &Json) -> bool {
+    pub(super) fn is_outdated(&self, get: &Request, body: &Json) -> bool {
         self.engine.recent_writes.is_outdated(get.path(), body)
     }
 

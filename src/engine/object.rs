@@ -64,12 +64,23 @@ pub(super) async fn send_in_any_version(
 
 /// Brings a child that always exists into line with the edit.
 pub(super) async fn write_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
-    cx.retry_write(|| attempt_setting(cx, edit, setting, how)).await?;
-    cx.record(&edit.changed(Some(setting.name)));
+    let blocks = edit.changed(Some(setting.name));
+    let write = || cx.retry_write(|| attempt_setting(cx, edit, setting, how));
+    let was_in_line = write().await?.is_none();
+    if was_in_line && blocks.iter().any(|block| cx.planned[block.name].is_set()) && cx.outlast_predecessor().await {
+        write().await?;
+    }
+    cx.record(&blocks);
     Ok(())
 }
 
-async fn attempt_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
+/// `None` if the setting is in line already.
+async fn attempt_setting(
+    cx: &Context<'_>,
+    edit: &Edit<'_>,
+    setting: &SubResource,
+    how: Update,
+) -> Fallible<Option<Completion>> {
     let mut live = Live::new(cx.id.clone(), before_write(cx).await?);
     sub_resources::read_resent_secrets(cx, edit, setting, &mut live).await?;
     let path = cx.path_of(setting);
@@ -83,9 +94,9 @@ async fn attempt_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResourc
         // A setting may take no PATCH without this header.
         Some(Write::Patch(body)) => Request::patch(&path, setting.api_version, body).if_match(etag.or(Some("*"))),
         Some(Write::Put(body)) => Request::put(&path, setting.api_version, body).if_match(etag),
-        None => return Ok(()),
+        None => return Ok(None),
     };
-    cx.send(&request).await.map(drop)
+    cx.send(&request).await.map(Some)
 }
 
 /// The object's JSON, once it can take a write.

@@ -23,8 +23,10 @@ pub(super) struct Progress {
     pub in_flight: Vec<&'static str>,
     /// The object, and each setting that is written, as they were before the call's first write of them.
     pub first_seen: Option<Live>,
-    /// A block whose child object may exist by now.
-    pub claimed: Option<&'static str>,
+    /// Whether an operation on the object itself has failed, whatever has become of a later try.
+    pub has_met_failure: bool,
+    /// A block whose child is being made, and that child's path.
+    pub claimed: Option<(&'static str, String)>,
     pub undo: Option<Arc<dyn Undo>>,
     pub warnings: Diagnostics,
 }
@@ -62,6 +64,11 @@ pub(crate) trait Undo: Send + Sync {
         "Apply again to finish the change.".into()
     }
 
+    /// The step by which the next apply puts it back, where no plan would show that it is missing.
+    fn as_step(&self) -> Option<String> {
+        None
+    }
+
     /// What is left to do if the steps do succeed, for an extension that calls [`Context::complete_undo`].
     async fn complete(&self, _cx: &Context<'_>) -> Fallible {
         Ok(())
@@ -87,7 +94,13 @@ impl Context<'_> {
     }
 
     pub(super) fn note_sent(&self, path: &str, sent: Sent) {
-        self.progress().sent.insert(path.to_owned(), sent);
+        let mut progress = self.progress();
+        progress.sent.insert(path.to_owned(), sent);
+        progress.has_met_failure |= sent == Sent::Failed && path == self.id.object.to_string();
+    }
+
+    pub(crate) fn has_met_failure(&self) -> bool {
+        self.progress().has_met_failure
     }
 
     /// A GET has shown that a write of the object, whose answer was lost, did reach Azure.
@@ -115,11 +128,12 @@ impl Context<'_> {
         }
     }
 
-    /// From here on the child that `block` stands for is ours, even if its write fails halfway.
-    pub(crate) fn claim(&self, block: &Field, is_new: bool) {
+    /// From here on the child that `block` stands for is ours, even if its write fails halfway. `new_path` is where it
+    /// is being made, unless state has it already.
+    pub(crate) fn claim(&self, block: &Field, new_path: Option<String>) {
         let mut progress = self.progress();
         progress.private.applied.insert(block.name.to_owned());
-        progress.claimed = is_new.then_some(block.name);
+        progress.claimed = new_path.map(|path| (block.name, path));
     }
 
     /// The child that `block` describes is someone else's, so removing the block will only let it go.

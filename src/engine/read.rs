@@ -119,7 +119,11 @@ fn reconcile(cx: &Context<'_>, live: &Live, private: &mut PrivateState, state: &
     if ProvisioningState::of(&live.body) == ProvisioningState::Settled {
         private.refused.clear();
     }
-    private.withhold_refused(cx.prior, state);
+    if cx.resource.unfinished_marker.is_none() && ProvisioningState::has_failed(&live.body) {
+        blank_refused(cx, private, state);
+    } else {
+        private.withhold_refused(cx.prior, state);
+    }
 
     let policy = &cx.engine.settings.tags;
     if cx.resource.has_tags() && !policy.defaults.has_unknown() {
@@ -127,6 +131,16 @@ fn reconcile(cx: &Context<'_>, live: &Live, private: &mut PrivateState, state: &
             tags::release_moved(policy, shared, state);
         }
         private.shared_tags = Some(tags::shared_names(policy, state));
+    }
+}
+
+/// Where a failed update has left its value showing, state takes neither that nor the prior one. With no marker to
+/// make a diff, a configuration that went back to the prior value would otherwise plan nothing.
+fn blank_refused(cx: &Context<'_>, private: &PrivateState, state: &mut Value) {
+    for field in cx.resource.fields.iter().filter(|field| private.refused.contains(field.name)) {
+        if state[field.name] != cx.prior[field.name] {
+            state.set(field.name, field.default.clone());
+        }
     }
 }
 

@@ -93,7 +93,8 @@ async fn salvage(cx: &Context<'_>, failure: &Failure) -> (Value, Diagnostic) {
 
 /// Whether a create that has made something ends in an error, upon which Terraform replaces what it made.
 fn deserves_taint(cx: &Context<'_>, failure: &Failure, remains: &Remains) -> bool {
-    let has_failed = cx.sent() == Sent::Failed || remains.body.as_ref().is_some_and(ProvisioningState::has_failed);
+    let shows_failure = |body: &Json| ProvisioningState::has_failed(body) && !cx.is_outdated(&cx.get(), body);
+    let has_failed = cx.sent() == Sent::Failed || remains.body.as_ref().is_some_and(shows_failure);
     let unwritten = cx.progress().private.unfinished.blocks.clone();
     let mut protections = cx.resource.fields.iter().filter(|it| it.is_weaker.is_some() && cx.planned[it.name].is_set());
     match failure {
@@ -123,7 +124,10 @@ pub(super) async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
         report = match within(&cx.arm, limit, undo.run(cx, failure)).await {
             Ok(false) => String::new(),
             Ok(true) => format!("\n\nazfix has put back {}.", undo.what()),
-            Err(failure) => format!("\n\nazfix could not put back {}. {}\n{failure}", undo.what(), undo.advice()),
+            Err(failure) => {
+                cx.progress().private.unfinished.steps.extend(undo.as_step());
+                format!("\n\nazfix could not put back {}. {}\n{failure}", undo.what(), undo.advice())
+            }
         };
     }
     cx.unlock();
@@ -151,7 +155,8 @@ async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
     if is_create && sent == Sent::Nothing {
         return Remains::default();
     }
-    let confirmed = mapping::resolve(&cx.resource.fields, &cx.progress().confirmed, cx.prior);
+    let mut confirmed = mapping::resolve(&cx.resource.fields, &cx.progress().confirmed, cx.prior);
+    let doubtful_child = add_claimed_child(cx, &mut confirmed);
     let limit = if matches!(failure, Failure::TimedOut { .. }) { LAST_GLANCE } else { LAST_LOOK };
     let hurry = async {
         cx.engine.stop.cancelled().await;
@@ -168,12 +173,26 @@ async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
         Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
         other => other.is_interruption(),
     };
-    match seen {
+    let remains = match seen {
         Ok(Some(remains)) => remains,
         _ if is_create && sent == Sent::Refused => Remains::default(),
         Ok(None) if is_create && !may_yet_appear => Remains::default(),
-        _ => Remains { state: confirmed, body: None },
+        _ => Remains { state: confirmed.clone(), body: None },
+    };
+    if let Some(block) = doubtful_child.filter(|&block| remains.state.get(block) == &confirmed[block]) {
+        cx.progress().private.unfinished.blocks.insert(block.to_owned());
     }
+    remains
+}
+
+/// A child that may have been made is ours, beside one under its old name, until a read shows which of them exists.
+/// Gives its block.
+fn add_claimed_child(cx: &Context<'_>, state: &mut Value) -> Option<&'static str> {
+    let claimed = cx.progress().claimed.clone();
+    let (block, _) = claimed.filter(|(_, path)| cx.sent_to(path).may_have_landed())?;
+    let items: Value = state[block].items().iter().chain(cx.planned[block].items()).cloned().collect();
+    state.set(block, items.without_unknowns());
+    Some(block)
 }
 
 async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fallible<Option<Remains>> {
@@ -188,14 +207,8 @@ async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fa
     let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) && (!is_create || is_ours(sent, body));
     let Some(body) = found.filter(is_it) else { return Ok(None) };
 
-    // A child that was being written is read as ours, under its old name or its new one.
-    let mut candidates = confirmed.clone();
-    if let Some(block) = cx.progress().claimed {
-        let items = confirmed[block].items().iter().chain(cx.planned[block].items());
-        candidates.set(block, items.cloned().collect::<Value>());
-    }
-    let (live, unread) = sub_resources::read_for(cx, body, &cx.resource.fields, &candidates, Scope::Managed).await;
-    let mut state = cx.state_of(&live, if unread.is_empty() { &candidates } else { confirmed }, Scope::Managed);
+    let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, confirmed, Scope::Managed).await;
+    let mut state = cx.state_of(&live, confirmed, Scope::Managed);
     cx.progress().private.withhold_refused(confirmed, &mut state);
     Ok(Some(Remains { state, body: Some(live.body) }))
 }

@@ -2,7 +2,7 @@
 //! host's locks and through the host's extension.
 
 use super::lag::{LAG, Rereads};
-use super::unfinished::Stage;
+use super::unfinished::{self, Stage};
 use super::{Context, Failure, Fallible, Sent, update};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
@@ -12,7 +12,10 @@ use crate::value::{Json, Value};
 pub(super) async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible {
     read_host(cx).await?;
     cx.lock().await;
-    let live = Live::new(cx.id.clone(), cx.get_at_rest(&cx.get()).await?.body);
+    let mut live = Live::new(cx.id.clone(), cx.get_at_rest(&cx.get()).await?.body);
+    if (slice.exists)(&live.body, &cx.id) && cx.outlast_predecessor().await {
+        live.body = cx.get_at_rest(&cx.get()).await?.body;
+    }
     if (slice.exists)(&live.body, &cx.id) {
         // A destroy leaves such a slice behind, so the very same one may be taken up again, at no risk to it.
         let is_same = mapping::unstored(edit, &cx.state_of(&live, &edit.planned, Scope::Managed)).is_empty();
@@ -46,6 +49,7 @@ pub(super) async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
     };
     let Some(body) = cx.find(&cx.get()).await? else { return Ok(()) };
     note_host(cx, body);
+    unfinished::take_steps(cx).await?;
 
     let edit = Edit { removal: Some(remove), ..Edit::update(cx.resource, cx.prior, cx.prior, &Default::default()) };
     match cx.extension.write_object(cx, &edit).await {
@@ -78,14 +82,8 @@ async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) ->
 /// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
 /// for as long as a 404 is.
 pub(super) async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
-    let lacks_it = |body: &Json| !cx.resource.exists_in(body, &cx.id) && !ProvisioningState::of(body).is_in_progress();
-    let mut rereads = Rereads::new();
-    loop {
-        let found = cx.find_expected(&cx.get()).await?;
-        if !found.as_ref().is_some_and(lacks_it) || !rereads.wait(cx, LAG, "Azure does not show it yet.").await {
-            return Ok(found);
-        }
-    }
+    let may_have_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || ProvisioningState::of(body).is_in_progress();
+    cx.find_expected_with(&cx.get(), may_have_it).await
 }
 
 /// Whether a slice at this stage stays in state though its host lacks it. A host shows its old values while a write is

@@ -18,10 +18,6 @@ pub(super) type Readings = Vec<(SubResource, Fallible<Reading>)>;
 pub(super) struct Unread(Vec<(SubResource, Failure)>);
 
 impl Unread {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(super) fn has_link(&self) -> bool {
         self.0.iter().any(|(sub_resource, _)| sub_resource.is_linked())
     }

@@ -1,5 +1,6 @@
-//! What a create has left undone. An error would have Terraform destroy the resource, so the create warns instead,
-//! private state keeps the list, and the next apply works through it.
+//! What a call has left undone. Private state keeps the list, and the next apply works through it.
+//!
+//! Most of it comes from a create, which warns where an error would have Terraform destroy the resource.
 
 use std::collections::BTreeSet;
 
@@ -61,9 +62,12 @@ impl Unfinished {
 
     /// Drops what a refresh has settled. Once state shows the truth of a declared block, an ordinary diff takes over.
     pub(crate) fn refresh(&mut self, cx: &Context, live: &Live) {
-        let never_worked = matches!(self.stage, Stage::Provisioning | Stage::Failed);
-        let has_failed = never_worked && ProvisioningState::has_failed(&live.body);
-        self.stage = if has_failed { Stage::Failed } else { Stage::Confirmed };
+        self.stage = match self.stage {
+            Stage::Provisioning | Stage::Failed if ProvisioningState::has_failed(&live.body) => Stage::Failed,
+            Stage::Restoring if ProvisioningState::has_failed(&live.body) => Stage::Restoring,
+            _ => Stage::Confirmed,
+        };
+        self.steps = self.steps.iter().filter_map(|step| cx.extension.refresh_step(step, &live.body)).collect();
 
         for field in cx.resource.fields.iter().filter(|field| cx.prior[field.name].is_set()) {
             if field.sub_resource.is_some_and(|name| live.sub_resources.contains_key(name)) {

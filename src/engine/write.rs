@@ -51,7 +51,11 @@ impl Context<'_> {
             }
         })?;
         note(Sent::Accepted);
-        let completion = self.arm.follow(request, &accepted).await.inspect_err(|_| note(Sent::Failed))?;
+        let completion = self.arm.follow(request, &accepted).await.inspect_err(|error| {
+            if !error.leaves_doubt() {
+                note(Sent::Failed);
+            }
+        })?;
         if earlier == Sent::Failed {
             self.engine.recent_writes.note_second_try(request.path());
         }

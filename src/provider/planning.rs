@@ -60,7 +60,8 @@ impl Planner {
         if private.unfinished.is_empty() && private.refused.is_empty() {
             return;
         }
-        if private.unfinished.stage != Stage::Confirmed {
+        let lacks_marker = resource.unfinished_marker.is_none() && !private.unfinished.is_empty();
+        if private.unfinished.stage != Stage::Confirmed || lacks_marker {
             // The tags are planned, not read back.
             let tags_all = planned.get("tags_all").clone();
             *planned = plan::mark_all_unknown(&resource.fields, planned);
@@ -80,7 +81,7 @@ impl Planner {
         if !private.unfinished.is_empty() {
             let to_do = private.unfinished.describe(self.settings.extensions.of(resource), planned);
             let detail = format!("{}\n\nAn earlier apply has left work, and this one will:{to_do}", prior["id"].text());
-            let summary = format!("The create of this {} is not finished", resource.noun);
+            let summary = format!("The last apply of this {} is not finished", resource.noun);
             change.diagnostics.push(Diagnostic::warning(summary, detail));
         }
     }

@@ -49,9 +49,18 @@ impl Extension for ApiManagement {
     }
 
     async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
-        match step {
-            access::STEP => access::close(cx, self).await.map(|()| Vec::new()),
-            _ => samples::take_step(cx, step).await,
+        match (step, switch_guard::Step::parse(step)) {
+            (access::STEP, _) => access::close(cx, self).await?,
+            (_, Some(switches)) => switches.take(cx).await?,
+            (_, None) => return samples::take_step(cx, step).await,
+        }
+        Ok(Vec::new())
+    }
+
+    fn refresh_step(&self, step: &str, service: &Json) -> Option<String> {
+        match switch_guard::Step::parse(step) {
+            Some(switches) => switches.refreshed(service).map(|rest| rest.name()),
+            None => Some(step.to_owned()),
         }
     }
 
@@ -60,9 +69,10 @@ impl Extension for ApiManagement {
     }
 
     fn describe_step(&self, step: &str) -> String {
-        match step {
-            access::STEP => "turn public access off".into(),
-            _ => format!("delete the sample {step}"),
+        match (step, switch_guard::Step::parse(step)) {
+            (access::STEP, _) => "turn public access off".into(),
+            (_, Some(switches)) => switches.describe(),
+            (_, None) => format!("delete the sample {step}"),
         }
     }
 

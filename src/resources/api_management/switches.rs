@@ -105,17 +105,29 @@ fn cipher_key(cipher: &str) -> String {
     format!("Security.Ciphers.{cipher}")
 }
 
+/// Each switch that has an argument: the argument's block and name, and the switch's key.
+fn arguments() -> impl Iterator<Item = (&'static str, &'static str, String)> {
+    let protocols = PROTOCOLS.into_iter().chain([HTTP2, FRONTEND_SSL]).map(|(name, _, key)| (name, key.to_owned()));
+    let all = protocols.chain(CIPHERS.map(|(name, cipher)| (name, cipher_key(cipher))));
+    all.map(|(name, key)| (if name == HTTP2.0 { "protocols" } else { "security" }, name, format!("{PREFIX}{key}")))
+}
+
+fn is_custom_property(service: &Value, key: &str) -> bool {
+    service.get("custom_properties").entries().any(|(given, _)| given.eq_ignore_ascii_case(key))
+}
+
+/// Whether this value of a service manages the switch, so that a plan shows any change to it.
+pub(super) fn is_managed(service: &Value, key: &str) -> bool {
+    is_custom_property(service, key)
+        || arguments().any(|(block, _, own)| own.eq_ignore_ascii_case(key) && service.get(block).is_set())
+}
+
 /// Refuses a second way to set a switch, which could contradict the first.
 pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
-    let protocols = PROTOCOLS.into_iter().chain([HTTP2, FRONTEND_SSL]).map(|(name, _, key)| (name, key.to_owned()));
-    for (name, key) in protocols.chain(CIPHERS.map(|(name, cipher)| (name, cipher_key(cipher)))) {
-        let key = format!("{PREFIX}{key}");
-        if config["custom_properties"].entries().any(|(given, _)| given.eq_ignore_ascii_case(&key)) {
-            let block = if name == HTTP2.0 { "protocols" } else { "security" };
-            diagnostics.error(
-                "custom_properties",
-                format!("has the key {key:?}, which has an argument. Set `{name}` in the `{block}` block instead."),
-            );
-        }
+    for (block, name, key) in arguments().filter(|(.., key)| is_custom_property(config, key)) {
+        diagnostics.error(
+            "custom_properties",
+            format!("has the key {key:?}, which has an argument. Set `{name}` in the `{block}` block instead."),
+        );
     }
 }

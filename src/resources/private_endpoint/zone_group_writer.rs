@@ -15,39 +15,51 @@ use crate::value::{Json, Value};
 /// Adds, changes, renames or removes the group. The endpoint itself is not written.
 pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     let Some(&block) = edit.changed(Some(SUB_RESOURCE)).first() else { return Ok(()) };
-    let [old, new] = [&edit.prior, &edit.planned].map(|endpoint| endpoint[BLOCK][0]["name"].as_str());
-    let Some(new) = new else {
-        cx.delete(Request::delete(path(cx, old.unwrap_or_default()), API_VERSION)).await?;
+    let Some(new) = edit.planned[BLOCK][0]["name"].as_str() else {
+        for old in names(&edit.prior) {
+            cx.delete(Request::delete(path(cx, old), API_VERSION)).await?;
+        }
         cx.record(&[block]);
         return Ok(());
     };
 
-    let (mut current, is_new) = (None, old.is_none_or(|old| !old.eq_ignore_ascii_case(new)));
-    for group in list(cx).await? {
+    let mut groups = list(cx).await?;
+    if !groups.is_empty() && cx.outlast_predecessor().await {
+        groups = list(cx).await?;
+    }
+    let mut current = None;
+    for group in groups {
         // A group of the declared name that has failed is what an earlier apply left, and the write heals it.
-        if is_named(&group, new) && (!is_new || ProvisioningState::has_failed(&group)) {
+        if is_named(&group, new) && (is_in_state(cx, &group) || ProvisioningState::has_failed(&group)) {
             current = Some(group);
-        } else if old.is_some_and(|old| is_named(&group, old)) {
+        } else if is_in_state(cx, &group) {
             set_aside(cx, group, Successor::Group(new.to_owned())).await?;
         } else {
             return accept_if_identical(cx, edit, block, &group);
         }
     }
 
-    cx.claim(block, is_new);
+    let is_new = !names(cx.prior).any(|old| old.eq_ignore_ascii_case(new));
+    cx.claim(block, is_new.then(|| path(cx, new)));
     if let Err(failure) = put(cx, edit, block, new, current).await {
         // A policy may have got there first.
-        let other = list(cx)
-            .await
-            .unwrap_or_default()
-            .into_iter()
-            .find(|group| !is_named(group, new) && old.is_none_or(|old| !is_named(group, old)));
+        let is_foreign = |group: &Json| !is_named(group, new) && !is_in_state(cx, group);
+        let other = list(cx).await.unwrap_or_default().into_iter().find(is_foreign);
         return Err(other.map_or(failure, |other| occupied(&other)));
     }
     cx.complete_undo().await?;
     cx.record(&[block]);
-    cx.claim(block, false);
+    cx.claim(block, None);
     Ok(())
+}
+
+/// State has two groups after a rename of which nothing could be read.
+fn names(endpoint: &Value) -> impl Iterator<Item = &str> {
+    endpoint[BLOCK].items().iter().filter_map(|group| group["name"].as_str())
+}
+
+fn is_in_state(cx: &Context<'_>, group: &Json) -> bool {
+    names(cx.prior).any(|name| is_named(group, name))
 }
 
 /// `listed` is the group as the list has just shown it, which only the first attempt can start from.
@@ -99,10 +111,10 @@ fn accept_if_identical(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, other: 
 
 /// Our group goes before the endpoint, since Azure is not known to remove the DNS records otherwise.
 pub(super) async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
-    if let Some(name) = cx.prior[BLOCK][0]["name"].as_str() {
+    if cx.prior[BLOCK].is_set() {
         // With the locks held from here, no queue comes between the two deletes.
         cx.lock().await;
-        if let Some(ours) = list(cx).await?.into_iter().find(|group| is_named(group, name)) {
+        if let Some(ours) = list(cx).await?.into_iter().find(|group| is_in_state(cx, group)) {
             set_aside(cx, ours, Successor::NoEndpoint).await?;
         }
     }
@@ -176,6 +188,8 @@ impl Undo for PutBack {
 async fn is_going(cx: &Context<'_>, failure: &Failure) -> bool {
     match cx.sent() {
         Sent::Nothing | Sent::Refused => false,
+        // A DELETE that follows a failed one may well fail too, so its end is waited for.
+        _ if cx.has_met_failure() => matches!(cx.get_at_rest(&cx.get()).await, Err(Failure::Gone(_))),
         Sent::Accepted if failure.is_interruption() => true,
         _ => match cx.find(&cx.get()).await {
             Ok(found) => found.is_none_or(|endpoint| ProvisioningState::of(&endpoint).is_in_progress()),

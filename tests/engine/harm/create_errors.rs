@@ -132,6 +132,23 @@ fn a_restore_whose_reply_is_lost_succeeds_once_a_read_shows_the_service() {
 }
 
 #[test]
+fn a_restore_that_ends_failed_is_healed_by_the_next_apply_and_never_replaced() {
+    // It comes back as it was, so nothing differs from the configuration.
+    let mut it = paused(Subject::created(APIM));
+    it.azure.edit(&it.id, |service| service["properties"]["provisioningState"] = json!("Failed"));
+    it.azure.delete(&it.id);
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    assert_eq!(it.live("/properties/provisioningState"), "Failed");
+
+    let refusal = it.azure.on("PATCH", &it.id).answer(403, denial());
+    assert_fails(&paused(it.apply()));
+    refusal.release();
+    paused(it.converge());
+    assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
+}
+
+#[test]
 fn a_create_that_no_read_has_shown_is_an_error() {
     for kind in KINDS {
         let mut it = Subject::new(kind);

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::subject::{Subject, assert_fails};
 use super::{EVENT_HUBS, SERVICE_BUS, SLOW, breakdown};
+use crate::cases::{BUS_KEY, HUBS_KEY};
 use crate::rig::paused;
 
 const STATE: &str = "/properties/provisioningState";
@@ -75,5 +76,30 @@ fn a_tag_edit_heals_a_resource_that_someone_else_left_failed() {
         it.config = it.case.retagged();
         paused(it.converge());
         assert_eq!(it.live(STATE), "Succeeded");
+    }
+}
+
+#[test]
+fn taking_back_a_failed_change_of_a_key_takes_it_back_in_azure() {
+    for kind in [HUBS_KEY, BUS_KEY] {
+        let mut it = paused(Subject::created(kind));
+        let before = it.live("/properties/encryption");
+        it.azure.behave(|azure| azure.failed_namespace_update_shows_new_values = true);
+        it.azure.on("PUT|PATCH", &it.id).times(1).fail_operation(breakdown());
+        assert_fails(&paused(it.edit().apply()));
+        it.config = it.case.first.clone();
+        paused(it.converge());
+        assert_eq!([it.live(STATE), it.live("/properties/encryption")], [json!("Succeeded"), before]);
+    }
+}
+
+/// Its plan has shown no write. For an endpoint whose target refuses every PUT, one would also fail for ever.
+#[test]
+fn an_edit_of_timeouts_alone_writes_nothing_to_a_failed_resource() {
+    for kind in SLOW {
+        let mut it = paused(Subject::created(kind));
+        it.azure.edit(&it.id, |object| object["properties"]["provisioningState"] = json!("Failed"));
+        paused(it.set(&json!({"timeouts": {"create": "5h"}})).converge());
+        it.writes().assert_none();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use acceptance_tests::simulator::Lag;
+use acceptance_tests::simulator::{Lag, arm_error};
 use azfix::value::Json;
 use serde_json::json;
 use tokio::time::sleep;
@@ -185,4 +185,15 @@ fn a_write_that_heals_is_not_taken_for_the_failed_one_before_it() {
         let said = paused(it.apply());
         it.assert_kept(&said);
     }
+}
+
+#[test]
+fn a_create_that_has_healed_is_not_tainted_for_an_old_read_of_its_failure() {
+    let mut it = Subject::new(ENDPOINT);
+    let azure = it.azure.clone();
+    it.azure.on("PUT", &it.id).times(1).fail_operation(busy());
+    it.azure.on("PUT", &it.id).times(1).first(move || azure.lag("*", Lag::Flipping(LONG)));
+    it.azure.on("GET", "privateDnsZoneGroups/*").answer(404, arm_error("SubscriptionNotFound", "Not found."));
+    let said = paused(it.apply());
+    it.assert_kept(&said);
 }

@@ -9,11 +9,13 @@ mod outages;
 mod policies;
 mod priorities;
 mod removals;
+mod replacements;
 mod settings;
 mod slices;
 mod stops;
 pub mod subject;
 mod subscriptions;
+mod switches;
 mod unknown_tags;
 mod zone_groups;
 

@@ -217,3 +217,16 @@ fn one_retry_budget_serves_an_update() {
         assert!(broken.hits() <= MOST_TRIES, "the GET was sent {} times", broken.hits());
     }
 }
+
+/// A `Location` poll reports a failed operation by its status, and so does an Azure that is failing every request.
+#[test]
+fn a_500_from_a_location_poll_is_no_proof_that_a_create_has_failed() {
+    let mut it = Subject::new(APIM);
+    it.azure.behave(|azure| azure.apim_polls_by_location_only = true);
+    // The first two look for a deleted service and for a live one.
+    let fault = it.azure.on("GET", "*").after(2).answer(500, arm_error("InternalServerError", "An error occurred."));
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    fault.release();
+    paused(it.converge());
+}

@@ -264,3 +264,11 @@ fn a_swap_whose_first_move_is_throttled_is_made_once() {
     let moves = endpoints.writes().iter().filter(|write| write.status == 200).count();
     assert_eq!(moves, 3, "{}", endpoints.writes());
 }
+
+#[test]
+fn a_swap_whose_last_move_gets_no_answer_parks_no_endpoint_again() {
+    let mut endpoints = Endpoints::new(&[1, 2]);
+    endpoints.template.azure.on("PATCH", "*").after(2).drop_connection();
+    endpoints.want(&[2, 1]).apply(DEFAULT_PARALLELISM);
+    assert_eq!(endpoints.live(), [2, 1]);
+}

@@ -1,5 +1,7 @@
 //! Many private endpoints to one target, and too little time. None that lives is left without its DNS.
 
+use std::sync::{Arc, OnceLock};
+
 use acceptance_tests::simulator::arm_error;
 use azfix::value::{Json, Value};
 use futures::future::join_all;
@@ -143,4 +145,48 @@ fn a_group_is_put_back_when_its_endpoint_can_be_neither_deleted_nor_read() {
     assert_fails(&paused(it.remove().apply_unrefreshed()));
     fault.release();
     assert_eq!(it.children(GROUPS), ["first"]);
+}
+
+#[test]
+fn a_destroy_cut_off_while_its_deletes_keep_failing_leaves_the_group() {
+    for timeout in ["10m", "2h"] {
+        paused(async {
+            let mut it = Subject::created_with(ENDPOINT, &json!({"timeouts": {"delete": timeout}})).await;
+            it.azure.behave(|azure| azure.operation_time = MINUTE * 2);
+            it.azure.on("DELETE", &it.id).fail_operation(busy());
+            assert_fails(&it.remove().apply_for(MINUTE * 12).await);
+            it.azure.finish_operations();
+            assert_eq!(it.children(GROUPS), ["first"]);
+        });
+    }
+}
+
+#[test]
+fn a_group_that_an_update_has_made_is_in_state_though_nothing_could_be_read() {
+    for was_declared in [false, true] {
+        for (next, remains) in [("third", &["third"][..]), ("second", &["second"]), ("", &[])] {
+            let mut it = Subject::new(ENDPOINT);
+            let zone = it.azure.prerequisites().dns_zone_id.clone();
+            let group = |name: &str| {
+                let block = json!({"name": name, "private_dns_zone_ids": [zone]});
+                json!({"private_dns_zone_group": Vec::from_iter((!name.is_empty()).then_some(block))})
+            };
+            paused(it.set(&group(if was_declared { "first" } else { "" })).converge());
+
+            let azure = it.azure.clone();
+            let silence = Arc::new(OnceLock::new());
+            let begun = silence.clone();
+            it.azure.on("PUT", "privateDnsZoneGroups/second").times(1).first(move || {
+                begun.get_or_init(|| azure.on("GET|DELETE", "*").answer(403, denial()));
+            });
+            it.config["private_dns_zone_group"] = it.case.second()["private_dns_zone_group"].take();
+            assert_fails(&paused(it.apply()));
+            silence.get().unwrap().release();
+            it.azure.finish_operations();
+            assert_eq!(it.children(GROUPS), ["second"]);
+
+            paused(it.set(&group(next)).converge());
+            assert_eq!(it.children(GROUPS), remains);
+        }
+    }
 }

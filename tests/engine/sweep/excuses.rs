@@ -14,8 +14,6 @@ use crate::rig::Said;
 pub enum Excuse {
     /// The service is deleted, and the fault came before the end of its purge.
     Purge,
-    /// An update has reset `customProperties`, and the fault came before they were back.
-    Switches,
     /// The operation of a restore failed. No evidence says what Azure keeps then.
     Restore,
 }
@@ -29,8 +27,6 @@ impl Excuse {
             None
         } else if change.name == changes::DELETE.name && has_reached("DELETE") {
             Some(Self::Purge)
-        } else if change.name == changes::RESET_SWITCHES.name && has_reached("PATCH") {
-            Some(Self::Switches)
         } else if struck.is_restore && fault.strikes == Strikes::Operation {
             Some(Self::Restore)
         } else {
@@ -39,37 +35,25 @@ impl Excuse {
     }
 
     /// Takes the part that it covers out of Azure's `objects`, which are keyed by their IDs in lower case.
-    pub fn take_part(self, objects: &mut Json, id: &str) -> Json {
-        let mut take_objects = |is_covered: &dyn Fn(&str) -> bool| {
-            let all = std::mem::take(objects.as_object_mut().unwrap());
-            let (covered, rest) = all.into_iter().partition(|(key, _)| is_covered(key));
-            *objects = Json::Object(rest);
-            Json::Object(covered)
+    pub fn take_part(self, objects: &mut Json) -> Json {
+        let part = match self {
+            Self::Purge => "/deletedservices/",
+            Self::Restore => "/microsoft.apimanagement/",
         };
-        match self {
-            Self::Purge => take_objects(&|key| key.contains("/deletedservices/")),
-            Self::Restore => take_objects(&|key| key.contains("/microsoft.apimanagement/")),
-            Self::Switches => {
-                let mut services = objects.as_object_mut().unwrap().values_mut();
-                let name = id.rsplit('/').next().unwrap();
-                services.find(|object| object["name"] == name).unwrap()["properties"]["customProperties"].take()
-            }
-        }
+        let all = std::mem::take(objects.as_object_mut().unwrap());
+        let (covered, rest) = all.into_iter().partition(|(key, _)| key.contains(part));
+        *objects = Json::Object(rest);
+        Json::Object(covered)
     }
 
     /// The part is `actual` where it should be `expected`, so the apply must have said what is left to do.
     #[track_caller]
     pub fn assert_told(self, said: &Said, actual: &Json, expected: &Json) {
-        let words = match self {
-            Self::Purge => vec!["purge".to_owned()],
-            Self::Restore => vec!["ailed".to_owned()],
-            Self::Switches => {
-                let lost = expected.as_object().unwrap().iter().filter(|&(key, value)| actual[key] != *value);
-                lost.map(|(key, value)| format!("{key:?}:{value}")).collect()
-            }
+        let word = match self {
+            Self::Purge => "purge",
+            Self::Restore => "ailed",
         };
-        let shown = format!("{}{}", said.errors, said.warnings);
-        let is_told = !words.is_empty() && words.iter().all(|word| shown.contains(word));
-        assert!(is_told, "{self:?} left {actual} for {expected}, and the user was not told {words:?}: {said:#?}");
+        let is_told = said.errors.contains(word) || said.warnings.contains(word);
+        assert!(is_told, "{self:?} left {actual} for {expected}, and the user was not told {word:?}: {said:#?}");
     }
 }

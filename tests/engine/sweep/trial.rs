@@ -110,7 +110,7 @@ impl<'a> Trial<'a> {
             Outlook::Final(code) => {
                 self.case.azure.finish_operations();
                 self.assert_told(&said, code, fault);
-                self.assert_truthful(&core, &prior).await;
+                self.assert_truthful(&core, &prior, fault).await;
                 // A failed purge follows a delete that has succeeded.
                 let is_purge = matches!(excuse, Some(Excuse::Purge)) && core.state.is_null();
                 if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() && !is_purge {
@@ -142,8 +142,7 @@ impl<'a> Trial<'a> {
     fn assert_azure_is_clean(&self, clean: &Clean, excuse: Option<Excuse>, said: &Said) {
         let (mut actual, mut expected) = (contents(&self.case.azure), clean.azure.clone());
         if let Some(excuse) = excuse {
-            let [part, clean_part] =
-                [&mut actual, &mut expected].map(|all| excuse.take_part(all, &self.case.object_id()));
+            let [part, clean_part] = [&mut actual, &mut expected].map(|all| excuse.take_part(all));
             if part != clean_part {
                 excuse.assert_told(said, &part, &clean_part);
             }
@@ -172,7 +171,7 @@ impl<'a> Trial<'a> {
     }
 
     /// What exists is in state, and each argument there is as it was or as Azure has it.
-    async fn assert_truthful(&self, core: &Core, prior: &Value) {
+    async fn assert_truthful(&self, core: &Core, prior: &Value, fault: &Fault) {
         let exists = self.case.exists();
         assert!(!exists || !core.state.is_null(), "it exists and is not in state");
         if !exists || core.is_tainted || prior.is_null() {
@@ -182,8 +181,12 @@ impl<'a> Trial<'a> {
         azure.refresh().await.assert_success();
         for field in core.resource.fields.iter().filter(|field| !field.is_computed()) {
             let [held, had, has] = [&core.state, prior, &azure.state].map(|state| &state[field.name]);
+            // If nothing can be read after a rename, either group may be the one that exists, so state keeps both.
+            let keeps_both = field.name == "private_dns_zone_group"
+                && fault.strikes == Strikes::FromThenOn
+                && field.semantically_equal(held, &had.items().iter().chain(has.items()).cloned().collect());
             assert!(
-                field.semantically_equal(held, had) || field.semantically_equal(held, has),
+                field.semantically_equal(held, had) || field.semantically_equal(held, has) || keeps_both,
                 "`{}` is {held} in state and {has} in Azure",
                 field.name
             );

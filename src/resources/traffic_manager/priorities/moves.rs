@@ -125,12 +125,22 @@ impl Undo for MoveBack {
         "the priorities that it had moved".into()
     }
 
-    async fn run(&self, cx: &Context<'_>, _: &Failure) -> Fallible<bool> {
+    async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
         // The new endpoint that the room was made for is there after all.
         if cx.prior.is_null() && cx.sent() == Sent::Accepted {
             return Ok(false);
         }
         let mut begun = lock(&self.begun).clone();
+        // Once a parked endpoint is on its way to its new place, going back would park it again.
+        if let [first, .., last] = &begun[..]
+            && first.endpoint.key == last.endpoint.key
+            && !failure.is_refusal()
+        {
+            match self.ranking.set(cx, &last.endpoint, last.from, last.to).await {
+                Err(failure) if failure.is_refusal() => {}
+                finished => return finished.map(|()| false),
+            }
+        }
         begun.retain(|step| cx.sent_to(lens::text(&step.endpoint.body, "id")).may_have_landed());
         for step in begun.iter().rev() {
             self.ranking.set(cx, &step.endpoint, step.to, step.from).await?;
