@@ -113,6 +113,7 @@ impl Player<'_> {
         let run =
             Run { world, step, past, plan: &plan, before, calls: &calls, exchanges: &exchanges, after, state: &state };
         let violations = invariants::judge(&run);
+        self.past.switches = run.past.switches.clone().after(&run);
         self.past.note_calls(&calls);
         self.record(violations);
         self.state = state;

@@ -30,7 +30,8 @@ pub fn unplanned_changes(run: &Run) -> Vec<String> {
             continue;
         }
         for (member, had, has) in before.changes(&after) {
-            if !is_judged_elsewhere(run, &member) && !calls.iter().any(|call| is_mandated(run, call, &member)) {
+            let is_explained = is_judged_elsewhere(run, &member) || run.past.switches.explain(run, id, &member, has);
+            if !is_explained && !calls.iter().any(|call| is_mandated(run, call, &member)) {
                 found.push(format!("{member} of {id} went from {had} to {has}"));
             }
         }
@@ -46,10 +47,6 @@ fn is_judged_elsewhere(run: &Run, member: &str) -> bool {
 
 fn is_mandated(run: &Run, call: &Call, member: &str) -> bool {
     let Call { prior, planned, id, .. } = call;
-    // A known limit: a call that fails may end before the switches can be put back. Its error has their values.
-    if call.said.failed() && run.world.resets_switches() && member.starts_with("/properties/customProperties/") {
-        return true;
-    }
     // What a failed update may have left in Azure is kept out of state, so taking it back shows in no plan.
     let failed = run.past.failed_updates.iter().filter(|(other, _)| other == id);
     let mut changes = failed.map(|(_, [prior, planned])| (prior, planned)).chain([(prior, planned)]);

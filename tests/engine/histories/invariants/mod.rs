@@ -4,12 +4,14 @@
 mod harm;
 mod mandate;
 mod success;
+mod switches;
 
 use std::collections::BTreeSet;
 
 use azfix::value::Json;
 
 pub use self::success::{cannot_plan, what_remains};
+use self::switches::Switches;
 use super::configuration::Declared;
 use super::history::Step;
 use super::slices::{self, object_of};
@@ -61,6 +63,7 @@ pub struct Past {
     destroyed_keys: BTreeSet<String>,
     /// The prior and planned values of each update that has failed since the last one that did not.
     failed_updates: Vec<(String, [Json; 2])>,
+    pub switches: Switches,
 }
 
 pub fn judge(run: &Run) -> Vec<Violation> {

@@ -27,8 +27,8 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     let has_warned = !said.warnings.is_empty();
     match action {
         Action::Destroy if result.exists() && !outlives_destroy(&call.id) => return vec!["it is still there".into()],
-        // Only its timeouts change. That someone has removed it since the plan is drift, for the next refresh.
-        Action::Update if run.declared(call).kind.arguments.is_empty() => return Vec::new(),
+        // Nothing was to happen in Azure. Whatever has become of it there is drift, for the next refresh.
+        Action::Update if changes_only_timeouts(call) => return Vec::new(),
         Action::Create | Action::Update => {}
         _ => return Vec::new(),
     }
@@ -54,6 +54,11 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     let is_shown = |name: &str| is_new || prior["tags_all"][name] != planned["tags_all"][name];
     untruths.extend(unmet_tags(run.world, &run.step.configuration, run.declared(call), result, is_shown));
     untruths
+}
+
+fn changes_only_timeouts(call: &Call) -> bool {
+    let mut planned = call.planned.as_object().into_iter().flatten();
+    planned.all(|(name, value)| name == "timeouts" || *value == call.prior[name])
 }
 
 /// Whether the argument is a list that someone has edited since its last refresh. Their items then stay beside ours.
@@ -118,9 +123,10 @@ pub fn what_remains(history: &History, plan: &Plan, truth: &Truth, past: &Past) 
             found.extend(unmet_tags(world, configuration, declared, &picture, |_| true));
             found.extend(unfinished_create(history, position, &picture, past));
         }
-        remains.extend(found.into_iter().map(|it| Violation { invariant: CONVERGENCE, detail: format!("{id}: {it}") }));
+        remains.extend(found.into_iter().map(|it| format!("{id}: {it}")));
     }
-    remains
+    remains.extend(past.switches.still_reset(history, truth));
+    remains.into_iter().map(|detail| Violation { invariant: CONVERGENCE, detail }).collect()
 }
 
 /// A policy that undoes a tag of the configuration's is drift in every plan, as with any provider.
