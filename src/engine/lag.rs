@@ -55,6 +55,11 @@ enum Outdated {
 }
 
 impl Outdated {
+    /// A `Failed` object may say so all through the write that heals it, in bodies that differ from this one.
+    fn written_over(body: &Json) -> Self {
+        if ProvisioningState::has_failed(body) { Self::AnyFailure } else { Self::Body(body.clone()) }
+    }
+
     fn covers(&self, body: &Json) -> bool {
         match self {
             Self::Body(old) => old == body,
@@ -71,7 +76,7 @@ impl RecentWrites {
             for (_, outdated) in entries.iter_mut().filter(|(_, outdated)| *outdated == Outdated::AnyBody) {
                 *outdated = Outdated::Predecessor;
             }
-            entries.extend(before.map(|body| (Instant::now(), Outdated::Body(body.clone()))));
+            entries.extend(before.map(|body| (Instant::now(), Outdated::written_over(body))));
         });
     }
 

@@ -29,7 +29,13 @@ pub(super) async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> 
 }
 
 pub(super) async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
-    if slice.check_host.is_some() && edit.changes_object() {
+    if !edit.changes_object() {
+        // No write will bring it back, nor any comparison with one show that it has gone.
+        if !find_expected(cx).await?.is_some_and(|host| may_exist_in(cx, &host)) {
+            let (host, noun) = (slice.host.noun, cx.resource.noun);
+            return Err(Failure::Message(format!("The {host} no longer has the {noun}. Plan again.")));
+        }
+    } else if slice.check_host.is_some() {
         check_host(cx, slice, &cx.get_at_rest(&cx.get()).await?.body)?;
     }
     update::update(cx, edit).await
@@ -82,8 +88,11 @@ async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) ->
 /// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
 /// for as long as a 404 is.
 pub(super) async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
-    let may_have_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || ProvisioningState::of(body).is_in_progress();
-    cx.find_expected_with(&cx.get(), may_have_it).await
+    cx.find_expected_with(&cx.get(), |body| may_exist_in(cx, body)).await
+}
+
+fn may_exist_in(cx: &Context<'_>, body: &Json) -> bool {
+    cx.resource.exists_in(body, &cx.id) || ProvisioningState::of(body).is_in_progress()
 }
 
 /// Whether a slice at this stage stays in state though its host lacks it. A host shows its old values while a write is

@@ -197,3 +197,20 @@ fn a_create_that_has_healed_is_not_tainted_for_an_old_read_of_its_failure() {
     let said = paused(it.apply());
     it.assert_kept(&said);
 }
+
+/// While a `Failed` service is written, it shows `Failed` with a target state, which is not the body that was read.
+#[test]
+fn a_write_that_heals_is_not_failed_by_a_read_from_while_it_ran() {
+    for lag in LAGS {
+        paused(async {
+            let mut it = Subject::created(APIM).await;
+            it.azure.edit(&it.id, |service| {
+                service["properties"]["provisioningState"] = json!("Failed");
+                service["properties"]["customProperties"] = Json::Null;
+            });
+            it.azure.behave(|azure| azure.operation_time = MINUTE);
+            it.azure.lag("*", lag);
+            it.set(&json!({"publisher_name": "Another"})).apply().await.assert_success();
+        });
+    }
+}

@@ -362,3 +362,19 @@ fn a_custom_domain_keeps_the_built_in_name_other_kinds_and_the_switches() {
     }
     assert_eq!(it.live("/properties"), before);
 }
+
+#[test]
+fn an_update_of_a_slice_that_has_gone_meanwhile_is_no_success() {
+    paused(async {
+        let mut it = Subject::created(DOMAIN).await;
+        let held = it.azure.on("PATCH", &it.id).times(1).hold_operation();
+        assert_fails(&it.remove().apply_for(MINUTE).await);
+        it.config = it.case.first.clone();
+        it.refresh().await.assert_success();
+        held.release();
+        it.azure.finish_operations();
+        it.apply_unrefreshed().await.assert_error(&["no longer", "Plan again"]);
+        it.converge().await;
+        assert!(it.exists());
+    });
+}

@@ -57,8 +57,9 @@ fn lacks_protection(run: &Run, call: &Call) -> bool {
 
 /// Whether no answer has shown that the resource exists. Success would then be a guess, and no state an orphan.
 fn was_never_seen(run: &Run, call: &Call) -> bool {
-    let mut since_the_write = run.exchanges_of(call).skip_while(|it| !it.request.is_write());
-    !call.is_stopped && !since_the_write.any(Exchange::is_acknowledged)
+    let writes = run.exchanges_of(call).filter(|it| it.request.is_write());
+    let later_reads = run.exchanges_of(call).rev().take_while(|it| !it.request.is_write());
+    !call.is_stopped && !writes.chain(later_reads).any(Exchange::is_acknowledged)
 }
 
 pub fn unasked_deletes(run: &Run) -> Vec<String> {

@@ -28,7 +28,7 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     match action {
         Action::Destroy if result.exists() && !outlives_destroy(&call.id) => return vec!["it is still there".into()],
         // Nothing was to happen in Azure. Whatever has become of it there is drift, for the next refresh.
-        Action::Update if changes_only_timeouts(call) => return Vec::new(),
+        Action::Update if changes_only_state(call) => return Vec::new(),
         Action::Create | Action::Update => {}
         _ => return Vec::new(),
     }
@@ -56,9 +56,10 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     untruths
 }
 
-fn changes_only_timeouts(call: &Call) -> bool {
+/// It is `tags_all` that shows a change of tags in Azure.
+fn changes_only_state(call: &Call) -> bool {
     let mut planned = call.planned.as_object().into_iter().flatten();
-    planned.all(|(name, value)| name == "timeouts" || *value == call.prior[name])
+    planned.all(|(name, value)| ["timeouts", "tags"].contains(&name.as_str()) || *value == call.prior[name])
 }
 
 /// Whether the argument is a list that someone has edited since its last refresh. Their items then stay beside ours.
