@@ -152,3 +152,18 @@ fn entries(service: &Json) -> Entries {
 fn tier(service: &Json) -> &str {
     lens::text(service, "sku/name")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Users have these in private state.
+    #[test]
+    fn the_steps_that_a_release_has_stored_open() {
+        let service = json!({"sku": {"name": "Developer"}, "properties": {"customProperties": {"Kept": "True"}}});
+        for kind in ["check_switches", "restore_switches"] {
+            let stored = format!(r#"{{"{kind}":{{"entries":{{"Kept":"True","Lost":"False"}},"tier":"Developer"}}}}"#);
+            assert_eq!(json!(Step::parse(&stored).unwrap().reset_in(&service)), json!({"Lost": "False"}));
+        }
+    }
+}
