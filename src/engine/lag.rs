@@ -22,18 +22,22 @@ pub(super) const BRIEF_LAG: Duration = Duration::from_secs(3);
 pub(super) struct Rereads {
     backoff: Backoff,
     first_doubt: Option<Instant>,
+    /// How long after that the latest read began. One that is slow to end still shows what was there then.
+    waited: Duration,
 }
 
 impl Rereads {
     pub(super) fn new() -> Self {
-        Self { backoff: Backoff::rereading(), first_doubt: None }
+        Self { backoff: Backoff::rereading(), first_doubt: None, waited: Duration::ZERO }
     }
 
-    /// Waits before the next read. False, with no wait, once the doubt has lasted for `patience`.
+    /// Waits before the next read. False, with no wait, once a read that began after `patience` has not helped.
     pub(super) async fn wait(&mut self, cx: &Context<'_>, patience: Duration, reason: impl ToString) -> bool {
-        let is_patient = self.first_doubt.get_or_insert_with(Instant::now).elapsed() < patience;
+        let first_doubt = *self.first_doubt.get_or_insert_with(Instant::now);
+        let is_patient = self.waited < patience;
         if is_patient {
             cx.pause(&mut self.backoff, None, reason).await;
+            self.waited = first_doubt.elapsed();
         }
         is_patient
     }
@@ -115,6 +119,12 @@ impl Context<'_> {
     /// Records that a write has taken the place of `before`, so that no read which still shows it is believed.
     pub(crate) fn note_overwritten(&self, path: &str, before: Option<&Json>) {
         self.engine.recent_writes.note_write(path, before);
+    }
+
+    /// Records that the object is no longer as this call first saw it, though no answer to a write has said so.
+    pub(super) fn note_changed(&self) {
+        let first_seen = self.progress().first_seen.as_ref().map(|live| live.body.clone());
+        self.note_overwritten(self.get().path(), first_seen.as_ref());
     }
 
     /// Waits until no replica can show an object that this process has deleted at the call's ID, and says whether one

@@ -2,7 +2,7 @@
 //!
 //! Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
 
-use super::{Context, Failure, Fallible, sub_resources, tags};
+use super::{Context, Failure, Fallible, Sent, sub_resources, tags};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live, Reading, Write};
 use crate::schema::{SubResource, Update};
@@ -32,6 +32,12 @@ async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Falli
     let write = match mapping::update(edit, &live, None, &live.body, how, policy) {
         Some(write) => write,
         None if ProvisioningState::has_failed(&live.body) => mapping::rewrite(edit, &live, how, policy),
+        None if cx.sent() == Sent::Possibly => {
+            // An earlier attempt has worked, and its reply was lost.
+            cx.note_landed();
+            cx.note_changed();
+            return Ok(None);
+        }
         None => return Ok(None),
     };
     let completion = cx.extension.send(cx, write, &live.body).await?;

@@ -65,7 +65,7 @@ async fn salvage(cx: &Context<'_>, failure: &Failure) -> (Value, Diagnostic) {
     }
 
     let stage = cx.progress().private.unfinished.stage;
-    let is_unseen = cx.sent() == Sent::Possibly && remains.body.is_none() && !matches!(failure, Failure::Stopped);
+    let is_unseen = cx.sent() == Sent::Possibly && remains.body.is_none() && !cx.engine.stop.is_cancelled();
     if stage == Stage::Restoring && is_unseen {
         // In state it would be tainted, and destroyed with its content if it does come back.
         error.detail += "\n\nAzure has not shown it. If the restore goes through all the same, import it.";
@@ -100,6 +100,8 @@ fn deserves_taint(cx: &Context<'_>, failure: &Failure, remains: &Remains) -> boo
     match failure {
         Failure::Stopped => false,
         Failure::TimedOut { .. } | Failure::BlockRefused(_) | Failure::Unstored(_) | Failure::LeftFailed(_) => true,
+        // The stop came after the error, and has Terraform exit non-zero without a taint.
+        _ if cx.engine.stop.is_cancelled() => has_failed,
         _ => has_failed || protections.any(|field| unwritten.contains(field.name)),
     }
 }
@@ -173,14 +175,20 @@ async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
         Failure::Azure(error) => error.cause == Cause::NoAnswer || error.has_status(504),
         other => other.is_interruption(),
     };
-    let remains = match seen {
+    let mut remains = match seen {
         Ok(Some(remains)) => remains,
         _ if is_create && sent == Sent::Refused => Remains::default(),
         Ok(None) if is_create && !may_yet_appear => Remains::default(),
         _ => Remains { state: confirmed.clone(), body: None },
     };
-    if let Some(block) = doubtful_child.filter(|&block| remains.state.get(block) == &confirmed[block]) {
-        cx.progress().private.unfinished.blocks.insert(block.to_owned());
+    if let Some(block) = doubtful_child.filter(|_| !remains.state.is_null()) {
+        // A list that lags does not have the child yet, which would then pass for someone else's.
+        if remains.state[block].is_empty() {
+            remains.state.set(block, confirmed[block].clone());
+        }
+        if remains.state[block] == confirmed[block] {
+            cx.progress().private.unfinished.blocks.insert(block.to_owned());
+        }
     }
     remains
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::lag::{LAG, Rereads};
-use super::{Context, Failure, Fallible, object};
+use super::{Context, Failure, Fallible, Sent, object};
 use crate::arm::{Cause, Class, Error, Request};
 use crate::mapping::tags::{self, TagEdit};
 use crate::mapping::{Edit, Write};
@@ -31,6 +31,9 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
                 break;
             }
             Err(Failure::Azure(error)) if routes.peek().is_some() && rules_out_this_route_only(&error) => {
+                if cx.sent() == Sent::Failed {
+                    cx.note_changed();
+                }
                 refusals.push((route, error.into()));
             }
             Err(failure) if refusals.is_empty() || routes.peek().is_some() => return Err(failure),

@@ -9,7 +9,7 @@ use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
 use crate::plan;
 use crate::schema::{Operation, Requirement, Resource, SubResource};
-use crate::value::{Diagnostics, Json, Value};
+use crate::value::{Diagnostics, Value};
 
 impl Engine {
     pub(crate) async fn update(
@@ -61,12 +61,7 @@ async fn include_refused(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
             edit.prior.set(field.name, shown[field.name].clone());
         }
     }
-    heal(cx, edit, &live.body).await
-}
-
-/// Writes an object that is `Failed`, unless the edit is going to.
-async fn heal(cx: &Context<'_>, edit: &Edit<'_>, body: &Json) -> Fallible {
-    if ProvisioningState::has_failed(body) && !edit.changes_object() {
+    if ProvisioningState::has_failed(&live.body) && !edit.changes_object() {
         object::write_as(cx, edit, cx.resource.update).await?;
     }
     Ok(())
@@ -114,7 +109,11 @@ pub(super) async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
         let problem = format!("It has another `{fixed}`, which Azure cannot change in place.");
         return Err(Failure::Message(format!("{problem} {}", cx.extension.restored_mismatch_advice())));
     }
-    heal(cx, &edit, &live.body).await?;
+    if ProvisioningState::has_failed(&live.body) {
+        // It may lack its sub-resources until it works. This write changes nothing, so it need not wait for them.
+        let no_change = Edit::update(cx.resource, &restored, &restored, &BTreeSet::new());
+        object::write_as(cx, &no_change, cx.resource.update).await?;
+    }
     let state = cx.extension.update(cx, &edit).await?;
     cx.progress().private.has_unsent = false;
     Ok(state)

@@ -1,10 +1,12 @@
 //! An error from a create gets the resource destroyed, and a success is believed. Each must be earned.
 
-use acceptance_tests::simulator::arm_error;
+use std::time::Duration;
+
+use acceptance_tests::simulator::{Lag, arm_error};
 use serde_json::json;
 
 use super::subject::{Subject, assert_fails, assert_silent, assert_warns};
-use super::{APIM, ENDPOINT, EVENT_HUBS, SERVICE_BUS, denial};
+use super::{APIM, ENDPOINT, EVENT_HUBS, SERVICE_BUS, breakdown, denial};
 use crate::cases::KINDS;
 use crate::rig::{Action, paused};
 
@@ -146,6 +148,29 @@ fn a_restore_that_ends_failed_is_healed_by_the_next_apply_and_never_replaced() {
     refusal.release();
     paused(it.converge());
     assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
+}
+
+#[test]
+fn a_restored_service_that_never_worked_is_healed_before_its_settings_are_written() {
+    let mut it = Subject::new(APIM);
+    it.azure.on("PUT", &it.id).times(2).fail_operation(breakdown());
+    assert_fails(&paused(it.apply()));
+    it.azure.delete(&it.id);
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    paused(it.set(&json!({"publisher_name": "Another", "sign_in": [{"enabled": true}]})).converge());
+}
+
+#[test]
+fn a_stop_that_follows_an_error_taints_nothing_either() {
+    paused(async {
+        let mut it = Subject::new(EVENT_HUBS);
+        it.azure.lag("*", Lag::Steady(Duration::from_secs(25)));
+        it.azure.on("PUT", &it.id).times(1).lose_reply();
+        it.azure.on("PUT", &it.id).answer(403, denial());
+        let said = it.apply_for(Duration::from_secs(5)).await;
+        it.assert_kept(&said);
+    });
 }
 
 #[test]

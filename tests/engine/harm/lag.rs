@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use acceptance_tests::simulator::{Lag, arm_error};
+use acceptance_tests::simulator::{Lag, NamespaceReply, TagsApiReply, arm_error};
 use azfix::value::Json;
 use serde_json::json;
 use tokio::time::sleep;
@@ -213,4 +213,49 @@ fn a_write_that_heals_is_not_failed_by_a_read_from_while_it_ran() {
             it.set(&json!({"publisher_name": "Another"})).apply().await.assert_success();
         });
     }
+}
+
+#[test]
+fn a_read_that_began_before_the_lag_was_over_is_not_the_last() {
+    let mut it = lagging(EVENT_HUBS, "networkRuleSets/default", Lag::Steady(SHORT));
+    let outage = it.azure.on("POST", "listKeys").after(1).answer(500, breakdown());
+    it.set(&json!({"network_rulesets": it.case.second()["network_rulesets"]}));
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    outage.release();
+    paused(it.converge());
+}
+
+#[test]
+fn a_tag_write_that_leaves_a_namespace_failed_is_no_success_whatever_a_replica_shows() {
+    for lag in LAGS {
+        paused(async {
+            let mut it = Subject::created(EVENT_HUBS).await;
+            it.azure.behave(|azure| {
+                azure.event_hubs_reply = NamespaceReply::WithHeaders;
+                azure.tags_api_reply = TagsApiReply::AcceptedButPollFails;
+            });
+            it.azure.lag("*", lag);
+            it.azure.on("PATCH", "*").fail_operation(breakdown());
+            let said = it.set(&json!({"tags": {"team": "green"}})).apply().await;
+            assert_eq!(it.live("/properties/provisioningState"), "Failed");
+            assert_fails(&said);
+        });
+    }
+}
+
+#[test]
+fn a_zone_group_that_no_replica_shows_yet_is_ours_after_a_stop() {
+    paused(async {
+        let mut it = Subject::created_with(ENDPOINT, &json!({"private_dns_zone_group": []})).await;
+        it.azure.lag("*", Lag::Steady(LONG));
+        let held = it.azure.on("PUT", "privateDnsZoneGroups/*").times(1).hold_operation();
+        it.config = it.case.first.clone();
+        assert_fails(&it.apply_for(SHORT).await);
+        held.release();
+        it.azure.finish_operations();
+        sleep(LONG).await;
+        it.set(&json!({"private_dns_zone_group": []})).converge().await;
+        assert_eq!(it.children("privateDnsZoneGroups"), [""; 0]);
+    });
 }

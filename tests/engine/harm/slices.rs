@@ -378,3 +378,17 @@ fn an_update_of_a_slice_that_has_gone_meanwhile_is_no_success() {
         assert!(it.exists());
     });
 }
+
+#[test]
+fn a_create_whose_reply_was_lost_is_not_tainted_once_a_read_has_shown_it() {
+    paused(async {
+        let mut it = Subject::new(BUS_KEY);
+        it.azure.behave(|azure| azure.polls = 0);
+        it.azure.on("PUT", &it.id).times(1).lose_reply();
+        let denied = it.azure.on("GET", &it.id).after(4).answer(403, denial());
+        let said = it.apply().await;
+        it.assert_kept(&said);
+        denied.release();
+        it.converge().await;
+    });
+}

@@ -1,6 +1,9 @@
 //! Azure may reset API Management's `customProperties` in a PATCH that leaves them out. If the call ends before they
 //! are back, the next apply puts them back.
 
+use std::time::Duration;
+
+use acceptance_tests::simulator::Lag;
 use azfix::value::Json;
 use serde_json::json;
 
@@ -109,5 +112,21 @@ fn where_azure_has_kept_them_someone_elses_change_is_left_alone() {
                 it.assert_settled().await;
             });
         }
+    }
+}
+
+#[test]
+fn they_are_put_back_after_a_write_whose_reply_was_lost_while_reads_flip() {
+    for lost in 1..=3 {
+        paused(async {
+            let mut it = Subject::created(APIM).await;
+            set_switch(&it, HTTP2, "True");
+            let before = it.live(MAP);
+            it.azure.behave(|azure| (azure.apim_patch_keeps_omitted_custom_properties, azure.polls) = (false, 0));
+            it.azure.lag("*", Lag::Flipping(Duration::from_secs(25)));
+            it.azure.on("PATCH", &it.id).times(lost).lose_reply();
+            it.set(&json!({"publisher_name": "Another"})).apply().await.assert_success();
+            assert_eq!(it.live(MAP), before);
+        });
     }
 }

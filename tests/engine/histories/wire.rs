@@ -61,6 +61,10 @@ impl Exchange {
         (!self.is_acknowledged() && !is_absence) || self.has_failed_operation()
     }
 
+    pub fn is_restore(&self) -> bool {
+        self.request.body["properties"]["restore"] == true
+    }
+
     fn has_failed_operation(&self) -> bool {
         self.request.began_operation && matches!(self.met, Some(Trouble { effect: Effect::FailedOperation(_), .. }))
     }

@@ -8,15 +8,24 @@ use azfix::value::Value;
 use super::Run;
 use super::success::unmet;
 use crate::histories::kind::{Argument, at};
+use crate::histories::slices::{is_slice, object_of};
 use crate::histories::terraform::{Call, id_in};
 use crate::histories::wire::Exchange;
 use crate::rig::{Action, configuration};
 
 pub fn orphans(run: &Run) -> Vec<String> {
     let known: Vec<String> = run.state.iter().filter_map(id_in).collect();
-    let orphans =
-        run.after.made().filter(|id| !known.iter().any(|known| known == id) && !run.past.may_have_left_behind(id));
+    let unseen: Vec<String> = unseen_restores(run).collect();
+    let is_excused = |id: &str| run.past.may_have_left_behind(id) || unseen.iter().any(|it| it == object_of(id));
+    let orphans = run.after.made().filter(|id| !known.iter().any(|known| known == id) && !is_excused(id));
     orphans.map(|id| format!("{id} exists, and is not in state")).collect()
+}
+
+/// The services whose restore no answer has shown. In state they would be tainted, and purged with their content.
+pub fn unseen_restores(run: &Run) -> impl Iterator<Item = String> {
+    let is_restore = |call: &Call| run.exchanges_of(call).any(Exchange::is_restore);
+    let unseen = run.calls.iter().filter(move |call| is_restore(call) && was_never_seen(run, call));
+    unseen.map(|call| call.id.clone())
 }
 
 /// A taint is an order to destroy, so it is judged at once and not when the next apply obeys it.
@@ -35,20 +44,28 @@ fn has_timed_out(run: &Run, call: &Call) -> bool {
     call.ended - call.began >= timeouts::allowed(&config, Operation::Create, declared.kind.resource.timeout)
 }
 
-/// Whether Azure has refused a request for good, and something declared is missing.
+/// Whether Azure has refused a request for good, and it was for a declared block or something declared is missing.
 fn was_refused(run: &Run, call: &Call) -> bool {
-    run.exchanges_of(call).any(Exchange::is_refused) && !unmet(run.declared(call), &call.result, |_| true).is_empty()
+    let declared = run.declared(call);
+    let is_for_a_block = |it: &Exchange| {
+        let mut arguments = declared.kind.arguments.iter().filter(|argument| argument.has_place_in(&declared.json));
+        arguments.any(|argument| is_for_child_of(it, call, argument))
+    };
+    let is_missing = !unmet(declared, &call.result, |_| true).is_empty();
+    run.exchanges_of(call).any(|it| it.is_refused() && (is_missing || is_for_a_block(it)))
+}
+
+/// Whether the request went to the child object that holds the argument.
+fn is_for_child_of(exchange: &Exchange, call: &Call, argument: &Argument) -> bool {
+    let child = exchange.request.path.strip_prefix(&call.id).unwrap_or_default();
+    !child.is_empty() && argument.members[0].starts_with(child)
 }
 
 /// Whether a declared firewall is not there, or Azure has never said that it is.
 fn lacks_protection(run: &Run, call: &Call) -> bool {
     let declared = run.declared(call);
     let is_unacknowledged = |argument: &Argument| {
-        let is_its_write = |it: &&Exchange| {
-            it.request.is_write()
-                && it.request.path != call.id
-                && argument.members[0].starts_with(&it.request.path[call.id.len()..])
-        };
+        let is_its_write = |it: &&Exchange| it.request.is_write() && is_for_child_of(it, call, argument);
         !run.exchanges_of(call).filter(is_its_write).any(Exchange::is_acknowledged)
     };
     let mut protections = declared.kind.arguments.iter().filter(|it| it.protects && it.has_place_in(&declared.json));
@@ -58,7 +75,8 @@ fn lacks_protection(run: &Run, call: &Call) -> bool {
 /// Whether no answer has shown that the resource exists. Success would then be a guess, and no state an orphan.
 fn was_never_seen(run: &Run, call: &Call) -> bool {
     let writes = run.exchanges_of(call).filter(|it| it.request.is_write());
-    let later_reads = run.exchanges_of(call).rev().take_while(|it| !it.request.is_write());
+    // That a slice's host answers says nothing of the slice.
+    let later_reads = run.exchanges_of(call).rev().take_while(|it| !it.request.is_write() && !is_slice(&call.id));
     !call.is_stopped && !writes.chain(later_reads).any(Exchange::is_acknowledged)
 }
 

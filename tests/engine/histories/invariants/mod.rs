@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use azfix::value::Json;
 
+pub use self::harm::unseen_restores;
 pub use self::success::{cannot_plan, what_remains};
 use self::switches::Switches;
 use super::configuration::Declared;
@@ -61,6 +62,7 @@ pub struct Past {
     /// They came back from soft delete, with the settings and the content that they had.
     restored: BTreeSet<String>,
     destroyed_keys: BTreeSet<String>,
+    pub unseen_restores: BTreeSet<String>,
     /// The prior and planned values of each update that has failed since the last one that did not.
     failed_updates: Vec<(String, [Json; 2])>,
     pub switches: Switches,
@@ -75,13 +77,14 @@ pub fn judge(run: &Run) -> Vec<Violation> {
 
 impl Past {
     pub fn note_restores(&mut self, exchanges: &[Exchange]) {
-        let restores = exchanges.iter().filter(|it| it.request.body["properties"]["restore"] == true);
+        let restores = exchanges.iter().filter(|it| it.is_restore());
         self.restored.extend(restores.map(|it| it.request.path.clone()));
     }
 
-    /// Whether the slice can be in Azure and not in state through no fault of azfix's. Only an import then takes it in.
+    /// Whether the resource can be in Azure and not in state through no fault of azfix's. Only an import then takes it in.
     fn may_have_left_behind(&self, id: &str) -> bool {
-        self.destroyed_keys.contains(id) || (slices::is_slice(id) && self.restored.contains(object_of(id)))
+        let is_unseen = self.unseen_restores.contains(object_of(id));
+        is_unseen || self.destroyed_keys.contains(id) || (slices::is_slice(id) && self.restored.contains(object_of(id)))
     }
 
     pub fn note_destroyed_keys(&mut self, calls: &[Call]) {
