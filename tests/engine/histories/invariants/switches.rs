@@ -21,6 +21,8 @@ pub struct Switches {
     earlier: BTreeMap<(String, String), Json>,
     /// The services of which that call left nothing in state to remember them by.
     forgotten: BTreeSet<String>,
+    /// Those that the same run had made, so that no picture has their earlier values.
+    unpictured: BTreeSet<String>,
 }
 
 impl Switches {
@@ -28,14 +30,19 @@ impl Switches {
     pub fn explain(&self, run: &Run, id: &str, member: &str, has: &Json) -> bool {
         let is_reset = run.calls.iter().any(|call| object_of(&call.id) == id && may_leave_a_reset(run, call));
         let is_put_back = self.earlier.get(&(id.into(), member.into())).is_some_and(|had| holds(has, had));
-        member.starts_with(MAP) && (is_reset || is_put_back)
+        member.starts_with(MAP) && (is_reset || is_put_back || self.unpictured.contains(id))
     }
 
     pub fn after(mut self, run: &Run) -> Self {
+        let mut remade = BTreeSet::new();
         for call in run.calls {
             let service = object_of(&call.id);
             if !is_slice(&call.id) && matches!(call.action, Action::Create | Action::Destroy) {
                 self.earlier.retain(|(id, _), _| id != service);
+                remade.insert(service);
+            }
+            if may_leave_a_reset(run, call) && remade.contains(service) {
+                self.unpictured.insert(service.into());
             } else if may_leave_a_reset(run, call) {
                 for (key, value) in at(&run.before.picture(service).0, MAP).as_object().into_iter().flatten() {
                     self.earlier.entry((service.into(), format!("{MAP}/{key}"))).or_insert(value.clone());
