@@ -77,6 +77,7 @@ impl Client {
 
         self.pause(&mut backoff, asked, &working).await;
         let (mut retries, mut failures) = (Backoff::retrying(), 0);
+        let mut may_be_outage = true;
         loop {
             let error = match self.send(&poll).await {
                 Ok(answer) => match verdict(&answer, has_status) {
@@ -91,7 +92,7 @@ impl Client {
                         ));
                     }
                     Verdict::Running => {
-                        failures = 0;
+                        (failures, may_be_outage) = (0, true);
                         self.pause(&mut backoff, answer.retry_after(), &working).await;
                         continue;
                     }
@@ -105,7 +106,12 @@ impl Client {
             failures += u32::from(!matches!(error.class(), Class::Busy | Class::Unreachable));
             let is_hopeless = matches!(error.cause, Cause::Unsendable | Cause::Excessive | Cause::SignInRefused)
                 || error.has_code("InvalidResourceType");
-            if failures >= LOST_AFTER || is_hopeless {
+            if failures >= LOST_AFTER && error.cause == Cause::NoAnswer && may_be_outage {
+                // Either every connection is reset, or only those of the polls. A GET of the resource outlasts the
+                // former, whatever it answers, and the polls get another round.
+                _ = self.fetch(&request.to_get()).await;
+                (failures, may_be_outage) = (0, false);
+            } else if failures >= LOST_AFTER || is_hopeless {
                 log::warn!("{}: The operation of {request} cannot be followed. {error}", self.subject);
                 return Ok(Completion::Unknown);
             }

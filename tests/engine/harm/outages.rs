@@ -14,7 +14,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::subject::{Subject, assert_fails, assert_silent};
-use super::{APIM, MINUTE, SLOW};
+use super::{APIM, MINUTE, SLOW, breakdown};
 use crate::cases::KINDS;
 use crate::rig::{Said, paused};
 
@@ -135,6 +135,28 @@ fn an_outage_without_end_lasts_until_the_timeout_and_loses_nothing() {
         });
         it.assert_in_state();
     }
+}
+
+/// The service itself does not show that an update has failed, so only the operation can tell.
+#[test]
+fn an_operation_that_fails_during_an_outage_is_reported() {
+    for cause in [Cause::Unreachable, Cause::NoAnswer] {
+        let mut it = paused(Subject::created(APIM));
+        it.azure.on("PUT|PATCH", "*").fail_operation(breakdown());
+        it.config = it.case.retagged();
+        let outage = Outage { cause, length: 5 * MINUTE };
+        paused(apply_in(&mut it, outage, OnceLock::new())).assert_error(&["OperationFailed"]);
+    }
+}
+
+#[test]
+fn polls_that_alone_get_no_answer_are_no_outage() {
+    let mut it = Subject::new(APIM);
+    let polls = it.azure.on("GET", "*/operationsstatuses/*").drop_request();
+    let said = paused(it.apply());
+    it.assert_kept(&said);
+    assert!((1..=MOST_TRIES).contains(&polls.hits()), "there were {} polls", polls.hits());
+    paused(it.assert_settled());
 }
 
 #[test]
