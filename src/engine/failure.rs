@@ -54,6 +54,14 @@ impl Failure {
             other => !other.is_interruption(),
         }
     }
+
+    pub(super) fn is_answer_to(&self, request: &arm::Request) -> bool {
+        match self {
+            Self::Azure(error) => error.request == request.to_string(),
+            Self::Advised(failure, _) => failure.is_answer_to(request),
+            _ => false,
+        }
+    }
 }
 
 impl From<arm::Error> for Failure {

@@ -187,6 +187,8 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubR
         Err(failure) if is_reset_of_create => {
             cx.warn(format!("Could not turn {} off", block.name), format!("{failure}\n\n{TRIED_AGAIN}"));
         }
+        // Azure has not seen the block if it is the resource itself that cannot be read.
+        Err(failure) if failure.is_answer_to(&cx.get()) => return Err(failure),
         Err(failure) if failure.is_refusal() => return Err(Failure::BlockRefused(failure.into())),
         Err(failure) => return Err(failure),
     }

@@ -102,6 +102,23 @@ fn keys_or_an_interface_that_cannot_be_read_taint_nothing() {
     }
 }
 
+/// The write of a declared block begins with such a read, whose refusal says nothing of the block.
+#[test]
+fn a_resource_that_can_no_longer_be_read_is_not_tainted() {
+    for kind in [ENDPOINT, APIM] {
+        let undisturbed = paused(Subject::created(kind));
+        for reads in 1..undisturbed.azure.requests().matching("GET", &undisturbed.id).len() {
+            let mut it = Subject::new(kind);
+            let refusal = it.azure.on("GET", &it.id).after(reads).answer(403, arm_error("AuthorizationFailed", "No."));
+            let said = paused(it.apply());
+            it.assert_kept(&said);
+            assert_warns(&said, "AuthorizationFailed");
+            refusal.release();
+            paused(it.converge());
+        }
+    }
+}
+
 fn soft_deleted() -> Subject {
     let it = paused(Subject::created(APIM));
     it.azure.delete(&it.id);

@@ -65,7 +65,7 @@ impl Exchange {
         self.request.body["properties"]["restore"] == true
     }
 
-    fn has_failed_operation(&self) -> bool {
+    pub fn has_failed_operation(&self) -> bool {
         self.request.began_operation && matches!(self.met, Some(Trouble { effect: Effect::FailedOperation(_), .. }))
     }
 

@@ -52,7 +52,9 @@ fn was_refused(run: &Run, call: &Call) -> bool {
         arguments.any(|argument| is_for_child_of(it, call, argument))
     };
     let is_missing = !unmet(declared, &call.result, |_| true).is_empty();
-    run.exchanges_of(call).any(|it| it.is_refused() && (is_missing || is_for_a_block(it)))
+    // A sibling's write may heal the host before the call of a slice whose own operation failed has ended.
+    let has_failed = |it: &Exchange| is_slice(&call.id) && it.has_failed_operation();
+    run.exchanges_of(call).any(|it| has_failed(it) || (it.is_refused() && (is_missing || is_for_a_block(it))))
 }
 
 /// Whether the request went to the child object that holds the argument.
