@@ -40,6 +40,10 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     if look.has_failed(cx) {
         return Err(Failure::LeftFailed(cx.id.object.to_string()));
     }
+    if look.lacks_slice(cx) {
+        let (host, noun) = (cx.resource.host().noun, cx.resource.noun);
+        return Err(Failure::Message(format!("The {host} no longer has the {noun}. Plan again.")));
+    }
     if !look.errors.is_empty() {
         return Err(Failure::Unstored(look.errors));
     }
@@ -88,13 +92,19 @@ impl Look {
         ProvisioningState::has_failed(&self.live.body) && cx.has_written()
     }
 
+    /// No comparison of values shows this, if the edit only takes things away.
+    fn lacks_slice(&self, cx: &Context) -> bool {
+        !cx.resource.exists_in(&self.live.body, &cx.id)
+    }
+
     /// How long to go on reading in the hope of a better answer.
     fn patience(&self, cx: &Context) -> Duration {
         // An outdated body of the object itself has been ruled out already. That of a sub-resource has not.
         let is_in_sub_resource = |it: &Unstored| declared(cx, it).is_some_and(|field| field.sub_resource.is_some());
+        let is_wrong = self.lacks_slice(cx) || !self.errors.is_empty();
         if self.has_failed(cx) {
             Duration::ZERO
-        } else if !self.errors.is_empty() || self.adjusted.iter().any(is_in_sub_resource) || self.unread.may_lag() {
+        } else if is_wrong || self.adjusted.iter().any(is_in_sub_resource) || self.unread.may_lag() {
             LAG
         } else if !self.adjusted.is_empty() || self.unread.has_link() {
             BRIEF_LAG

@@ -29,13 +29,7 @@ pub(super) async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> 
 }
 
 pub(super) async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
-    if !edit.changes_object() {
-        // No write will bring it back, nor any comparison with one show that it has gone.
-        if !find_expected(cx).await?.is_some_and(|host| may_exist_in(cx, &host)) {
-            let (host, noun) = (slice.host.noun, cx.resource.noun);
-            return Err(Failure::Message(format!("The {host} no longer has the {noun}. Plan again.")));
-        }
-    } else if slice.check_host.is_some() {
+    if edit.changes_object() && slice.check_host.is_some() {
         check_host(cx, slice, &cx.get_at_rest(&cx.get()).await?.body)?;
     }
     update::update(cx, edit).await

@@ -25,7 +25,10 @@ const ERROR_RULES: &[Rule] = &[
     Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
         .retries(28)
         .advice("Check the connection's alias. azfix has given it ten minutes, which a new one can need."),
-    Rule::new("InvalidPrivateLinkServiceId", Class::Transient).retries(5).advice("Check the connection's target."),
+    Rule::new("InvalidPrivateLinkServiceId", Class::Transient).retries(5).advice(
+        "Check the connection's target. If it has been deleted, the endpoint has to be replaced. Its security group \
+         associations go with it, so take any that cannot be destroyed out of state with `terraform state rm`.",
+    ),
     Rule::new("ResourceNotFound", Class::Transient).saying("privateendpointconnectionproxies"),
     // The target answers with its own codes, so this part can never be complete. The provider's
     // `additional_retryable_error_codes` adds to it.

@@ -392,3 +392,26 @@ fn a_create_whose_reply_was_lost_is_not_tainted_once_a_read_has_shown_it() {
         it.converge().await;
     });
 }
+
+/// The update takes a host name away, which leaves nothing to write once all of them have gone.
+#[test]
+fn an_update_of_a_slice_that_is_on_its_way_out_is_no_success() {
+    paused(async {
+        let mut it = Subject::created_with(DOMAIN, &json!({"developer_portal": [hostname("docs.example.com")]})).await;
+        it.azure.behave(|azure| azure.operation_time = 10 * MINUTE);
+        assert_fails(&it.remove().apply_for(MINUTE).await);
+        it.config = it.case.first.clone();
+        it.apply().await.assert_error(&["no longer", "Plan again"]);
+        it.converge().await;
+        assert!(it.exists());
+    });
+}
+
+#[test]
+fn an_association_that_cannot_leave_an_endpoint_without_a_target_names_the_way_out() {
+    let mut it = paused(Subject::created(ASSOCIATION));
+    let target = it.live("/properties/privateLinkServiceConnections/0/properties/privateLinkServiceId");
+    it.azure.delete(target.as_str().unwrap());
+    paused(it.remove().apply()).assert_error(&["InvalidPrivateLinkServiceId", "terraform state rm"]);
+    it.assert_in_state();
+}

@@ -51,7 +51,9 @@ fn untruths(run: &Run, call: &Call) -> Vec<String> {
     let is_promised =
         |argument: &Argument| is_new || (argument.is_shown(prior, planned) && !may_merge(run, call, argument));
     let mut untruths = unmet(run.declared(call), result, is_promised);
-    let is_shown = |name: &str| is_new || prior["tags_all"][name] != planned["tags_all"][name];
+    // State that azurerm wrote has no `tags_all` until a refresh.
+    let prior_tags = if prior["tags_all"].is_null() { &prior["tags"] } else { &prior["tags_all"] };
+    let is_shown = |name: &str| is_new || prior_tags[name] != planned["tags_all"][name];
     untruths.extend(unmet_tags(run.world, &run.step.configuration, run.declared(call), result, is_shown));
     untruths
 }
