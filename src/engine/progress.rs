@@ -136,6 +136,11 @@ impl Context<'_> {
         progress.claimed = new_path.map(|path| (block.name, path));
     }
 
+    /// The child that was being made is no longer in doubt: it has been recorded, or deleted again.
+    pub(crate) fn settle_claim(&self) {
+        self.progress().claimed = None;
+    }
+
     /// The child that `block` describes is someone else's, so removing the block will only let it go.
     pub(crate) fn disown(&self, block: &Field) {
         self.progress().private.applied.remove(block.name);

@@ -49,7 +49,7 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     }
     cx.complete_undo().await?;
     cx.record(&[block]);
-    cx.claim(block, None);
+    cx.settle_claim();
     Ok(())
 }
 
@@ -173,6 +173,7 @@ impl Undo for PutBack {
             Successor::NoEndpoint if is_going(cx, failure).await => return Ok(false),
             Successor::Group(name) if cx.sent_to(&path(cx, name)).may_have_landed() => {
                 cx.delete(Request::delete(path(cx, name), API_VERSION)).await?;
+                cx.settle_claim();
             }
             _ => {}
         }
