@@ -1,5 +1,6 @@
 //! Samples of stored state, which every later release must still open. See `fixtures/README.md`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -12,6 +13,7 @@ use crate::harness::tools;
 
 const CONFIGURATION: &str = "main.tf";
 const STATE: &str = "state.json";
+const OBJECTS: &str = "azure.json";
 
 /// A folder in `fixtures/state/`, named for the provider and the version that wrote it.
 pub struct Sample {
@@ -35,6 +37,11 @@ impl Sample {
     /// The state file, with this process's certificate in it.
     pub fn state(&self) -> String {
         stand_ins().iter().fold(self.read(STATE), |state, (stand_in, real)| state.replace(stand_in, real))
+    }
+
+    /// What the simulator held, for a sample whose apply did not finish.
+    pub fn objects(&self) -> BTreeMap<String, Value> {
+        serde_json::from_str(&self.read(OBJECTS)).expect("the sample's objects are not JSON")
     }
 
     /// Fails if the sample exists.

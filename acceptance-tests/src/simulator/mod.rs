@@ -153,6 +153,18 @@ impl Simulator {
         objects
     }
 
+    /// Adds objects, given as [`objects`](Self::objects) gives them.
+    pub fn load(&self, objects: BTreeMap<String, Value>) {
+        let mut azure = self.shared.lock();
+        for (id, mut object) in objects {
+            let hidden = json::remove(&mut object, "hidden");
+            if !hidden.is_null() {
+                azure.hidden.insert(id.clone(), hidden);
+            }
+            azure.objects.insert(id, object);
+        }
+    }
+
     /// Writes by Azure's rules and finishes the operation at once.
     #[track_caller]
     pub fn put(&self, id: &str, body: Value) {

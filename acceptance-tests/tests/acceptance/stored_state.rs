@@ -3,7 +3,7 @@
 use acceptance_tests::harness::{Plan, Tool};
 use acceptance_tests::sample::Sample;
 use acceptance_tests::{Simulator, Workspace};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn samples(writer: &str) -> Vec<Sample> {
     let samples: Vec<_> = Sample::all().into_iter().filter(|sample| sample.name.starts_with(writer)).collect();
@@ -74,5 +74,36 @@ fn state_from_azurerm_opens_under_either_type_name() {
         let mut tf = open(&sample);
         assert_opens(&tf, "azurerm_");
         assert_opens(tf.estate(&sample.estate().as_azfix().moved_from(&sample.estate())), "azfix_");
+    }
+}
+
+#[test]
+fn each_kind_of_work_that_0_2_1_left_pending_is_finished() {
+    let sample = Sample { name: "unfinished-0.2.1".into() };
+    let azure = Simulator::start_for_estate();
+    azure.load(sample.objects());
+    let mut tf = azure.workspace();
+    tf.estate(&sample.estate()).file("terraform.tfstate", &sample.state());
+    assert_opened_whole(&tf, &tf.plan_with(&["-refresh=false"]), "azfix_");
+
+    tf.apply_leaving_a_diff();
+    tf.assert_settled().assert_no_warnings();
+    let tls =
+        "/customProperties/Microsoft.WindowsAzure.ApiManagement.Gateway.Security.Ciphers.TLS_RSA_WITH_AES_128_CBC_SHA";
+    let finished = [
+        ("servicebus_namespace.stopped", "/networkRuleSets/default", "/defaultAction", json!("Deny")),
+        ("servicebus_namespace.refused", "", "/provisioningState", json!("Succeeded")),
+        ("eventhub_namespace.failed", "", "/provisioningState", json!("Succeeded")),
+        ("private_endpoint.no-dns", "/privateDnsZoneGroups/dns", "/provisioningState", json!("Succeeded")),
+        ("private_endpoint.host", "", "/provisioningState", json!("Succeeded")),
+        ("api_management.samples", "/portalsettings/signup", "/enabled", json!(false)),
+        ("api_management.restored", "", "/hostnameConfigurations/1/hostName", json!("api.example.com")),
+        ("api_management.open", "", "/publicNetworkAccess", json!("Disabled")),
+        ("api_management.unchecked", "", tls, json!("False")),
+        ("api_management.reset", "", "/customProperties/Some.Switch", json!("True")),
+    ];
+    for (address, child, member, expected) in finished {
+        let object = azure.get(&(tf.id(&format!("azfix_{address}")) + child));
+        assert_eq!(object["properties"].pointer(member), Some(&expected), "{address}");
     }
 }
