@@ -21,7 +21,7 @@ mod recover;
 mod slice;
 mod snapshots;
 mod sub_resources;
-mod tags;
+pub(crate) mod tags;
 mod unfinished;
 mod update;
 mod write;

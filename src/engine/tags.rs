@@ -5,8 +5,8 @@ use serde_json::json;
 use super::lag::{LAG, Rereads};
 use super::{Context, Failure, Fallible, Sent, object};
 use crate::arm::{Cause, Class, Error, Request};
+use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
-use crate::mapping::{Edit, Write};
 use crate::schema::tags::Tags;
 use crate::schema::{TagRoute, lens};
 use crate::value::Json;
@@ -59,27 +59,30 @@ async fn attempt(cx: &Context<'_>, route: TagRoute, tag_edit: &TagEdit) -> Falli
     if wanted == live {
         return Ok(None);
     }
-    match route {
-        TagRoute::TagsApi => cx.send(&tags_api_request(cx, &live, &wanted)).await?,
-        TagRoute::Patch => cx.extension.send(cx, Write::Patch(json!({"tags": wanted.to_json()})), &body).await?,
-        TagRoute::Put => {
-            let mut echo = body.clone();
-            lens::put(&mut echo, "tags", wanted.to_json());
-            cx.extension.send(cx, Write::Put(echo), &body).await?
-        }
-    };
+    let id = cx.id.object.to_string();
+    object::send_in_any_version(cx, |api_version| request(route, &id, api_version, &body, &wanted)).await?;
     Ok(Some(body))
 }
 
-fn tags_api_request(cx: &Context<'_>, live: &Tags, wanted: &Tags) -> Request {
-    let path = format!("{}/providers/Microsoft.Resources/tags/default", cx.id.object);
-    let removes_none = live.iter().all(|(name, _)| wanted.has(name));
-    let (operation, tags) = match removes_none {
-        true => ("Merge", wanted.not_in(live)),
-        false if wanted.is_empty() => return Request::delete(path, TAGS_API_VERSION),
-        false => ("Replace", wanted.clone()),
-    };
-    Request::patch(path, TAGS_API_VERSION, json!({"operation": operation, "properties": {"tags": tags.to_json()}}))
+/// The request by which `route` gives the object at `id` the `wanted` tags. `body` is what a GET of it has just shown.
+pub(crate) fn request(route: TagRoute, id: &str, api_version: &'static str, body: &Json, wanted: &Tags) -> Request {
+    let (live, etag) = (tags::of(body), body["etag"].as_str());
+    match route {
+        TagRoute::TagsApi => {
+            // `Replace` also removes the last tag, where a delete lock would refuse a DELETE.
+            let removes_none = live.iter().all(|(name, _)| wanted.has(name));
+            let (operation, tags) =
+                if removes_none { ("Merge", wanted.not_in(&live)) } else { ("Replace", wanted.clone()) };
+            let patch = json!({"operation": operation, "properties": {"tags": tags.to_json()}});
+            Request::patch(format!("{id}/providers/Microsoft.Resources/tags/default"), TAGS_API_VERSION, patch)
+        }
+        TagRoute::Patch => Request::patch(id, api_version, json!({"tags": wanted.to_json()})).if_match(etag),
+        TagRoute::Put => {
+            let mut echo = body.clone();
+            lens::put(&mut echo, "tags", wanted.to_json());
+            Request::put(id, api_version, echo).if_match(etag)
+        }
+    }
 }
 
 /// Whether a route that has accepted the edit seems to have ignored it, or its removals. If the object has changed and

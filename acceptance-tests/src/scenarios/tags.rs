@@ -43,7 +43,7 @@ fn assert_tags(cx: &Context, tf: &Workspace, stored: Value, all: Value) {
 fn apply_tags_alone(tf: &Workspace) {
     let writes = tf.apply().writes;
     assert_eq!(writes.len(), tf.instances().len(), "{writes:?}");
-    for write in writes.iter().filter(|write| !write.is("PATCH|DELETE", "tags/default")) {
+    for write in writes.iter().filter(|write| !write.is("PATCH", "tags/default")) {
         // A sandbox does not see bodies.
         let is_tags_alone = write.body.as_object().is_none_or(|body| body.keys().eq(["tags"]));
         assert!(write.method == "PATCH" && is_tags_alone, "{write} sent {}", write.body);
@@ -67,7 +67,7 @@ pub fn an_endpoints_tags_are_added_changed_and_removed_alone(cx: &Context) {
     let plan = tf.declare([bare.tags(r#"team = "red""#)]).plan();
     assert_eq!(plan.assert_only(&bare, Action::Update).unknowns, [""; 0]);
     for tags in [json!({"team": "red"}), json!({"team": "blue", "empty": ""}), json!({"empty": ""}), json!({})] {
-        tf.declare([bare.and(format!("tags = {tags}"))]).apply().writes.assert_are(&["PATCH|DELETE tags/default"]);
+        tf.declare([bare.and(format!("tags = {tags}"))]).apply().writes.assert_are(&["PATCH tags/default"]);
         assert_tags(cx, &tf, tags.clone(), tags);
     }
     tf.declare([&bare]).assert_settled();

@@ -24,7 +24,7 @@ fn an_endpoint_loses_its_last_tag_keeps_a_policys_zone_group_and_is_replaced_whe
     azure.edit(&id, |endpoint| *endpoint.pointer_mut(status).unwrap() = json!("Disconnected"));
 
     let run = declare(&mut tf, &[&endpoint]).apply_leaving_a_diff();
-    run.writes.assert_are(&["DELETE tags/default"]);
+    run.writes.assert_are(&["PATCH tags/default"]);
     // azurerm's schema has no place for the status.
     run.assert_warning_on(&at, &["Disconnected"]);
     assert_eq!(azure.get(&id)["tags"]["team"], json!(null));

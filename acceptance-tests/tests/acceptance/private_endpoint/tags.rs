@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::forbidden;
 
-const TAGS_API: &str = "PATCH|DELETE tags/default";
+const TAGS_API: &str = "PATCH tags/default";
 const PATCH: &str = "PATCH privateEndpoints/*";
 const PUT: &str = "PUT privateEndpoints/*";
 
