@@ -64,14 +64,9 @@ pub(crate) trait Extension: Send + Sync {
         Vec::new()
     }
 
-    /// Takes one of those steps, or one that an [`Undo`](super::Undo) has left. It may hand on further steps.
+    /// Takes one of those steps. It may hand on further steps.
     async fn take_step(&self, _cx: &Context<'_>, _step: &str) -> Fallible<Vec<String>> {
         Ok(Vec::new())
-    }
-
-    /// What is left of a step, now that a refresh shows the object as `body`.
-    fn refresh_step(&self, step: &str, _body: &Json) -> Option<String> {
-        Some(step.to_owned())
     }
 
     /// Whether the resource is less secure than declared until this step is done, so that its failure is an error.

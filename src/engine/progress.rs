@@ -58,21 +58,6 @@ pub(crate) trait Undo: Send + Sync {
 
     /// Says whether there was anything to put back. It runs even after Terraform has asked to stop.
     async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool>;
-
-    /// What the user can do if it cannot be put back.
-    fn advice(&self) -> String {
-        "Apply again to finish the change.".into()
-    }
-
-    /// The step by which the next apply puts it back, where no plan would show that it is missing.
-    fn as_step(&self) -> Option<String> {
-        None
-    }
-
-    /// What is left to do if the steps do succeed, for an extension that calls [`Context::complete_undo`].
-    async fn complete(&self, _cx: &Context<'_>) -> Fallible {
-        Ok(())
-    }
 }
 
 impl Context<'_> {
@@ -152,13 +137,8 @@ impl Context<'_> {
     }
 
     /// The steps that the undo was waiting for have succeeded.
-    pub(crate) async fn complete_undo(&self) -> Fallible {
-        let undo = self.progress().undo.clone();
-        if let Some(undo) = undo {
-            undo.complete(self).await?;
-        }
+    pub(crate) fn cancel_undo(&self) {
         self.progress().undo = None;
-        Ok(())
     }
 
     /// The object that this create brings back has content of its own. From here on no failure is an error, which

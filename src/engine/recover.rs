@@ -127,8 +127,7 @@ pub(super) async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
             Ok(false) => String::new(),
             Ok(true) => format!("\n\nazfix has put back {}.", undo.what()),
             Err(failure) => {
-                cx.progress().private.unfinished.steps.extend(undo.as_step());
-                format!("\n\nazfix could not put back {}. {}\n{failure}", undo.what(), undo.advice())
+                format!("\n\nazfix could not put back {}. Apply again to finish the change.\n{failure}", undo.what())
             }
         };
     }

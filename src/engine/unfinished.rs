@@ -67,7 +67,6 @@ impl Unfinished {
             Stage::Restoring if ProvisioningState::has_failed(&live.body) => Stage::Restoring,
             _ => Stage::Confirmed,
         };
-        self.steps = self.steps.iter().filter_map(|step| cx.extension.refresh_step(step, &live.body)).collect();
 
         for field in cx.resource.fields.iter().filter(|field| cx.prior[field.name].is_set()) {
             if field.sub_resource.is_some_and(|name| live.sub_resources.contains_key(name)) {

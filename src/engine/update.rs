@@ -83,7 +83,6 @@ pub(crate) async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value>
         // Only its tags or its children were written, which has not healed it.
         Err(Failure::LeftFailed(_)) if cx.sent() == Sent::Nothing => {
             object::write_as(cx, edit, cx.resource.update).await?;
-            cx.complete_undo().await?;
             confirm::confirm(cx, edit).await
         }
         confirmed => confirmed,

@@ -82,8 +82,6 @@ pub struct Behaviour {
     pub apim_moves_with_same_public_ip: bool,
     /// A change of tier gives a service new addresses.
     pub apim_tier_change_moves_addresses: bool,
-    /// A PATCH with no `customProperties` at all leaves them alone.
-    pub apim_patch_keeps_omitted_custom_properties: bool,
     /// Switches left out of `customProperties` turn on, as on services made by April 2018. Otherwise they turn off.
     pub apim_old_protocol_defaults: bool,
     /// A subnet stays in use after a move, until [`Simulator::free_left_subnets`](super::Simulator::free_left_subnets).
@@ -164,7 +162,6 @@ impl Default for Behaviour {
             tls_1_3_needs_newer_api: true,
             apim_moves_with_same_public_ip: false,
             apim_tier_change_moves_addresses: false,
-            apim_patch_keeps_omitted_custom_properties: true,
             apim_old_protocol_defaults: false,
             apim_holds_left_subnet: true,
             apim_polls_by_location_only: false,

@@ -1,6 +1,6 @@
-//! What API Management adds to the lifecycle: soft delete, the steps after a create, and what a PATCH may reset.
+//! What API Management adds to the lifecycle: soft delete and the steps after a create.
 
-use super::{access, samples, soft_delete, switch_guard};
+use super::{access, samples, soft_delete, stored_switches};
 use crate::arm::{Class, Completion, Rule};
 use crate::engine::{Context, Extension, Fallible, default};
 use crate::mapping::{Edit, Write};
@@ -49,7 +49,7 @@ impl Extension for ApiManagement {
     }
 
     async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
-        match (step, switch_guard::Step::parse(step)) {
+        match (step, stored_switches::Step::parse(step)) {
             (access::STEP, _) => access::close(cx, self).await?,
             (_, Some(switches)) => switches.take(cx).await?,
             (_, None) => return samples::take_step(cx, step).await,
@@ -57,32 +57,19 @@ impl Extension for ApiManagement {
         Ok(Vec::new())
     }
 
-    fn refresh_step(&self, step: &str, service: &Json) -> Option<String> {
-        match switch_guard::Step::parse(step) {
-            Some(switches) => switches.refreshed(service).map(|rest| rest.name()),
-            None => Some(step.to_owned()),
-        }
-    }
-
     fn step_protects(&self, step: &str) -> bool {
         step == access::STEP
     }
 
     fn describe_step(&self, step: &str) -> String {
-        match (step, switch_guard::Step::parse(step)) {
+        match (step, stored_switches::Step::parse(step)) {
             (access::STEP, _) => "turn public access off".into(),
-            (_, Some(switches)) => switches.describe(),
+            (_, Some(_)) => "put back any entries of `customProperties` that an update has reset".into(),
             (_, None) => format!("delete the sample {step}"),
         }
     }
 
-    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        default::write_object(cx, edit).await?;
-        cx.complete_undo().await
-    }
-
     async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-        switch_guard::watch(cx, &write, before);
         identity::send(cx, write, before).await
     }
 

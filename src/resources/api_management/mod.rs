@@ -10,7 +10,7 @@ mod network;
 mod portal;
 mod samples;
 mod soft_delete;
-mod switch_guard;
+mod stored_switches;
 mod switches;
 mod tier;
 

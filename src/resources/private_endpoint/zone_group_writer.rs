@@ -47,7 +47,7 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         let other = list(cx).await.unwrap_or_default().into_iter().find(is_foreign);
         return Err(other.map_or(failure, |other| occupied(&other)));
     }
-    cx.complete_undo().await?;
+    cx.cancel_undo();
     cx.record(&[block]);
     cx.settle_claim();
     Ok(())

@@ -15,7 +15,6 @@ mod slices;
 mod stops;
 pub mod subject;
 mod subscriptions;
-mod switches;
 mod unknown_tags;
 mod zone_groups;
 

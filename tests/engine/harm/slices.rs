@@ -349,7 +349,6 @@ fn a_custom_domain_keeps_the_built_in_name_other_kinds_and_the_switches() {
     ]);
     let switches = json!({"Some.Switch": "True"});
     it.azure.patch(&it.id, json!({"properties": {"hostnameConfigurations": names, "customProperties": switches}}));
-    it.azure.behave(|azure| azure.apim_patch_keeps_omitted_custom_properties = false);
     let before = it.live("/properties");
 
     let mut default = hostname("www.example.com");

@@ -114,7 +114,6 @@ impl Player<'_> {
             Run { world, step, past, plan: &plan, before, calls: &calls, exchanges: &exchanges, after, state: &state };
         let violations = invariants::judge(&run);
         let unseen_restores: Vec<_> = invariants::unseen_restores(&run).collect();
-        self.past.switches = run.past.switches.clone().after(&run);
         self.past.unseen_restores.extend(unseen_restores);
         self.past.note_calls(&calls);
         self.record(violations);

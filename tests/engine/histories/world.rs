@@ -49,7 +49,6 @@ const DEPARTURES: &[Departure] = departures![
     rule_set_shares_public_access = false,
     list_keys_without_local_auth = false,
     failed_namespace_update_shows_new_values = true,
-    apim_patch_keeps_omitted_custom_properties = false,
     apim_polls_by_location_only = true,
 ];
 
@@ -85,13 +84,6 @@ impl World {
             // The odd half millisecond keeps a renewal off the clock's ticks, where the wall clock could tip it.
             token_life: Duration::from_secs(*pick(rng, &[60, 3600, 3600])) + Duration::from_micros(500),
         }
-    }
-
-    /// Whether a PATCH of API Management resets the switches that it leaves out.
-    pub fn resets_switches(&self) -> bool {
-        let mut behaviour = Behaviour::default();
-        self.departures.iter().for_each(|(_, depart)| depart(&mut behaviour));
-        !behaviour.apim_patch_keeps_omitted_custom_properties
     }
 
     pub fn start(&self) -> Simulator {

@@ -38,14 +38,6 @@ const RESTORE: Change = Change {
     },
 };
 
-pub const RESET_SWITCHES: Change = Change {
-    name: "update that resets the switches",
-    steps: |case| {
-        case.azure.behave(|it| it.apim_patch_keeps_omitted_custom_properties = false);
-        vec![case.first.clone(), case.first_with(json!({"publisher_name": "Another"}))]
-    },
-};
-
 pub fn of(kind: &str) -> Vec<Change> {
     let own = match kind {
         // An association has nothing to update, and the delete of a key sends nothing.
@@ -53,7 +45,7 @@ pub fn of(kind: &str) -> Vec<Change> {
         HUBS_KEY | BUS_KEY => return vec![CREATE, UPDATE],
         DOMAIN => vec![],
         "private_endpoint" => vec![RETAG, EDIT_ZONES],
-        "api_management" => vec![RETAG, RESTORE, RESET_SWITCHES],
+        "api_management" => vec![RETAG, RESTORE],
         _ if kind.ends_with("_endpoint") => vec![],
         _ => vec![RETAG],
     };

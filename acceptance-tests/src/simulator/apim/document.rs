@@ -88,8 +88,8 @@ fn check(properties: &Value, live: &Value) -> Answer<()> {
 /// By the specification, every switch that a sent map leaves out returns to its default.
 fn custom_properties(azure: &Azure, tier: Tier, body: &Value, live: &Value) -> Answer<Value> {
     let (sent, current) = (&body["properties"]["customProperties"], &live["properties"]["customProperties"]);
-    let keeps = azure.behaviour.apim_patch_keeps_omitted_custom_properties || body["properties"].is_null();
-    if sent.is_null() && !current.is_null() && keeps {
+    // azurerm leaves the whole map out of every update that changes no switch, and relies on this.
+    if sent.is_null() && !current.is_null() {
         return Ok(current.clone());
     }
     let mut switches = json!({});

@@ -58,10 +58,7 @@ fn a_refresh_during_an_update_keeps_the_addresses_and_an_apply_waits_its_turn() 
 
 #[test]
 fn no_edit_turns_old_protocols_on_where_azure_resets_what_is_left_out() {
-    let azure = Simulator::start_with(|it| {
-        it.apim_old_protocol_defaults = true;
-        it.apim_patch_keeps_omitted_custom_properties = false;
-    });
+    let azure = Simulator::start_with(|it| it.apim_old_protocol_defaults = true);
     let (mut tf, service) = (azure.workspace(), api_management("apis"));
     tf.config(service.with("")).apply();
     let id = tf.id(&service);

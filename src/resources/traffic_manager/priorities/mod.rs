@@ -77,7 +77,8 @@ impl Priorities {
                     Err(failure) => return Err(failure),
                     Ok(()) => {
                         self.ranking.note(&key(cx), Some(wanted));
-                        return cx.complete_undo().await;
+                        cx.cancel_undo();
+                        return Ok(());
                     }
                 },
             };
@@ -112,7 +113,7 @@ impl Priorities {
             Some(_) if cx.prior.is_null() => {}
             Some(ring) => {
                 self.ranking.make(cx, moves::rotation(&ring, &ranks)?).await?;
-                cx.complete_undo().await?;
+                cx.cancel_undo();
             }
             // A new endpoint has no place to trade. The holder is put back unless the create follows.
             None if self.allows_exchange => self.ranking.make(cx, moves::step_aside(holder, &ranks)?).await?,

@@ -91,7 +91,7 @@ impl Ranking {
         Ok(lens::items(lens::get(&profile, "properties/endpoints")).iter().filter_map(rank).collect())
     }
 
-    /// Makes the moves in order. They are taken back if the call fails before it completes its undo.
+    /// Makes the moves in order. They are taken back if the call fails before it cancels its undo.
     pub(super) async fn make(&self, cx: &Context<'_>, moves: Vec<Move>) -> Fallible {
         let begun = Arc::<Mutex<Vec<Move>>>::default();
         cx.undo_on_failure(MoveBack { ranking: self.clone(), begun: begun.clone() });

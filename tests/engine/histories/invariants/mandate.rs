@@ -30,8 +30,7 @@ pub fn unplanned_changes(run: &Run) -> Vec<String> {
             continue;
         }
         for (member, had, has) in before.changes(&after) {
-            let is_explained = is_judged_elsewhere(run, &member) || run.past.switches.explain(run, id, &member, has);
-            if !is_explained && !calls.iter().any(|call| is_mandated(run, call, &member)) {
+            if !is_judged_elsewhere(run, &member) && !calls.iter().any(|call| is_mandated(run, call, &member)) {
                 found.push(format!("{member} of {id} went from {had} to {has}"));
             }
         }

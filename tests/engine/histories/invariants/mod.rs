@@ -4,7 +4,6 @@
 mod harm;
 mod mandate;
 mod success;
-mod switches;
 
 use std::collections::BTreeSet;
 
@@ -12,7 +11,6 @@ use azfix::value::Json;
 
 pub use self::harm::unseen_restores;
 pub use self::success::{cannot_plan, what_remains};
-use self::switches::Switches;
 use super::configuration::Declared;
 use super::history::Step;
 use super::slices::{self, object_of};
@@ -65,7 +63,6 @@ pub struct Past {
     pub unseen_restores: BTreeSet<String>,
     /// The prior and planned values of each update that has failed since the last one that did not.
     failed_updates: Vec<(String, [Json; 2])>,
-    pub switches: Switches,
 }
 
 pub fn judge(run: &Run) -> Vec<Violation> {

@@ -128,7 +128,6 @@ pub fn what_remains(history: &History, plan: &Plan, truth: &Truth, past: &Past) 
         }
         remains.extend(found.into_iter().map(|it| format!("{id}: {it}")));
     }
-    remains.extend(past.switches.still_reset(history, truth));
     remains.into_iter().map(|detail| Violation { invariant: CONVERGENCE, detail }).collect()
 }
 
