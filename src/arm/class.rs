@@ -148,7 +148,14 @@ mod tests {
 
     fn answer(status: u16, body: Json) -> Error {
         let response = Response { status, headers: Default::default(), body, size: 0 };
-        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response, &Default::default(), OWN_RULES)
+        Error::reported(
+            &Request::get("/x", "v"),
+            Cause::Status(status),
+            &response,
+            &Default::default(),
+            &Default::default(),
+            OWN_RULES,
+        )
     }
 
     fn class(status: u16, body: Json) -> Class {

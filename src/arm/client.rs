@@ -38,6 +38,8 @@ pub struct Call {
     pub subject: String,
     /// What its errors may never show.
     pub secrets: Secrets,
+    /// Other configured text. Any of it may be sensitive, and an error from Azure may quote it.
+    pub configured: Secrets,
     pub rules: &'static [Rule],
 }
 
@@ -47,6 +49,7 @@ pub struct Client {
     pub(super) subject: String,
     pub(super) rules: &'static [Rule],
     secrets: Mutex<Secrets>,
+    pub(super) configured: Secrets,
     journal: Mutex<Journal>,
     budget: Mutex<RetryBudget>,
     pub(super) accepted: Notify,
@@ -71,12 +74,13 @@ impl Client {
 
     /// A client for a read on the side, which leaves no trace in this one's journal or budget.
     pub fn aside(&self) -> Self {
-        self.for_call(Call { subject: self.subject.clone(), secrets: self.secrets().clone(), rules: self.rules })
+        let (secrets, configured) = (self.secrets().clone(), self.configured.clone());
+        self.for_call(Call { subject: self.subject.clone(), secrets, configured, rules: self.rules })
     }
 
-    fn serving(shared: Arc<Shared>, Call { subject, secrets, rules }: Call) -> Self {
+    fn serving(shared: Arc<Shared>, Call { subject, secrets, configured, rules }: Call) -> Self {
         let (journal, budget) = Default::default();
-        Self { shared, subject, rules, secrets: secrets.into(), journal, budget, accepted: Notify::new() }
+        Self { shared, subject, rules, secrets: secrets.into(), configured, journal, budget, accepted: Notify::new() }
     }
 
     pub(super) fn options(&self) -> &Options {

@@ -28,6 +28,8 @@ pub struct Details {
     may_be_polls_own: bool,
     /// The `az login` line that answers Azure's claims challenge, if it made one.
     login: Option<String>,
+    /// What is masked when the error is shown. Its class is decided by the whole text.
+    configured: Secrets,
     /// The rules of the resource that met the error.
     pub(super) rules: &'static [Rule],
 }
@@ -67,6 +69,7 @@ impl Error {
         cause: Cause,
         response: &Response,
         secrets: &Secrets,
+        configured: &Secrets,
         rules: &'static [Rule],
     ) -> Self {
         let mut faults = Vec::new();
@@ -87,6 +90,7 @@ impl Error {
             retry_after: response.retry_after(),
             may_be_polls_own: false,
             login: None,
+            configured: configured.clone(),
             rules,
         }))
     }
@@ -102,6 +106,7 @@ impl Error {
             retry_after: None,
             may_be_polls_own: false,
             login: None,
+            configured: Secrets::default(),
             rules: &[],
         }))
     }
@@ -217,7 +222,7 @@ impl fmt::Display for Error {
         }?;
         for Fault { code, message } in &self.faults {
             let separator = if code.is_empty() || message.is_empty() { "" } else { ": " };
-            write!(f, "\n  {code}{separator}{message}")?;
+            write!(f, "\n  {code}{separator}{}", self.configured.mask_words(message))?;
         }
         self.request_id.iter().try_for_each(|id| write!(f, "\n  Request ID: {id}"))
     }

@@ -46,7 +46,8 @@ impl Client {
         let mut secrets = self.secrets_of(request);
         let bearers = credentials.values().filter_map(|header| header.to_str().ok());
         secrets.extend(bearers.flat_map(|listed| listed.split(", ")).map(|token| token.trim_start_matches("Bearer ")));
-        let error = Error::reported(request, Cause::Status(response.status), &response, &secrets, self.rules);
+        let error =
+            Error::reported(request, Cause::Status(response.status), &response, &secrets, &self.configured, self.rules);
         Err(error.answered_by(login_command(&response.headers, credentials)))
     }
 

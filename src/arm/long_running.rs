@@ -88,6 +88,7 @@ impl Client {
                             Cause::Operation,
                             &answer,
                             &self.secrets_of(&poll),
+                            &self.configured,
                             self.rules,
                         ));
                     }

@@ -24,6 +24,21 @@ impl Secrets {
         let start: String = text.trim().chars().take(limit).collect();
         FORMS.as_ref().map_or_else(|| MASK.into(), |forms| forms.replace_all(&start, format!("${{1}}{MASK}")).into())
     }
+
+    /// `text` without any of these that stands alone in it. The tag value `prod` goes, and the name `rg-prod` stays.
+    pub fn mask_words(&self, text: &str) -> String {
+        let joins = |next: Option<char>| next.is_some_and(|next| next.is_alphanumeric() || "-_/".contains(next));
+        let mut text = text.to_owned();
+        for word in &self.0 {
+            let places: Vec<_> = text.rmatch_indices(word).map(|(start, _)| start..start + word.len()).collect();
+            for place in places {
+                if !joins(text[..place.start].chars().next_back()) && !joins(text[place.end..].chars().next()) {
+                    text.replace_range(place, MASK);
+                }
+            }
+        }
+        text
+    }
 }
 
 impl<T: Into<String>> Extend<T> for Secrets {
@@ -54,6 +69,12 @@ mod tests {
     #[test]
     fn a_secret_is_masked_before_the_text_is_cut() {
         assert_eq!(Secrets::from_iter(["a-long-password", "a"]).mask("Bad: a-long-password.", 12), "Bad: [redact");
+    }
+
+    #[test]
+    fn a_configured_text_is_masked_only_where_it_stands_alone() {
+        let masked = Secrets::from_iter(["prod"]).mask_words("'prod' is no product of rg-prod, nor is prod.");
+        assert_eq!(masked, "'[redacted]' is no product of rg-prod, nor is [redacted].");
     }
 
     #[test]

@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use super::lag::{BRIEF_LAG, LAG, Rereads};
 use super::sub_resources::{self, Unread};
-use super::unfinished::Stage;
 use super::{Context, Failure, Fallible};
 use crate::arm::ProvisioningState;
-use crate::mapping::tags::{self, TagEdit};
-use crate::mapping::{self, Edit, Live, Scope, Unstored};
+use crate::mapping::{self, Edit, Live, Scope, Unstored, tags};
 use crate::schema::{Field, Operation};
 use crate::value::Value;
 
@@ -31,7 +29,7 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     let in_doubt: Vec<&Field> = change.fields.iter().filter(is_in_doubt).collect();
 
     let mut rereads = Rereads::new();
-    let look = loop {
+    let mut look = loop {
         let look = look(cx, edit, &in_doubt).await?;
         if !rereads.wait(cx, look.patience(cx), "Azure does not show all of the write yet.").await {
             break look;
@@ -47,6 +45,7 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     if !look.errors.is_empty() {
         return Err(Failure::Unstored(look.errors));
     }
+    look.unread.fail_if_declared(cx, if edit.is_create() { cx.planned } else { &edit.planned })?;
 
     warn_of_adjustments(cx, edit, &look);
     let etag = etag_to_keep(cx, &look, &in_doubt);
@@ -58,21 +57,22 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     progress.warnings.extend(warnings);
     progress.private.etag = etag;
     progress.private.refused.clear();
-    progress.private.unfinished.stage = Stage::Confirmed;
     Ok(look.state)
 }
 
 async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field]) -> Fallible<Look> {
     let body = cx.get_at_rest(&cx.get()).await?.body;
     // A block whose write has failed has been warned of.
-    let unwritten = cx.progress().private.unfinished.blocks.clone();
+    let unwritten = cx.progress().put_off.clone();
     let fields: Vec<&Field> = in_doubt.iter().copied().filter(|field| !unwritten.contains(field.name)).collect();
     let (live, unread) = sub_resources::read_for(cx, body, fields, &edit.planned, Scope::Managed).await;
     let state = cx.state_of(&live, &edit.planned, Scope::Managed);
 
-    // An error from a create has the resource destroyed, which only a lack of declared security is worth.
+    let is_block = |unstored: &Unstored| declared(cx, unstored).is_some_and(|field| field.nested().is_some());
+    // In a create, a value that a policy has made no less secure is not worth a taint. A missing block is.
     let is_error = |unstored: &Unstored| {
-        cx.operation != Operation::Create || (unstored.is_weaker && cx.planned[unstored.field].is_set())
+        let is_lacking = unstored.is_weaker || (state[unstored.field].is_empty() && is_block(unstored));
+        cx.operation != Operation::Create || (is_lacking && cx.planned[unstored.field].is_set())
     };
     let mut unstored = mapping::unstored(edit, &state);
     if let Some(before) = cx.progress().first_seen.as_ref().filter(|_| !edit.is_create()) {
@@ -94,7 +94,7 @@ impl Look {
 
     /// No comparison of values shows this, if the edit only takes things away.
     fn lacks_slice(&self, cx: &Context) -> bool {
-        !cx.resource.exists_in(&self.live.body, &cx.id)
+        !cx.exists_in(&self.live.body)
     }
 
     /// How long to go on reading in the hope of a better answer.
@@ -123,7 +123,7 @@ fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
         let is_reset = declared(cx, unstored).is_some_and(|field| field.sub_resource.is_some())
             && cx.planned[unstored.field].is_empty();
         if is_reset {
-            cx.progress().private.unfinished.blocks.insert(unstored.field.to_owned());
+            cx.progress().put_off.insert(unstored.field.to_owned());
         }
         let detail = format!(
             "Azure accepted the write, and {unstored}.\n\nA policy may have changed it. The next plan shows the \
@@ -132,7 +132,7 @@ fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
         let warning = cx.warning(format!("Azure has stored another value for {}", unstored.path), detail);
         cx.progress().warnings.push(warning.at(unstored.field));
     }
-    let removed = TagEdit::new(edit, &cx.engine.settings.tags).removed;
+    let removed = tags::TagEdit::new(edit, &cx.engine.settings.tags).removed;
     for (name, _) in tags::of(&look.live.body).iter().filter(|(name, _)| removed.has(name)) {
         let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
         cx.warn(format!("The removed tag {name:?} is still there"), advice);

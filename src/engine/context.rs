@@ -6,12 +6,14 @@ use std::fmt::Display;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::failure::{Failure, Fallible, catch_panic};
 use super::locks::Guards;
 use super::progress::Progress;
 use super::{Engine, Extension, identity};
 use crate::arm::{Backoff, Call, Client, Request};
-use crate::schema::{Operation, Resource, SubResource, TerraformId, timeouts};
+use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, timeouts};
 use crate::value::{Diagnostic, Json, Value};
 
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.
@@ -26,6 +28,7 @@ pub(crate) struct Context<'a> {
     /// Null in a read and in a delete.
     pub planned: &'a Value,
     pub timeout: Duration,
+    pub(super) began: Instant,
     pub(super) engine: &'a Engine,
     pub(super) extension: &'a dyn Extension,
     pub(super) arm: Client,
@@ -45,9 +48,14 @@ impl<'a> Context<'a> {
     ) -> Self {
         let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
         let extension = engine.settings.extensions.of(resource);
-        let secrets = resource.fields.iter().flat_map(|field| [field.secrets(prior), field.secrets(planned)].concat());
+        let texts = |choose| {
+            let of = |field: &Field| [field.texts(prior, choose), field.texts(planned, choose)].concat();
+            resource.fields.iter().flat_map(of).collect()
+        };
+        let secrets = texts(|field| field.sensitive && matches!(field.shape, Shape::String));
+        let configured = texts(|field| !field.is_quotable() && (!field.is_computed() || field.sensitive));
         let rules = extension.error_rules(if resource.slice().is_some() { &Value::Null } else { planned.or(prior) });
-        let call = Call { subject: id.to_string(), secrets: secrets.collect(), rules };
+        let call = Call { subject: id.to_string(), secrets, configured, rules };
         Self {
             resource,
             id,
@@ -55,6 +63,7 @@ impl<'a> Context<'a> {
             prior,
             planned,
             timeout: timeouts::allowed(planned.or(prior), operation, default),
+            began: Instant::now(),
             engine,
             extension,
             arm: engine.arm.for_call(call),
@@ -90,6 +99,16 @@ impl<'a> Context<'a> {
     /// The value of the resource whose object is written. For a slice, that is its host's.
     pub(crate) fn object_state(&self) -> &Value {
         self.host_state.get().unwrap_or(self.planned.or(self.prior))
+    }
+
+    /// Whether the resource exists, given that its object does and has this JSON.
+    pub(super) fn exists_in(&self, body: &Json) -> bool {
+        let Some(slice) = self.resource.slice() else { return true };
+        (slice.exists)(body, &self.id) || (slice.is_built_in)(self.prior) || (slice.is_built_in)(self.planned)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.engine.stop.is_cancelled()
     }
 
     /// A GET of the object.
@@ -148,7 +167,10 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn warn(&self, summary: impl Into<String>, detail: impl Display) {
-        self.progress().warnings.push(self.warning(summary, detail));
+        let (warning, warnings) = (self.warning(summary, detail), &mut self.progress().warnings);
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
     }
 
     pub(super) fn warning(&self, summary: impl Into<String>, detail: impl Display) -> Diagnostic {

@@ -1,13 +1,11 @@
 //! Creating a resource. An object that was there before is never adopted or overwritten.
 
-use serde_json::json;
-
 use super::unfinished::{self, Stage, Unfinished};
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent};
 use super::{confirm, object, recover, slice, sub_resources, update};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live};
-use crate::schema::{Operation, Resource, TerraformId};
+use crate::schema::{Operation, Resource};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -19,11 +17,12 @@ impl Engine {
         planned: &Value,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_named(self, resource, Operation::Create, planned)?;
-        let edit = Edit::create(resource, planned);
+        let first = (resource.created_as)(planned);
+        let edit = Edit::create(resource, &first);
 
         let mut private = PrivateState::default();
-        private.unfinished = Unfinished::of_create(&cx, &edit);
-        let mut confirmed = planned.clone();
+        private.unfinished = Unfinished::of_create(&cx, &edit, &first);
+        let mut confirmed = first.clone();
         confirmed.set("id", cx.id.to_string());
         for field in resource.fields.iter().filter(|field| field.choice_to_manage().is_some()) {
             // A block whose write is cut off may be in Azure all the same.
@@ -34,15 +33,12 @@ impl Engine {
         }
         cx.begin(confirmed, private);
 
-        let result = cx.bounded(create_whole(&cx, &edit)).await.map_err(|failure| match failure {
-            Failure::Exists => failure.advised(import_advice(type_name, &cx.id)),
-            other => other,
-        });
-        Ok(recover::conclude(&cx, result).await)
+        let result = cx.bounded(create_whole(&cx, &edit, &first)).await;
+        Ok(recover::conclude(&cx, type_name, result).await)
     }
 }
 
-async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>, first: &Value) -> Fallible<Value> {
     match cx.resource.slice() {
         Some(declared) => slice::create(cx, edit, declared).await?,
         None => cx.extension.create(cx, edit).await?,
@@ -52,11 +48,16 @@ async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
     }
     cx.progress().private.unfinished.stage = Stage::Unconfirmed;
 
-    unfinished::take_steps(cx).await?;
     for sub_resource in &cx.resource.sub_resources {
         sub_resources::write(cx, edit, sub_resource).await?;
     }
-    confirm::confirm(cx, edit).await
+    if first == cx.planned {
+        unfinished::take_steps(cx).await?;
+        return confirm::confirm(cx, edit).await;
+    }
+    let made = confirm::confirm(cx, edit).await?;
+    let [first, planned] = [first, cx.planned].map(|value| mapping::resolve(&cx.resource.fields, value, &made));
+    cx.extension.update(cx, &Edit::update(cx.resource, &first, &planned, &Default::default())).await
 }
 
 /// The default of [`Extension::create`](super::Extension::create).
@@ -102,16 +103,4 @@ async fn attempt(cx: &Context<'_>, body: &Json) -> Fallible<Completion> {
     let completion = object::send_in_any_version(cx, put).await?;
     cx.note_overwritten(get.path(), before.as_ref());
     Ok(completion)
-}
-
-fn import_advice(type_name: &str, id: &TerraformId) -> String {
-    let id = json!(id.to_string()).to_string().replace("${", "$${").replace("%{", "%%{");
-    let provider = if type_name.starts_with("azfix_") { "" } else { "    provider = azfix\n" };
-    format!(
-        "To manage it here, add this block, with the resource's own name in place of `this`:\n\n  \
-         import {{\n    to = {type_name}.this\n    id = {id}\n{provider}  }}\n\n\
-         If it is in state already, do not import it. This is then a replacement under `create_before_destroy`, its \
-         own or a dependent resource's, which cannot make a second one of the same name. Keep the one in state with \
-         `terraform untaint`, or remove it first with `terraform destroy -target`, or give the new one another name."
-    )
 }

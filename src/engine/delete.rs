@@ -1,8 +1,9 @@
 //! Deleting a resource.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use super::lag::{LAG, Rereads};
+use super::lag::{BRIEF_LAG, LAG, Rereads};
 use super::progress::Progress;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
@@ -38,9 +39,11 @@ impl Engine {
                 if let Some(advice) = extension.and_then(|extension| extension.failed_delete_advice()) {
                     error.detail += &format!("\n\n{advice}");
                 }
-                if slice::may_have_broken_host(&cx, &failure) {
-                    let private = &mut cx.progress().private;
-                    (private.unfinished.stage, private.is_ours) = (Stage::Failed, true);
+                // Azure may go on deleting, so a configuration that has the resource again must not plan as done.
+                if cx.sent().may_have_landed() {
+                    let stage =
+                        if slice::may_have_broken_host(&cx, &failure) { Stage::Failed } else { Stage::Provisioning };
+                    cx.progress().private.unfinished.stage = stage;
                 }
                 (prior.clone(), Some(error))
             }
@@ -59,6 +62,11 @@ pub(crate) async fn delete(cx: &Context<'_>) -> Fallible {
 impl Context<'_> {
     /// Sends a DELETE, and waits until a GET says that the object is gone.
     pub(crate) async fn delete(&self, delete: Request) -> Fallible {
+        self.delete_expected(delete, BRIEF_LAG).await
+    }
+
+    /// The same, and a DELETE that Azure answers with 404 is sent again for as long as `patience`.
+    pub(crate) async fn delete_expected(&self, delete: Request, patience: Duration) -> Fallible {
         let get = delete.to_get();
         let is_in_doubt = AtomicBool::new(false);
         let attempt = || async {
@@ -75,8 +83,14 @@ impl Context<'_> {
                 }
             }
         };
-        if let Some(completion) = self.retry_write(attempt).await? {
-            self.await_absence(&delete, completion).await?;
+        let mut rereads = Rereads::new();
+        loop {
+            if let Some(completion) = self.retry_write(attempt).await? {
+                break self.await_absence(&delete, completion).await?;
+            }
+            if !rereads.wait(self, patience, format!("Azure answers 404 for {}", get.path())).await {
+                break;
+            }
         }
         self.engine.recent_writes.note_deletion(get.path());
         Ok(())

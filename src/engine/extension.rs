@@ -64,17 +64,12 @@ pub(crate) trait Extension: Send + Sync {
         Vec::new()
     }
 
-    /// Takes one of those steps. It may hand on further steps.
-    async fn take_step(&self, _cx: &Context<'_>, _step: &str) -> Fallible<Vec<String>> {
-        Ok(Vec::new())
+    /// Takes one of those steps.
+    async fn take_step(&self, _cx: &Context<'_>, _step: &str) -> Fallible {
+        Ok(())
     }
 
-    /// Whether the resource is less secure than declared until this step is done, so that its failure is an error.
-    fn step_protects(&self, _step: &str) -> bool {
-        false
-    }
-
-    /// What a step does, to follow "Could not".
+    /// What a step does, to follow "The next apply will".
     fn describe_step(&self, step: &str) -> String {
         step.to_owned()
     }

@@ -23,8 +23,6 @@ pub(crate) enum Failure {
     /// Azure accepted a write, and the object at this path is now `Failed`.
     LeftFailed(String),
     Unstored(Vec<Unstored>),
-    /// Azure has turned down a block or a protection that the configuration declares.
-    BlockRefused(Box<Failure>),
     /// Each way of writing tags, and why it did not work.
     NoTagRoute(Vec<(TagRoute, Failure)>),
     /// A failure, and what an extension has to add to it.
@@ -54,14 +52,6 @@ impl Failure {
             other => !other.is_interruption(),
         }
     }
-
-    pub(super) fn is_answer_to(&self, request: &arm::Request) -> bool {
-        match self {
-            Self::Azure(error) => error.request == request.to_string(),
-            Self::Advised(failure, _) => failure.is_answer_to(request),
-            _ => false,
-        }
-    }
 }
 
 impl From<arm::Error> for Failure {
@@ -89,9 +79,8 @@ impl fmt::Display for Failure {
                 arguments.iter().try_for_each(|argument| write!(f, "\n  {argument}"))?;
                 f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
             }
-            Self::BlockRefused(failure) => failure.fmt(f),
             Self::NoTagRoute(refusals) => {
-                f.write_str("No route took the tags, and nothing was changed.")?;
+                f.write_str("No route took the tags.")?;
                 refusals.iter().try_for_each(|(route, failure)| write!(f, "\n\n{}: {failure}", name(*route)))
             }
             Self::Advised(failure, advice) => write!(f, "{failure}\n\n{advice}"),

@@ -15,7 +15,7 @@ use crate::value::Json;
 
 /// How long a replica may lag: about half a minute.
 pub(crate) const LAG: Duration = Duration::from_secs(32);
-/// For a doubt that costs little if it is settled wrongly.
+/// For a doubt that no write of this process has raised, such as a 404 in a refresh.
 pub(super) const BRIEF_LAG: Duration = Duration::from_secs(3);
 
 /// The waits between reads of one thing in doubt.
@@ -155,13 +155,14 @@ impl Context<'_> {
 
     /// GETs an object that azfix has reason to expect.
     pub(crate) async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
-        self.find_expected_with(get, |_| true).await
+        self.find_expected_with(get, LAG, |_| true).await
     }
 
-    /// The same, and a body that is not as expected is doubted for as long as a 404 is.
+    /// The same, and both a 404 and a body that is not as expected are doubted for as long as `patience`.
     pub(super) async fn find_expected_with(
         &self,
         get: &Request,
+        patience: Duration,
         is_as_expected: impl Fn(&Json) -> bool,
     ) -> Fallible<Option<Json>> {
         let mut rereads = Rereads::new();
@@ -172,7 +173,7 @@ impl Context<'_> {
                 Some(_) => "Azure does not show it yet.".to_owned(),
                 None => format!("Azure answers 404 to {get}"),
             };
-            if !rereads.wait(self, LAG, reason).await {
+            if !rereads.wait(self, patience, reason).await {
                 return Ok(found);
             }
         }

@@ -38,7 +38,8 @@ impl Engine {
             let (name, stub) = (id.object.name().to_owned(), import::stub(resource, &id));
             let (state, warnings) = if in_full {
                 let cx = Context::new(self, resource, id, Operation::Read, [&stub, &Value::Null]);
-                read::refresh(&cx, body, Vec::new(), &mut PrivateState::default(), Scope::Managed).await
+                let read = read::refresh(&cx, body, Vec::new(), &mut PrivateState::default(), Scope::Managed).await;
+                read.map_err(|failure| cx.error(&failure))?
             } else {
                 (stub, Diagnostics::default())
             };

@@ -24,6 +24,7 @@ mod sub_resources;
 pub(crate) mod tags;
 mod unfinished;
 mod update;
+mod verdict;
 mod write;
 
 use std::sync::Arc;
@@ -42,7 +43,6 @@ use self::lag::RecentWrites;
 use self::locks::Locks;
 use self::snapshots::Snapshots;
 use crate::arm::Client;
-use crate::plan::OnUnknown;
 use crate::schema::tags::Policy;
 use crate::value::{Diagnostics, Value};
 
@@ -51,8 +51,9 @@ use crate::value::{Diagnostics, Value};
 pub(crate) struct Settings {
     pub tags: Policy,
     pub store_access_keys: bool,
-    pub refresh_by_lists: bool,
-    pub on_unknown: OnUnknown,
+    /// `None` leaves these two to each type's declaration.
+    pub refresh_by_lists: Option<bool>,
+    pub replace_on_unknown: Option<bool>,
     pub extensions: Extensions,
 }
 

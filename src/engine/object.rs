@@ -5,14 +5,15 @@
 use super::{Context, Failure, Fallible, Sent, sub_resources, tags};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live, Reading, Write};
-use crate::schema::{SubResource, Update};
+use crate::schema::{Change, Field, SubResource, Update};
 use crate::value::Json;
 
 /// Brings the resource's own object into line with the edit, and says whether that took a write. An object that is
 /// `Failed` is written even if it shows the edit already, since its values prove nothing.
 pub(crate) async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<bool> {
     let fields = edit.changed(None);
-    cx.progress().in_flight = fields.iter().map(|field| field.name).chain(tags::changed_fields(edit)).collect();
+    cx.progress().in_flight =
+        fields.iter().flat_map(|field| names(edit, field)).chain(tags::changed_fields(edit)).collect();
     let completion = cx.retry_write(|| attempt_object(cx, edit, how)).await?;
     if let Some(completion) = completion {
         let ended = cx.await_end(&cx.get(), completion).await;
@@ -25,6 +26,20 @@ pub(crate) async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> 
     }
     cx.record(&fields);
     Ok(completion.is_some())
+}
+
+/// The field's name and, if it is a block that changes in part, those parts as `block.member`.
+fn names(edit: &Edit, field: &Field) -> Vec<String> {
+    let mut names = vec![field.name.to_owned()];
+    if let (Some(nested), [prior], [planned]) =
+        (field.nested(), edit.prior[field.name].items(), edit.planned[field.name].items())
+        && nested.max == Some(1)
+    {
+        let change = Change { fields: &nested.fields, prior, planned };
+        let members = nested.fields.iter().filter(|member| change.alters(member));
+        names.extend(members.map(|member| format!("{}.{}", field.name, member.name)));
+    }
+    names
 }
 
 async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<Option<Completion>> {

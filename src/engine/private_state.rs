@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Map;
 
 use super::unfinished::Unfinished;
@@ -15,29 +16,48 @@ const KEY: &str = "azfix";
 #[serde(default)]
 pub struct PrivateState {
     /// The blocks managed by choice that azfix has applied, as opposed to found.
+    #[serde(deserialize_with = "or_default")]
     pub applied: BTreeSet<String>,
     /// The arguments of an update that was not seen to succeed. Azure may show their new values all the same.
+    #[serde(deserialize_with = "or_default")]
     pub(crate) refused: BTreeSet<String>,
     /// The resource's etag when state last took in its linked sub-resources.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub(crate) etag: Option<String>,
-    /// Whether state holds secrets as they were planned, which Azure may not have been sent.
-    #[serde(rename = "unsent", skip_serializing_if = "std::ops::Not::not")]
+    /// Whether state holds secrets that Azure may not have been sent, as an unfinished restore by 0.1 or 0.2 left it.
+    #[serde(rename = "unsent", deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_unsent: bool,
-    #[serde(skip_serializing_if = "Unfinished::is_empty")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Unfinished::is_empty")]
     pub(crate) unfinished: Unfinished,
     /// The names that both `tags` and `default_tags` had when azfix last looked.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub(crate) shared_tags: Option<BTreeSet<String>>,
     /// The ID of a resource outside the provider's subscription, for the second plan of its replacement.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub(crate) foreign_id: Option<String>,
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
+    pub(crate) arrival: Option<Arrival>,
     /// Whether azfix was the last to write this state. It was not after an import or a switch from azurerm.
     #[serde(skip)]
     pub(crate) is_ours: bool,
     /// The keys beside ours. They are kept, since azurerm reads them on the way back.
     #[serde(skip)]
     others: Map<String, Json>,
+}
+
+/// How new a resource is to azfix as a provider of its own. Its first plan deletes no child that it has come with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Arrival {
+    /// Only the import has read it.
+    Imported,
+    /// It has been refreshed once since its import or the switch from azurerm.
+    FirstPlan,
+}
+
+/// Reads one member by itself, so that a value which this release does not know costs only that member.
+pub(super) fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Json::deserialize(from)?).unwrap_or_default())
 }
 
 impl PrivateState {
@@ -49,7 +69,7 @@ impl PrivateState {
 
     pub fn encode(&self) -> Vec<u8> {
         let mut all = self.others.clone();
-        if self.is_ours {
+        if self.is_ours || !self.unfinished.is_empty() || !self.refused.is_empty() {
             all.insert(KEY.to_owned(), serde_json::json!(self));
         }
         Json::Object(all).to_string().into_bytes()
@@ -58,12 +78,12 @@ impl PrivateState {
     /// Forgets what only held while azfix alone wrote the state. azurerm hands our key on without reading it.
     pub(crate) fn forget_ownership(&mut self) {
         (self.applied, self.etag, self.shared_tags) = Default::default();
-        self.is_ours = !self.unfinished.is_empty() || !self.refused.is_empty();
+        (self.is_ours, self.arrival) = (false, None);
     }
 
     /// Keeps the refused arguments at their prior values, so that the next apply sends them again.
     pub(super) fn withhold_refused(&self, prior: &Value, state: &mut Value) {
-        for name in &self.refused {
+        for name in self.refused.iter().filter(|name| !name.contains('.')) {
             state.set(name, prior.get(name).clone());
         }
     }

@@ -1,6 +1,6 @@
 //! How far a call has got. It is written before each step, so it is true wherever the call is cut off.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, MutexGuard};
 
 use super::unfinished::Stage;
@@ -19,14 +19,16 @@ pub(super) struct Progress {
     pub sent: HashMap<String, Sent>,
     /// Whether a step is done, so that the call keeps its locks until the rest are.
     pub has_begun: bool,
-    /// The arguments that the object is being written for.
-    pub in_flight: Vec<&'static str>,
+    /// The arguments that the object is being written for, and the members of its blocks as `block.member`.
+    pub in_flight: Vec<String>,
     /// The object, and each setting that is written, as they were before the call's first write of them.
     pub first_seen: Option<Live>,
     /// Whether an operation on the object itself has failed, whatever has become of a later try.
     pub has_met_failure: bool,
     /// A block whose child is being made, and that child's path.
     pub claimed: Option<(&'static str, String)>,
+    /// The undeclared blocks that a create could not reset. They stay pending although the create succeeds.
+    pub put_off: BTreeSet<String>,
     pub undo: Option<Arc<dyn Undo>>,
     pub warnings: Diagnostics,
 }
@@ -53,7 +55,7 @@ impl Sent {
 /// Takes back a step that is of no use, or does harm, unless the next one succeeds.
 #[async_trait::async_trait]
 pub(crate) trait Undo: Send + Sync {
-    /// Names what is put back, such as "the old name".
+    /// What it does, to follow both "azfix has" and "azfix could not": "put back the old name".
     fn what(&self) -> String;
 
     /// Says whether there was anything to put back. It runs even after Terraform has asked to stop.
@@ -105,8 +107,9 @@ impl Context<'_> {
         for field in fields {
             let planned = &self.planned[field.name];
             progress.confirmed.set(field.name, planned.clone());
-            progress.private.refused.remove(field.name);
-            progress.in_flight.retain(|name| *name != field.name);
+            let is_of_another = |name: &String| name.split('.').next() != Some(field.name);
+            progress.private.refused.retain(is_of_another);
+            progress.in_flight.retain(is_of_another);
             if field.choice_to_manage().is_some() && planned.is_set() {
                 progress.private.applied.insert(field.name.to_owned());
             }
@@ -126,11 +129,6 @@ impl Context<'_> {
         self.progress().claimed = None;
     }
 
-    /// The child that `block` describes is someone else's, so removing the block will only let it go.
-    pub(crate) fn disown(&self, block: &Field) {
-        self.progress().private.applied.remove(block.name);
-    }
-
     /// Has `undo` run if the call fails from here on. An earlier one stays, since it knows the older state.
     pub(crate) fn undo_on_failure(&self, undo: impl Undo + 'static) {
         self.progress().undo.get_or_insert_with(|| Arc::new(undo));
@@ -141,8 +139,8 @@ impl Context<'_> {
         self.progress().undo = None;
     }
 
-    /// The object that this create brings back has content of its own. From here on no failure is an error, which
-    /// would have it destroyed, and it is updated to the plan rather than set up as a new one is.
+    /// The object that this create brings back has content of its own. It is updated to the plan rather than set up
+    /// as a new one is, and never tainted.
     pub(crate) fn mark_as_restored(&self) {
         let unfinished = &mut self.progress().private.unfinished;
         *unfinished = Default::default();

@@ -2,12 +2,14 @@
 
 use futures::future::try_join;
 
+use super::lag::BRIEF_LAG;
+use super::private_state::Arrival;
 use super::sub_resources::{self, Readings, Unread};
 use super::unfinished::Stage;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Live, Reading, Scope, tags};
-use crate::schema::{Address, Operation, Resource, SubResource};
+use crate::schema::{Address, Operation, Resource, Role, SubResource};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -20,12 +22,23 @@ impl Engine {
         scope: Scope,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Read, [prior, &Value::Null])?;
-        let (state, mut diagnostics) = match cx.bounded(read(&cx, &mut private, scope)).await {
+        let (mut state, mut diagnostics) = match cx.bounded(read(&cx, &mut private, scope)).await {
             Ok(refreshed) => refreshed,
             Err(Failure::Gone(_)) => (Value::Null, Diagnostics::default()),
             Err(failure) => return Err(cx.error(&failure).into()),
         };
         diagnostics.extend(recover::delay_warning(&cx));
+        // A key has no computed attribute to make a diff with, so state lacks it until Azure has finished with it.
+        if resource.slice().is_some() && private.unfinished.stage != Stage::Confirmed && !state.is_null() {
+            let keys = resource.fields.iter().filter(|it| it.is_weaker.is_some() && matches!(it.role, Role::Required));
+            keys.for_each(|key| state.set(key.name, key.default.clone()));
+        }
+        private.arrival = match private.arrival {
+            _ if scope != Scope::Managed => None,
+            _ if widened(&cx, scope) == Scope::Everything => Some(Arrival::Imported),
+            Some(Arrival::Imported) => Some(Arrival::FirstPlan),
+            _ => (!private.is_ours).then_some(Arrival::FirstPlan),
+        };
         private.is_ours = true;
         Ok(Outcome { state, private, diagnostics })
     }
@@ -58,23 +71,25 @@ async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fal
         body = get(cx, stage).await?;
     }
 
-    if private.unfinished.is_awaited(&body) || !cx.resource.exists_in(&body, &cx.id) {
+    if private.unfinished.is_awaited(&body) || !cx.exists_in(&body) {
         return Ok((cx.prior.clone(), Diagnostics::default()));
     }
-    Ok(refresh(cx, body, ahead, private, scope).await)
+    refresh(cx, body, ahead, private, scope).await
 }
 
 async fn get(cx: &Context<'_>, stage: Stage) -> Fallible<Json> {
-    let found =
-        if stage == Stage::Confirmed { cx.arm.find(&cx.get()).await? } else { slice::find_expected(cx).await? };
-    let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) || slice::is_pending(stage, body);
+    let found = match stage {
+        Stage::Confirmed => cx.find_expected_with(&cx.get(), BRIEF_LAG, |body| cx.exists_in(body)).await?,
+        _ => slice::find_expected(cx).await?,
+    };
+    let is_it = |body: &Json| cx.exists_in(body) || slice::is_pending(stage, body);
     found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
 }
 
 /// A list may lag, so it can only confirm the etag that state was read at. A parent's JSON is a GET like any other.
 async fn from_snapshot(cx: &Context<'_>, private: &PrivateState) -> Option<Json> {
-    let is_eligible =
-        cx.resource.is_listed_alike && cx.engine.settings.refresh_by_lists && private.unfinished.is_empty();
+    let is_wanted = cx.engine.settings.refresh_by_lists.unwrap_or(!is_in_list(cx));
+    let is_eligible = cx.resource.is_listed_alike && is_wanted && private.unfinished.is_empty();
     if !is_eligible || (is_in_list(cx) && private.etag.is_none()) {
         return None;
     }
@@ -93,11 +108,18 @@ pub(super) async fn refresh(
     ahead: Readings,
     private: &mut PrivateState,
     scope: Scope,
-) -> (Value, Diagnostics) {
+) -> Fallible<(Value, Diagnostics)> {
     let is_unchanged = private.etag.is_some() && private.etag == sub_resources::settled_etag(&body);
     let mut remaining = to_refresh(cx, scope);
     remaining.retain(|it| !(is_unchanged && it.is_linked()) && ahead.iter().all(|(read, _)| read.name != it.name));
-    let (live, unread) = sub_resources::complete(cx, body, ahead, remaining, cx.prior, widened(cx, scope)).await;
+    let (live, mut unread) = sub_resources::complete(cx, body, ahead, remaining, cx.prior, widened(cx, scope)).await;
+    // A `Failed` object may lack its sub-resources, and a plan has to be possible for its repair or its replacement.
+    // Pending blocks show as a diff, read or not.
+    if !ProvisioningState::has_failed(&live.body) {
+        let mut settled = cx.prior.clone();
+        private.unfinished.blocks.iter().for_each(|block| settled.set(block, Value::Null));
+        unread.fail_if_declared(cx, &settled)?;
+    }
 
     let mut state = cx.state_of(&live, cx.prior, widened(cx, scope));
     if !is_unchanged {
@@ -107,7 +129,7 @@ pub(super) async fn refresh(
     if !private.is_ours && scope == Scope::Managed {
         state = mapping::without_default_blocks(&cx.resource.fields, state);
     }
-    (state, warnings(cx, &live, &unread, private))
+    Ok((state, warnings(cx, &live, &unread)))
 }
 
 /// Brings what azfix remembers up to date with what Azure shows, and the other way round.
@@ -144,9 +166,9 @@ fn blank_refused(cx: &Context<'_>, private: &PrivateState, state: &mut Value) {
     }
 }
 
-fn warnings(cx: &Context<'_>, live: &Live, unread: &Unread, private: &PrivateState) -> Diagnostics {
+fn warnings(cx: &Context<'_>, live: &Live, unread: &Unread) -> Diagnostics {
     let mut warnings = unread.warnings(cx);
-    if ProvisioningState::has_failed(&live.body) && private.unfinished.stage != Stage::Failed {
+    if ProvisioningState::has_failed(&live.body) {
         let advice =
             "Its last operation failed, and it may not work. An update may heal it; if not, apply with -replace.";
         warnings.push(cx.warning(format!("Azure reports the {} as Failed", cx.resource.host().noun), advice));

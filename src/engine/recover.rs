@@ -1,11 +1,13 @@
-//! How a create or an update ends. After an error, a timeout or a stop, state holds whatever exists, and a create
-//! reports an error only where Terraform should destroy that.
+//! How a create or an update ends. After an error, a timeout or a stop, state holds whatever exists.
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::context::within;
 use super::lag::LAG;
-use super::unfinished::Stage;
+use super::unfinished::{Stage, Unfinished};
+use super::verdict::{self, Facts, Verdict};
 use super::{Context, Failure, Fallible, Outcome, Sent, slice, sub_resources};
 use crate::arm::{Cause, ProvisioningState};
 use crate::mapping::{self, Scope, tags};
@@ -19,26 +21,22 @@ const LAST_GLANCE: Duration = Duration::from_secs(3);
 /// Retries that hold a call up for longer than this are worth a warning.
 const NOTABLE_DELAY: Duration = Duration::from_secs(60);
 
-/// What is left after a failure.
-#[derive(Default)]
-struct Remains {
-    /// Null if the resource does not exist.
-    state: Value,
-    /// Its JSON, if the last look has shown it.
-    body: Option<Json>,
-}
-
-pub(super) async fn conclude(cx: &Context<'_>, result: Fallible<Value>) -> Outcome {
+/// `type_name` is the name under which the configuration declares a new resource.
+pub(super) async fn conclude(cx: &Context<'_>, type_name: &str, result: Fallible<Value>) -> Outcome {
     let (state, last_word) = match result {
-        Ok(actual) => (mapping::resolve(&cx.resource.fields, cx.planned, &actual), delay_warning(cx)),
+        Ok(actual) => {
+            let blocks = cx.progress().put_off.clone();
+            cx.progress().private.unfinished = Unfinished { blocks, ..Unfinished::default() };
+            (mapping::resolve(&cx.resource.fields, cx.planned, &actual), delay_warning(cx))
+        }
         Err(failure) => {
-            let (state, diagnostic) = Box::pin(salvage(cx, &failure)).await;
+            let (state, diagnostic) = Box::pin(salvage(cx, type_name, &failure)).await;
             (state, Some(diagnostic))
         }
     };
     let progress = std::mem::take(&mut *cx.progress());
     let (mut private, mut diagnostics) = (progress.private, progress.warnings);
-    private.is_ours = true;
+    (private.is_ours, private.arrival) = (true, None);
     private.applied.retain(|block| state.get(block).is_set());
     private.shared_tags = cx.resource.has_tags().then(|| tags::shared_names(&cx.engine.settings.tags, &state));
     diagnostics.extend(last_word);
@@ -54,66 +52,65 @@ pub(super) fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
     Some(cx.warning(summary, format!("The last reason to wait was:\n{reason}\n\n{advice}")))
 }
 
-async fn salvage(cx: &Context<'_>, failure: &Failure) -> (Value, Diagnostic) {
+async fn salvage(cx: &Context<'_>, type_name: &str, failure: &Failure) -> (Value, Diagnostic) {
     let undone = undo(cx, failure).await;
     let mut error = cx.error(failure);
     error.detail += &undone;
     note_refused(cx);
     let remains = what_exists(cx, failure).await;
-    if cx.operation != Operation::Create || remains.state.is_null() {
-        return (remains.state, error);
+    if cx.operation != Operation::Create {
+        return (remains, error);
     }
 
     let stage = cx.progress().private.unfinished.stage;
-    let is_unseen = cx.sent() == Sent::Possibly && remains.body.is_none() && !cx.engine.stop.is_cancelled();
-    if stage == Stage::Restoring && is_unseen {
-        // In state it would be tainted, and destroyed with its content if it does come back.
-        error.detail += "\n\nAzure has not shown it. If the restore goes through all the same, import it.";
-        return (Value::Null, error);
-    }
-    if stage != Stage::Restoring && (is_unseen || deserves_taint(cx, failure, &remains)) {
-        // From here on the taint decides whether it is replaced, so that `terraform untaint` keeps it.
-        cx.progress().private.unfinished.stage = Stage::Unconfirmed;
-        error.detail += &taint_advice(remains.body.as_ref());
-        return (remains.state, error);
-    }
-
-    // Without an error, Terraform holds the result to the plan. The next refresh shows what is really there.
-    let state = mapping::resolve(&cx.resource.fields, cx.planned, &remains.state);
-    let private = &mut cx.progress().private;
-    private.has_unsent = stage == Stage::Restoring;
-    let summary = match (stage, &remains.body) {
-        (Stage::Restoring, Some(_)) => "Restored, but not brought in line with the configuration".to_owned(),
-        _ => format!("The create of the {} {:?} is not finished", cx.resource.noun, cx.id.object.name()),
+    let verdict = verdict::of(Facts {
+        has_made: !remains.is_null(),
+        is_restored: stage == Stage::Restoring,
+        is_stopped: cx.is_stopped(),
+        is_costly: cx.resource.is_costly,
+        was_seen_made: stage != Stage::Provisioning && cx.resource.slice().is_none(),
+    });
+    let unfinished = &mut cx.progress().private.unfinished;
+    unfinished.tainted_on_doubt = verdict == Verdict::TaintedOnDoubt;
+    let (state, advice) = match verdict {
+        Verdict::NothingMade if matches!(failure, Failure::Exists) => {
+            (Value::Null, format!("{}\n\n{NAME_IS_TAKEN}", import_advice(cx, type_name)))
+        }
+        Verdict::NothingMade => return (Value::Null, error),
+        Verdict::Import => (Value::Null, format!("{RESTORED} {}", import_advice(cx, type_name))),
+        Verdict::TaintedOnDoubt => (remains, TAINTED_ON_DOUBT.to_owned()),
+        Verdict::Tainted => (remains, TAINTED.to_owned()),
+        Verdict::Unfinished => {
+            let summary = format!("The create of the {} {:?} is not finished", cx.resource.noun, cx.id.object.name());
+            let detail = format!("{failure}{undone}\n\n{UNFINISHED}{}", unfinished.describe(cx.extension));
+            // Without an error, Terraform holds the result to the plan. The next refresh shows what is really there.
+            return (mapping::resolve(&cx.resource.fields, cx.planned, &remains), cx.warning(summary, detail));
+        }
     };
-    let to_do = private.unfinished.describe(cx.extension, &state);
-    let detail = format!("{failure}{undone}\n\nIt is in state, and not tainted. The next apply will:{to_do}");
-    (state, cx.warning(summary, detail))
+    error.detail += &format!("\n\n{advice}");
+    (state, error)
 }
 
-/// Whether a create that has made something ends in an error, upon which Terraform replaces what it made.
-fn deserves_taint(cx: &Context<'_>, failure: &Failure, remains: &Remains) -> bool {
-    let shows_failure = |body: &Json| ProvisioningState::has_failed(body) && !cx.is_outdated(&cx.get(), body);
-    let has_failed = cx.sent() == Sent::Failed || remains.body.as_ref().is_some_and(shows_failure);
-    let unwritten = cx.progress().private.unfinished.blocks.clone();
-    let mut protections = cx.resource.fields.iter().filter(|it| it.is_weaker.is_some() && cx.planned[it.name].is_set());
-    match failure {
-        Failure::Stopped => false,
-        Failure::TimedOut { .. } | Failure::BlockRefused(_) | Failure::Unstored(_) | Failure::LeftFailed(_) => true,
-        // The stop came after the error, and has Terraform exit non-zero without a taint.
-        _ if cx.engine.stop.is_cancelled() => has_failed,
-        _ => has_failed || protections.any(|field| unwritten.contains(field.name)),
-    }
-}
+const NAME_IS_TAKEN: &str = "If it is in state already, do not import it. This is then a replacement under \
+    `create_before_destroy`, its own or a dependent resource's, which cannot make a second one of the same name. Keep \
+    the one in state with `terraform untaint`, or remove it first with `terraform destroy -target`, or give the new \
+    one another name.";
+const RESTORED: &str = "Azure has restored it from soft delete, or may be doing so, with the settings that it had then. \
+    It is not in state, where a taint would have its content purged.";
+const TAINTED: &str = "It is recorded in state as tainted, so the next apply replaces it and a destroy removes it. To \
+    keep it instead, run `terraform untaint` with its address and apply again. Under `create_before_destroy` it cannot \
+    be replaced under its own name, so destroy it with -target first.";
+const TAINTED_ON_DOUBT: &str = "It is recorded in state as tainted. If Azure has finished it after all, the next plan \
+    does not replace it, and asks for `terraform untaint`.";
+const UNFINISHED: &str = "It is in state, and not tainted. Make the next apply with azfix, since azurerm knows nothing \
+    of what remains. That apply will:";
 
-fn taint_advice(seen: Option<&Json>) -> String {
-    let keeping = match seen.is_some_and(ProvisioningState::has_failed) {
-        true => "Azure shows it as Failed, and `terraform untaint` would keep it that way.",
-        false => "To keep it instead, run `terraform untaint` with its address and apply again.",
-    };
+fn import_advice(cx: &Context<'_>, type_name: &str) -> String {
+    let id = json!(cx.id.to_string()).to_string().replace("${", "$${").replace("%{", "%%{");
+    let provider = if type_name.starts_with("azfix_") { "" } else { "    provider = azfix\n" };
     format!(
-        "\n\nIt is recorded in state as tainted, so the next apply replaces it and a destroy removes it. {keeping} \
-         Under `create_before_destroy` it cannot be replaced under its own name, so destroy it with -target first."
+        "To manage it here, add this block, with the resource's own name in place of `this`:\n\n  \
+         import {{\n    to = {type_name}.this\n    id = {id}\n{provider}  }}"
     )
 }
 
@@ -125,9 +122,9 @@ pub(super) async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
         let limit = cx.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));
         report = match within(&cx.arm, limit, undo.run(cx, failure)).await {
             Ok(false) => String::new(),
-            Ok(true) => format!("\n\nazfix has put back {}.", undo.what()),
+            Ok(true) => format!("\n\nazfix has {}.", undo.what()),
             Err(failure) => {
-                format!("\n\nazfix could not put back {}. Apply again to finish the change.\n{failure}", undo.what())
+                format!("\n\nazfix could not {}. Apply again to finish the change.\n{failure}", undo.what())
             }
         };
     }
@@ -141,7 +138,7 @@ fn note_refused(cx: &Context<'_>) {
     let progress = &mut *cx.progress();
     progress.private.etag = None;
     if may_show {
-        progress.private.refused.extend(progress.in_flight.iter().map(|name| (*name).to_owned()));
+        progress.private.refused.extend(progress.in_flight.iter().cloned());
     }
 }
 
@@ -150,15 +147,15 @@ pub(super) fn is_ours(sent: Sent, body: &Json) -> bool {
     sent.may_have_landed() || (sent == Sent::Refused && ProvisioningState::has_failed(body))
 }
 
-/// What Azure has now, or failing that what it had confirmed.
-async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
+/// What Azure has now, or failing that what it had confirmed. Null if the resource does not exist.
+async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Value {
     let (is_create, sent) = (cx.operation == Operation::Create, cx.sent());
     if is_create && sent == Sent::Nothing {
-        return Remains::default();
+        return Value::Null;
     }
     let mut confirmed = mapping::resolve(&cx.resource.fields, &cx.progress().confirmed, cx.prior);
     let doubtful_child = add_claimed_child(cx, &mut confirmed);
-    let limit = if matches!(failure, Failure::TimedOut { .. }) { LAST_GLANCE } else { LAST_LOOK };
+    let limit = LAST_LOOK.min(cx.timeout.saturating_sub(cx.began.elapsed()).saturating_add(LAST_GLANCE));
     let hurry = async {
         cx.engine.stop.cancelled().await;
         tokio::time::sleep(LAST_GLANCE).await;
@@ -176,16 +173,16 @@ async fn what_exists(cx: &Context<'_>, failure: &Failure) -> Remains {
     };
     let mut remains = match seen {
         Ok(Some(remains)) => remains,
-        _ if is_create && sent == Sent::Refused => Remains::default(),
-        Ok(None) if is_create && !may_yet_appear => Remains::default(),
-        _ => Remains { state: confirmed.clone(), body: None },
+        _ if is_create && sent == Sent::Refused => Value::Null,
+        Ok(None) if is_create && !may_yet_appear => Value::Null,
+        _ => confirmed.clone(),
     };
-    if let Some(block) = doubtful_child.filter(|_| !remains.state.is_null()) {
+    if let Some(block) = doubtful_child.filter(|_| !remains.is_null()) {
         // A list that lags does not have the child yet, which would then pass for someone else's.
-        if remains.state[block].is_empty() {
-            remains.state.set(block, confirmed[block].clone());
+        if remains[block].is_empty() {
+            remains.set(block, confirmed[block].clone());
         }
-        if remains.state[block] == confirmed[block] {
+        if remains[block] == confirmed[block] {
             cx.progress().private.unfinished.blocks.insert(block.to_owned());
         }
     }
@@ -202,20 +199,19 @@ fn add_claimed_child(cx: &Context<'_>, state: &mut Value) -> Option<&'static str
     Some(block)
 }
 
-async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fallible<Option<Remains>> {
+async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fallible<Option<Value>> {
     let (is_create, sent, get) = (cx.operation == Operation::Create, cx.sent(), cx.get());
     let is_expected = is_create && sent.may_have_landed() && !matches!(failure, Failure::Gone(_));
     let found = if is_expected { slice::find_expected(cx).await? } else { cx.arm.find(&get).await? };
-    let is_on_its_way =
-        |host: &Json| !cx.resource.exists_in(host, &cx.id) && slice::is_pending(Stage::Provisioning, host);
+    let is_on_its_way = |host: &Json| !cx.exists_in(host) && slice::is_pending(Stage::Provisioning, host);
     if is_expected && found.as_ref().is_some_and(is_on_its_way) {
-        return Ok(Some(Remains { state: confirmed.clone(), body: None }));
+        return Ok(Some(confirmed.clone()));
     }
-    let is_it = |body: &Json| cx.resource.exists_in(body, &cx.id) && (!is_create || is_ours(sent, body));
+    let is_it = |body: &Json| cx.exists_in(body) && (!is_create || is_ours(sent, body));
     let Some(body) = found.filter(is_it) else { return Ok(None) };
 
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, confirmed, Scope::Managed).await;
     let mut state = cx.state_of(&live, confirmed, Scope::Managed);
     cx.progress().private.withhold_refused(confirmed, &mut state);
-    Ok(Some(Remains { state, body: Some(live.body) }))
+    Ok(Some(state))
 }

@@ -1,7 +1,7 @@
 //! A resource that is a slice of another's object. Its create and its delete are updates of that host, under the
 //! host's locks and through the host's extension.
 
-use super::lag::{LAG, Rereads};
+use super::lag::{BRIEF_LAG, LAG, Rereads};
 use super::unfinished::{self, Stage};
 use super::{Context, Failure, Fallible, Sent, update};
 use crate::arm::ProvisioningState;
@@ -17,15 +17,24 @@ pub(super) async fn create(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> 
         live.body = cx.get_at_rest(&cx.get()).await?.body;
     }
     if (slice.exists)(&live.body, &cx.id) {
-        // A destroy leaves such a slice behind, so the very same one may be taken up again, at no risk to it.
         let is_same = mapping::unstored(edit, &cx.state_of(&live, &edit.planned, Scope::Managed)).is_empty();
-        if !is_same || !matches!(slice.deletion, Deletion::Impossible(_)) {
+        if !is_same {
+            let (host, noun) = (slice.host.noun, cx.resource.noun);
+            return Err(Failure::Message(format!(
+                "The {host} has one {noun} at most, and it has another already. azfix has written nothing.\n\nIf \
+                 another resource manages that {noun}, declare these values there. If none does, import {} with all \
+                 that it should keep declared, since an apply removes the rest.",
+                cx.id
+            )));
+        }
+        // A destroy leaves a key behind, so the very same key may be taken up again, at no risk to it.
+        if !matches!(slice.deletion, Deletion::Impossible(_)) {
             return Err(Failure::Exists);
         }
     }
     check_host(cx, slice, &live.body)?;
     cx.extension.write_object(cx, edit).await?;
-    await_existence(cx, slice, true).await
+    if (slice.is_built_in)(cx.planned) { Ok(()) } else { await_existence(cx, slice, true).await }
 }
 
 pub(super) async fn update(cx: &Context<'_>, edit: &Edit<'_>, slice: &Slice) -> Fallible<Value> {
@@ -47,11 +56,15 @@ pub(super) async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
             return Ok(());
         }
     };
-    let Some(body) = cx.find(&cx.get()).await? else { return Ok(()) };
+    let Some(body) = cx.find_expected_with(&cx.get(), BRIEF_LAG, |_| true).await? else { return Ok(()) };
     note_host(cx, body);
     unfinished::take_steps(cx).await?;
 
-    let edit = Edit { removal: Some(remove), ..Edit::update(cx.resource, cx.prior, cx.prior, &Default::default()) };
+    // An item that cannot go, such as the built-in host name, returns to its defaults.
+    let mut emptied = cx.prior.clone();
+    let blocks = cx.resource.fields.iter().filter(|field| field.as_block().is_some());
+    blocks.for_each(|block| emptied.set(block.name, block.default.clone()));
+    let edit = Edit { removal: Some(remove), ..Edit::update(cx.resource, cx.prior, &emptied, &Default::default()) };
     match cx.extension.write_object(cx, &edit).await {
         // The host has gone meanwhile, and the slice with it.
         Err(Failure::Gone(_)) => Ok(()),
@@ -82,11 +95,11 @@ async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) ->
 /// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
 /// for as long as a 404 is.
 pub(super) async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
-    cx.find_expected_with(&cx.get(), |body| may_exist_in(cx, body)).await
+    cx.find_expected_with(&cx.get(), LAG, |body| may_exist_in(cx, body)).await
 }
 
 fn may_exist_in(cx: &Context<'_>, body: &Json) -> bool {
-    cx.resource.exists_in(body, &cx.id) || ProvisioningState::of(body).is_in_progress()
+    cx.exists_in(body) || ProvisioningState::of(body).is_in_progress()
 }
 
 /// Whether a slice at this stage stays in state though its host lacks it. A host shows its old values while a write is

@@ -98,15 +98,14 @@ impl Snapshot {
         Self { writes: cx.engine.locks.writes(), started: Instant::now(), bodies, scopes }
     }
 
-    /// After a write it starts from nothing. If it has only grown old, the demand that it has seen still counts.
+    /// After a write it starts from nothing. If it has grown old, each page has to be earned anew, so a list that is too
+    /// slow to end within its lifetime costs no more pages than any other.
     fn drop_if_outdated(&mut self, cx: &Context<'_>) {
         if self.writes != cx.engine.locks.writes() {
             *self = Self::new(cx);
         } else if self.started.elapsed() > LIFETIME {
             (self.started, self.bodies) = (Instant::now(), HashMap::new());
-            for scope in self.scopes.values_mut().filter(|scope| !matches!(scope.next, Next::Unusable)) {
-                (scope.pages, scope.next) = (0, Next::FirstPage);
-            }
+            self.scopes.retain(|_, scope| matches!(scope.next, Next::Unusable));
         }
     }
 

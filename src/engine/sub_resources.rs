@@ -1,9 +1,10 @@
-//! Reading and writing a resource's sub-resources. One that cannot be read keeps its prior values and never blocks a
-//! plan.
+//! Reading and writing a resource's sub-resources. Keys or a linked resource that cannot be read keep their prior
+//! values, with a warning. A declared block that cannot be read is an error, since it could hide an open firewall.
 
 use futures::future::join_all;
 
-use super::unfinished::{Stage, TRIED_AGAIN};
+use super::lag::{BRIEF_LAG, Rereads};
+use super::unfinished::Stage;
 use super::{Context, Failure, Fallible, object};
 use crate::arm::{ProvisioningState, Request};
 use crate::id;
@@ -30,6 +31,14 @@ impl Unread {
         })
     }
 
+    /// Fails if `state` has a block in one of them.
+    pub(super) fn fail_if_declared(&mut self, cx: &Context, state: &Value) -> Fallible {
+        let Some(position) = self.0.iter().position(|(it, _)| is_declared(cx, it, state)) else { return Ok(()) };
+        let (sub_resource, failure) = self.0.remove(position);
+        Err(failure
+            .advised(format!("Without the {}, azfix cannot tell that Azure has what is declared.", sub_resource.name)))
+    }
+
     pub(super) fn warnings(&self, cx: &Context) -> Diagnostics {
         let mut warnings = Diagnostics::default();
         for (sub_resource, failure) in &self.0 {
@@ -41,6 +50,12 @@ impl Unread {
         }
         warnings
     }
+}
+
+fn is_declared(cx: &Context, sub_resource: &SubResource, state: &Value) -> bool {
+    let mut blocks =
+        cx.resource.fields.iter().filter(|it| it.sub_resource == Some(sub_resource.name) && !it.is_computed());
+    sub_resource.is_writable() && blocks.any(|block| state.get(block.name).is_set())
 }
 
 /// The sub-resources that these fields look into.
@@ -95,10 +110,28 @@ pub(super) async fn complete(
 pub(super) async fn read_together(cx: &Context<'_>, wanted: Vec<SubResource>, body: &Json, state: &Value) -> Readings {
     let mut reads = Vec::new();
     for sub_resource in &wanted {
-        reads.push(cx.on_the_side(read(cx, sub_resource, body, state)));
+        reads.push(cx.on_the_side(read_patiently(cx, sub_resource, body, state)));
     }
     let readings = join_all(reads).await;
     wanted.into_iter().zip(readings).collect()
+}
+
+/// One 404 in a refresh is no proof that a declared child has gone.
+async fn read_patiently(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: &Value) -> Fallible<Reading> {
+    let is_expected = cx.operation == Operation::Read && is_declared(cx, sub_resource, cx.prior);
+    let mut rereads = Rereads::new();
+    loop {
+        let reading = read(cx, sub_resource, body, state).await;
+        let is_missing = match &reading {
+            Ok(Reading::Found(json)) => json.is_null() && matches!(sub_resource.access, Access::SingletonChild),
+            Err(Failure::Azure(error)) => error.is_not_found(),
+            _ => false,
+        };
+        let reason = format!("Azure answers 404 for the {}.", sub_resource.name);
+        if !(is_expected && is_missing && rereads.wait(cx, BRIEF_LAG, reason).await) {
+            return reading;
+        }
+    }
 }
 
 async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: &Value) -> Fallible<Reading> {
@@ -178,19 +211,14 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubR
         Access::SingletonChild => cx.extension.write_child(cx, edit, sub_resource).await,
         Access::Read | Access::Secrets => Ok(()),
     };
-
-    let is_reset_of_create =
-        cx.planned[block.name].is_empty() && cx.progress().private.unfinished.blocks.contains(block.name);
     match written {
-        Ok(()) => drop(cx.progress().private.unfinished.blocks.remove(block.name)),
-        // Nobody has declared it, so it is not worth an error.
-        Err(failure) if is_reset_of_create => {
-            cx.warn(format!("Could not turn {} off", block.name), format!("{failure}\n\n{TRIED_AGAIN}"));
+        Err(failure) if cx.operation == Operation::Create && cx.planned[block.name].is_empty() => {
+            // Nobody has declared the block, so it is not worth a taint.
+            let advice = "Each plan shows this step, and each apply tries it again, until it is done.";
+            cx.warn(format!("Could not turn {} off", block.name), format!("{failure}\n\n{advice}"));
+            cx.progress().put_off.insert(block.name.to_owned());
+            Ok(())
         }
-        // Azure has not seen the block if it is the resource itself that cannot be read.
-        Err(failure) if failure.is_answer_to(&cx.get()) => return Err(failure),
-        Err(failure) if failure.is_refusal() => return Err(Failure::BlockRefused(failure.into())),
-        Err(failure) => return Err(failure),
+        written => written,
     }
-    Ok(())
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::lag::{LAG, Rereads};
 use super::{Context, Failure, Fallible, Sent, object};
-use crate::arm::{Cause, Class, Error, Request};
+use crate::arm::Request;
 use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
 use crate::schema::tags::Tags;
@@ -12,43 +12,58 @@ use crate::schema::{TagRoute, lens};
 use crate::value::Json;
 
 const TAGS_API_VERSION: &str = "2021-04-01";
+const UNCHANGED: &str = "Azure accepted the write, and does not show the edit. If a policy sets a tag that the edit \
+                         changes, name that tag in the provider's `ignore_tags`.";
 
-/// Tries the resource's tag routes in order. The closing GET of the update warns of any tag that is not as planned.
-pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+/// What became of a write of tags that Azure did not refuse.
+#[derive(PartialEq)]
+enum Effect {
+    Taken,
+    /// The object was written, and its tags are as before. That is what a policy does.
+    Overruled,
+    Ignored,
+}
+
+/// Tries the resource's tag routes in order, whatever each answers, until the object shows the edit.
+/// `is_sent_along` says that a write of the object has carried the tags already.
+pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, is_sent_along: bool) -> Fallible {
     let tag_edit = TagEdit::new(edit, &cx.engine.settings.tags);
-    let mut routes = cx.resource.tag_routes.iter().copied().filter(|_| !tag_edit.is_empty()).peekable();
-    let mut refusals = Vec::new();
+    let has_taken = async || {
+        let first_seen = cx.progress().first_seen.as_ref().map(|live| live.body.clone()).unwrap_or_default();
+        Fallible::Ok(effect(cx, edit, &first_seen).await? == Effect::Taken)
+    };
+    if tag_edit.is_empty() || (is_sent_along && has_taken().await?) {
+        return Ok(());
+    }
+    let (mut answers, mut is_overruled) = (Vec::new(), false);
     cx.progress().in_flight = changed_fields(edit);
-    while let Some(route) = routes.next() {
+    for &route in cx.resource.tag_routes {
         match cx.retry_write(|| attempt(cx, route, &tag_edit)).await {
-            Ok(None) => break,
-            Ok(Some(before)) => {
-                let is_worth_a_patch = routes.peek() == Some(&TagRoute::Patch);
-                if is_worth_a_patch && was_ignored(cx, &tag_edit, &before).await? {
-                    return patch_as_well(cx, &tag_edit).await;
-                }
-                cx.note_overwritten(cx.get().path(), Some(&before));
-                break;
-            }
-            Err(Failure::Azure(error)) if routes.peek().is_some() && rules_out_this_route_only(&error) => {
+            Ok(None) => return Ok(()),
+            Ok(Some(before)) => match effect(cx, edit, &before).await? {
+                Effect::Taken => return Ok(()),
+                Effect::Overruled if route != TagRoute::TagsApi => is_overruled = true,
+                _ => answers.push((route, Failure::Message(UNCHANGED.into()))),
+            },
+            Err(Failure::Azure(error)) if error.request != cx.get().to_string() => {
                 if cx.sent() == Sent::Failed {
                     cx.note_changed();
+                } else if error.leaves_doubt() && has_taken().await? {
+                    return Ok(());
                 }
-                refusals.push((route, error.into()));
+                answers.push((route, error.into()));
             }
-            Err(failure) if refusals.is_empty() || routes.peek().is_some() => return Err(failure),
-            Err(failure) => {
-                refusals.push((route, failure));
-                return Err(Failure::NoTagRoute(refusals));
-            }
+            Err(failure) => return Err(failure),
         }
     }
-    Ok(())
+    // The closing GET of the update warns of the policy.
+    if is_overruled { Ok(()) } else { Err(Failure::NoTagRoute(answers)) }
 }
 
 /// The attributes that show a tag edit.
-pub(super) fn changed_fields(edit: &Edit) -> Vec<&'static str> {
-    ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name)).collect()
+pub(super) fn changed_fields(edit: &Edit) -> Vec<String> {
+    let changed = ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name));
+    changed.map(str::to_owned).collect()
 }
 
 /// The object's JSON before the write, or `None` if it has the tags already.
@@ -85,31 +100,25 @@ pub(crate) fn request(route: TagRoute, id: &str, api_version: &'static str, body
     }
 }
 
-/// Whether a route that has accepted the edit seems to have ignored it, or its removals. If the object has changed and
-/// a tag merely has another value, a policy has rewritten that, and would on any route.
-async fn was_ignored(cx: &Context<'_>, tag_edit: &TagEdit, before: &Json) -> Fallible<bool> {
-    let mut rereads = Rereads::new();
+/// Reads the object, whose JSON was `before`, until it shows a write. If the tags have changed and one merely has
+/// another value than was sent, a policy has rewritten that tag, and would on any route.
+async fn effect(cx: &Context<'_>, edit: &Edit<'_>, before: &Json) -> Fallible<Effect> {
+    let policy = &cx.engine.settings.tags;
+    let (removed, mut rereads) = (TagEdit::new(edit, policy).removed, Rereads::new());
     loop {
         let body = cx.get_at_rest(&cx.get()).await?.body;
-        if body != *before {
-            return Ok(tags::of(&body).iter().any(|(name, _)| tag_edit.removed.has(name)));
+        let (live, is_written) = (tags::of(&body), body != *before);
+        let is_set = tags::unstored(edit, policy, &body).is_none();
+        if is_written {
+            cx.note_overwritten(cx.get().path(), Some(before));
         }
-        if !rereads.wait(cx, LAG, "Azure does not show the new tags yet.").await {
-            return Ok(true);
+        if !live.iter().any(|(name, _)| removed.has(name)) && (is_set || live != tags::of(before)) {
+            return Ok(Effect::Taken);
+        }
+        if is_written || !rereads.wait(cx, LAG, "Azure does not show the new tags yet.").await {
+            // With no etag, nothing shows a write whose only change a policy has undone by adding its tag again.
+            let is_overruled = is_written || (is_set && body["etag"].is_null());
+            return Ok(if is_overruled { Effect::Overruled } else { Effect::Ignored });
         }
     }
-}
-
-/// A PATCH of tags costs little. A PUT is never tried once Azure has accepted the tags, and a refusal is no error then.
-async fn patch_as_well(cx: &Context<'_>, tag_edit: &TagEdit) -> Fallible {
-    match cx.retry_write(|| attempt(cx, TagRoute::Patch, tag_edit)).await {
-        Ok(before) => cx.note_overwritten(cx.get().path(), before.as_ref()),
-        Err(failure) => log::warn!("{}: A second try at the tags failed. {failure}", cx.id),
-    }
-    Ok(())
-}
-
-/// A lock or a policy stops every route, and a transient error has been retried already.
-fn rules_out_this_route_only(error: &Error) -> bool {
-    error.class() == Class::Final && matches!(error.cause, Cause::Status(400..=499 | 501) | Cause::Operation)
 }

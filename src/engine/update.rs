@@ -8,57 +8,70 @@ use super::{confirm, object, recover, slice, sub_resources, tags};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
 use crate::plan;
-use crate::schema::{Operation, Requirement, Resource, SubResource};
+use crate::schema::{Field, Operation, Requirement, Resource, SubResource, blank};
 use crate::value::{Diagnostics, Value};
 
 impl Engine {
     pub(crate) async fn update(
         &self,
         resource: &Resource,
-        prior: &Value,
-        planned: &Value,
+        [prior, planned, config]: [&Value; 3],
         mut private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Update, [prior, planned])?;
         let mut edit = Edit::update(resource, prior, planned, &private.applied);
-        for block in resource.fields.iter().filter(|field| private.unfinished.blocks.contains(field.name)) {
-            edit.write_as_at_create(block);
-        }
-        // A block that has been let go since leaves nothing to write.
-        private.unfinished.blocks.retain(|name| edit.planned.get(name).is_set());
+        let pending: Vec<&Field> =
+            resource.fields.iter().filter(|it| private.unfinished.blocks.contains(it.name)).collect();
+        edit.add_pending(&pending, config);
+        // Terraform updates nothing that is tainted.
+        private.unfinished.tainted_on_doubt = false;
         cx.begin(prior.clone(), private);
         let result = cx.bounded(update_whole(&cx, edit)).await;
-        Ok(recover::conclude(&cx, result).await)
+        Ok(recover::conclude(&cx, "", result).await)
     }
 }
 
-/// First whatever earlier applies have left, and then the planned change.
 async fn update_whole(cx: &Context<'_>, mut edit: Edit<'_>) -> Fallible<Value> {
     slice::read_host(cx).await?;
     if cx.progress().private.unfinished.stage == Stage::Restoring {
         return bring_in_line(cx).await;
     }
-    unfinished::await_object(cx).await?;
-    unfinished::take_steps(cx).await?;
-    include_refused(cx, &mut edit).await?;
+    start_from_azure(cx, &mut edit).await?;
     match cx.resource.slice() {
         Some(declared) => slice::update(cx, &edit, declared).await,
         None => cx.extension.update(cx, &edit).await,
     }
 }
 
-/// State withholds the values of an update that failed. Where Azure shows them and the configuration has moved on or
-/// gone back, the edit has to start from them.
-async fn include_refused(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
-    let refused = cx.progress().private.refused.clone();
-    if refused.is_empty() {
+/// State withholds the values of an update that failed, and only supposes those of a create that was not seen to end.
+/// Where Azure shows other values than are planned there, the edit has to start from Azure's.
+async fn start_from_azure(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
+    let PrivateState { refused, unfinished, .. } = cx.progress().private.clone();
+    let is_supposed = unfinished.stage != Stage::Confirmed;
+    if refused.is_empty() && !is_supposed {
         return Ok(());
     }
     let live = Live::new(cx.id.clone(), object::before_write(cx).await?);
-    let shown = mapping::read(&cx.resource.fields, &live, &edit.prior, Scope::Managed);
-    for field in cx.resource.fields.iter().filter(|field| refused.contains(field.name)) {
-        if !field.semantically_equal(&shown[field.name], &edit.planned[field.name]) {
-            edit.prior.set(field.name, shown[field.name].clone());
+    let shown = match cx.exists_in(&live.body) {
+        true => mapping::read(&cx.resource.fields, &live, &edit.prior, Scope::Managed),
+        false => blank(&cx.resource.fields),
+    };
+    let is_in_doubt = |field: &&Field| {
+        refused.contains(field.name) || (is_supposed && field.sub_resource.is_none() && !field.is_computed())
+    };
+    for field in cx.resource.fields.iter().filter(is_in_doubt) {
+        let mut start = shown[field.name].clone();
+        // Of a block that was written in part, the other members have only drifted.
+        let was_written = |member: &&Field| refused.contains(&format!("{}.{}", field.name, member.name));
+        let members: Vec<&Field> =
+            field.nested().iter().flat_map(|nested| &nested.fields).filter(was_written).collect();
+        if let ([prior], [shown], [_, ..]) = (edit.prior[field.name].items(), start.items(), members.as_slice()) {
+            let mut item = prior.clone();
+            members.iter().for_each(|member| item.set(member.name, shown[member.name].clone()));
+            start = Value::List(vec![item]);
+        }
+        if !field.semantically_equal(&start, &edit.planned[field.name]) {
+            edit.prior.set(field.name, start);
         }
     }
     if ProvisioningState::has_failed(&live.body) && !edit.changes_object() {
@@ -73,12 +86,22 @@ pub(crate) async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value>
     let (late, early): (Vec<&SubResource>, _) =
         cx.resource.sub_resources.iter().partition(|it| Requirement::fails(it.requirement, &edit.prior));
     for sub_resource in early {
+        let written = sub_resources::write(cx, edit, sub_resource).await;
+        let had_failed = cx.progress().first_seen.as_ref().is_some_and(|it| ProvisioningState::has_failed(&it.body));
+        if written.is_ok() || !had_failed || cx.sent() != Sent::Nothing {
+            written?;
+            continue;
+        }
+        // A `Failed` object may lack its sub-resources until it works. This write changes nothing, so it opens nothing.
+        let state = edit.prior.without_unknowns();
+        object::write_as(cx, &Edit::update(cx.resource, &state, &state, &BTreeSet::new()), cx.resource.update).await?;
         sub_resources::write(cx, edit, sub_resource).await?;
     }
     cx.extension.write_object(cx, edit).await?;
     for sub_resource in late {
         sub_resources::write(cx, edit, sub_resource).await?;
     }
+    unfinished::take_steps(cx).await?;
     match confirm::confirm(cx, edit).await {
         // Only its tags or its children were written, which has not healed it.
         Err(Failure::LeftFailed(_)) if cx.sent() == Sent::Nothing => {
@@ -92,15 +115,13 @@ pub(crate) async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value>
 /// The default of [`Extension::write_object`](super::Extension::write_object). A write of the object takes the tags
 /// along.
 pub(crate) async fn write_object(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-    if edit.changes_object() && object::write_as(cx, edit, cx.resource.update).await? {
-        return Ok(());
-    }
-    tags::write(cx, edit).await
+    let is_written = edit.changes_object() && object::write_as(cx, edit, cx.resource.update).await?;
+    tags::write(cx, edit, is_written).await
 }
 
 /// Updates a restored resource to the plan, from whatever it was when it was deleted.
 pub(super) async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
-    let body = cx.get_at_rest(&cx.get()).await?.body;
+    let body = object::before_write(cx).await?;
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, &Value::Null, Scope::Everything).await;
     let restored = cx.state_of(&live, &Value::Null, Scope::Everything);
     let edit = Edit::update(cx.resource, &restored, cx.planned, &BTreeSet::new());
@@ -108,10 +129,8 @@ pub(super) async fn bring_in_line(cx: &Context<'_>) -> Fallible<Value> {
         let problem = format!("It has another `{fixed}`, which Azure cannot change in place.");
         return Err(Failure::Message(format!("{problem} {}", cx.extension.restored_mismatch_advice())));
     }
-    if ProvisioningState::has_failed(&live.body) {
-        // It may lack its sub-resources until it works. This write changes nothing, so it need not wait for them.
-        let no_change = Edit::update(cx.resource, &restored, &restored, &BTreeSet::new());
-        object::write_as(cx, &no_change, cx.resource.update).await?;
+    if ProvisioningState::has_failed(&live.body) && !edit.changes_object() {
+        object::write_as(cx, &edit, cx.resource.update).await?;
     }
     let state = cx.extension.update(cx, &edit).await?;
     cx.progress().private.has_unsent = false;

@@ -18,8 +18,10 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     pub fn create(resource: &'a Resource, planned: &Value) -> Self {
         let mut edit = Self::update(resource, &blank(&resource.fields), planned, &BTreeSet::new());
-        for field in resource.fields.iter().filter(|field| field.choice_to_manage().is_some()) {
-            edit.write_as_at_create(field);
+        for field in &resource.fields {
+            if field.choice_to_manage().is_some_and(|choice| choice.reset_at_create) && planned[field.name].is_empty() {
+                edit.reset(field);
+            }
         }
         edit
     }
@@ -53,18 +55,7 @@ impl<'a> Edit<'a> {
         edit
     }
 
-    /// Has a block written whatever state says of it: as it is declared, or as a create resets it.
-    pub fn write_as_at_create(&mut self, field: &Field) {
-        if field.choice_to_manage().is_some_and(|choice| choice.reset_at_create) && self.planned[field.name].is_empty()
-        {
-            self.reset(field);
-        }
-        if self.planned[field.name].is_set() {
-            self.prior.set(field.name, Value::List(Vec::new()));
-        }
-    }
-
-    fn reset(&mut self, field: &Field) {
+    pub(super) fn reset(&mut self, field: &Field) {
         let (Some(nested), Some(choice)) = (field.nested(), field.choice_to_manage()) else { return };
         if let Removal::Resets(item) = &choice.removal {
             let item = complete(&nested.fields, item, &self.planned);

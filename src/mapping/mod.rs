@@ -2,6 +2,7 @@
 
 mod edit;
 mod overlay;
+mod pending;
 mod read;
 mod rebase;
 mod request;

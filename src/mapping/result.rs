@@ -31,16 +31,13 @@ pub struct Unstored {
     pub field: &'static str,
     /// Whether what is there is less secure.
     pub is_weaker: bool,
-    /// What was wanted and what is there, or nothing if that could show a secret.
-    pub values: Option<(Value, Value)>,
+    /// Continues a sentence that begins with the path.
+    pub problem: String,
 }
 
 impl fmt::Display for Unstored {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.values {
-            Some((planned, actual)) => write!(f, "`{}` should be {planned} and is {actual}", self.path),
-            None => write!(f, "`{}` is not as configured", self.path),
-        }
+        write!(f, "`{}` {}", self.path, self.problem)
     }
 }
 
@@ -87,7 +84,10 @@ fn mismatches(field: &Field, expected: &Value, actual: &Value) -> Vec<Unstored> 
         path: it.path.clone(),
         field: field.name,
         is_weaker: it.field.is_weaker.or(field.is_weaker).is_some_and(|test| test(it.planned(), it.prior())),
-        values: (!it.field.holds_secret()).then(|| (it.planned().clone(), it.prior().clone())),
+        problem: match it.field.is_quotable() {
+            true => format!("should be {} and is {}", it.planned(), it.prior()),
+            false => "is not as configured".to_owned(),
+        },
     };
     all.iter().filter(is_innermost).filter(|it| is_written(it)).map(describe).collect()
 }

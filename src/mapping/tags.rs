@@ -49,8 +49,8 @@ pub fn of(body: &Json) -> Tags {
 pub fn unstored(edit: &Edit, policy: &Policy, body: &Json) -> Option<Unstored> {
     let live = of(body);
     let missing = TagEdit::new(edit, policy).set.not_in(&live).filter(|name, _| !policy.ignores(name));
-    let values = Some((missing.to_value(), live.filter(|name, _| missing.has(name)).to_value()));
-    (!missing.is_empty()).then(|| Unstored { path: "tags".into(), field: "tags", is_weaker: false, values })
+    let problem = format!("is not as configured for {}", missing.names());
+    (!missing.is_empty()).then(|| Unstored { path: "tags".into(), field: "tags", is_weaker: false, problem })
 }
 
 pub(super) fn overlay(edit: &Edit, policy: &Policy, body: &mut Json) {

@@ -60,6 +60,9 @@ impl Planner<'_> {
         let may_keep = own.is_null() || (in_place && !prior.is_null());
         if !is_new && may_keep && field.semantically_equal(&field.completed(prior_object, self.prior), &meant) {
             prior.clone()
+        } else if !is_new && may_keep && meant.is_unknown() && own != prior {
+            // `capacity = 0` beside an unknown `sku` may yet turn out to mean what state has.
+            Value::Unknown
         } else {
             own.or(&meant).clone()
         }

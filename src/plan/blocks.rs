@@ -13,14 +13,14 @@ pub(super) fn check_removals(change: &Change, applied: &BTreeSet<String>, diagno
         }
         if !applied.contains(*name) {
             let detail = format!(
-                "`{name}` reached state by an import or a switch from azurerm, and the configuration does not declare \
-                 it. It leaves state, and azfix changes nothing in Azure for it. Declare it to manage it."
+                "The configuration does not declare `{name}`, which came from an import, from azurerm or from Azure \
+                 Policy. The block leaves state, and azfix changes nothing in Azure for it. Declare it to manage it."
             );
             diagnostics.push(Diagnostic::warning(format!("{name} is no longer managed here"), detail));
             continue;
         }
         let effect = match choice.removal {
-            Removal::Deletes => "deletes",
+            Removal::Deletes { .. } => "deletes",
             Removal::Resets(_) => "resets",
             Removal::Refused(reason) => {
                 diagnostics.harmful(*name, format!("cannot be removed: {reason}"));
@@ -28,8 +28,8 @@ pub(super) fn check_removals(change: &Change, applied: &BTreeSet<String>, diagno
             }
         };
         let detail = format!(
-            "azfix has applied `{name}`, and the configuration no longer declares it, so this apply {effect} in Azure \
-             what the block stood for. To keep that and stop managing it, remove the resource from state and import it."
+            "The configuration no longer declares `{name}`, so this apply {effect} in Azure what the block stood for. \
+             To keep that and stop managing it, remove the resource from state and import it."
         );
         diagnostics.push(Diagnostic::warning(format!("Removing {name} {effect} it in Azure"), detail));
     }

@@ -6,12 +6,14 @@ mod replace;
 mod tags;
 mod unknowns;
 mod validate;
+mod widen;
 
 use std::collections::BTreeSet;
 
 pub use replace::{OnUnknown, paths as replace_paths};
 pub use unknowns::mark_all as mark_all_unknown;
 pub use validate::{validate, validate_resource};
+pub use widen::is_widened;
 
 use crate::schema::{Change, Resource, tags::Policy};
 use crate::value::{Diagnostics, Path, Value};
@@ -52,5 +54,5 @@ pub fn plan_with(
         blocks::check_removals(&change, applied, &mut diagnostics);
         resource.plan_checks.iter().for_each(|check_plan| check_plan(&change, &mut diagnostics));
     }
-    Plan { planned, replace, diagnostics }
+    Plan { planned: widen::widen(fields, prior, config, &planned), replace, diagnostics }
 }

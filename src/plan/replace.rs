@@ -75,8 +75,8 @@ fn assumed_changed(path: &Path) -> Diagnostic {
 
 fn assumed_unchanged(path: &Path) -> Diagnostic {
     let detail = format!(
-        "`{path}` is not known until apply, and Azure cannot change it in place. With `replace_on_unknown = false`, \
-         the plan assumes that it stays the same.\n\nIf it does not, Terraform stops before this resource with \
+        "`{path}` is not known until apply, and Azure cannot change it in place. Without `replace_on_unknown = \
+         true`, the plan assumes that it stays the same.\n\nIf it does not, Terraform stops before this resource with \
          \"Provider produced inconsistent final plan\". That is no bug, and nothing of it is destroyed. The next plan \
          shows the replacement."
     );

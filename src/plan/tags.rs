@@ -29,6 +29,20 @@ pub(super) fn plan(
     if prior["tags"].is_null() || managed(&merged) != managed(&before) {
         planned.set("tags_all", managed(&merged).spelled_like(&before).to_value());
     }
+    if !prior.is_null() {
+        let (own, had) = (Tags::from(own), Tags::from(&prior["tags"]));
+        let set = managed(&merged).not_in(&before).filter(|name, _| !own.has(name));
+        let removed = managed(&before).filter(|name, _| !merged.has(name) && !had.has(name));
+        diagnostics.extend(default_changes(prior, [("sets", set), ("removes", removed)]));
+    }
+}
+
+/// Only `tags_all` shows a change of the default tags, and Terraform hides its value.
+fn default_changes(prior: &Value, changes: [(&str, Tags); 2]) -> Option<Diagnostic> {
+    let changes = changes.iter().filter(|(_, tags)| !tags.is_empty());
+    let changes: Vec<String> = changes.map(|(verb, tags)| format!("{verb} {}", tags.names())).collect();
+    let summary = format!("`default_tags` {}", changes.join(" and "));
+    (!changes.is_empty()).then(|| Diagnostic::warning(summary, prior["id"].text()))
 }
 
 /// Checks what can be judged only with the provider's `default_tags` at hand.

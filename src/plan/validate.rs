@@ -109,7 +109,8 @@ impl Validator<'_> {
                 None => return,
             },
         };
-        let given = if field.sensitive { String::new() } else { format!(" It is {value}.") };
+        let is_shown = field.is_quotable() && field.choices.is_empty();
+        let given = if is_shown { format!(" It is {value}.") } else { String::new() };
         self.diagnostics.error(path.clone(), format!("must be {expects}.{given}"));
     }
 }

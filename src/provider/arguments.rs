@@ -100,16 +100,15 @@ pub fn own() -> Vec<Field> {
         .default(true),
         bool(
             "refresh_by_lists",
-            "With `false`, a refresh reads each private endpoint and Traffic Manager endpoint singly, however many \
-             there are.",
-        )
-        .default(true),
+            "With `true`, many private endpoints are refreshed from one list. With `false`, not even Traffic Manager \
+             endpoints are refreshed from their profile.",
+        ),
         bool(
             "replace_on_unknown",
-            "With `false`, an argument that cannot change in place and is merely unknown at plan gets an update. If it \
-             turns out to differ, the apply stops with nothing destroyed.",
-        )
-        .default(true),
+            "Whether an argument that cannot change in place and is merely unknown at plan gets a replacement. If \
+             omitted, namespaces, API Management services and Traffic Manager profiles get an update, and the apply \
+             stops with nothing destroyed if the value turns out to differ.",
+        ),
         list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
             .check(check::not_blank()),
         bool(

@@ -109,7 +109,7 @@ impl Provider {
     ) -> Answer<Outcome> {
         let (configured, prior) = (self.configured()?, state::adopt(resource, prior, &mut private));
         let outcome = Box::pin(configured.engine()?.read(resource, &prior, private, scope)).await?;
-        configured.planner.note_refresh(resource, &outcome.state);
+        configured.planner.note_refresh(resource, &outcome);
         Ok(outcome)
     }
 
@@ -122,6 +122,7 @@ impl Provider {
         mut private: PrivateState,
     ) -> Answer<PlannedChange> {
         let configured = self.configured()?;
+        configured.planner.note_plan(resource, prior);
         if config.is_null() {
             let diagnostics = Diagnostics::default();
             return Ok(PlannedChange { planned: Value::Null, replace: Vec::new(), private, diagnostics });
@@ -135,13 +136,13 @@ impl Provider {
         Ok(change)
     }
 
-    /// `type_name` is the name under which the configuration declares the resource.
+    /// `type_name` is the name under which the configuration declares the resource. Unlike `planned`, `config` has the
+    /// arguments that `ignore_changes` hides.
     pub async fn apply(
         &self,
         resource: &Resource,
         type_name: &str,
-        prior: &Value,
-        planned: &Value,
+        [prior, planned, config]: [&Value; 3],
         mut private: PrivateState,
     ) -> Answer<Outcome> {
         let configured = self.configured()?;
@@ -149,7 +150,7 @@ impl Provider {
         private.foreign_id = None;
         let apply = match (prior.is_null(), planned.is_null()) {
             (true, _) => engine.create(resource, type_name, planned).boxed(),
-            (false, false) => engine.update(resource, prior, planned, private).boxed(),
+            (false, false) => engine.update(resource, [prior, planned, config], private).boxed(),
             (false, true) => engine.delete(resource, prior, private).boxed(),
         };
         self.locks.writing(apply).await

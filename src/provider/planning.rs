@@ -1,12 +1,12 @@
 //! What a plan takes from beyond the configuration and the prior state: private state, the provider's subscription
 //! and the other plans of the run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::PlannedChange;
-use crate::engine::{PrivateState, Settings, Stage};
-use crate::plan::{self, Plan};
+use crate::engine::{Outcome, PrivateState, Settings, Stage};
+use crate::plan::{self, OnUnknown, Plan};
 use crate::schema::{Address, Change, Resource};
 use crate::sync::lock;
 use crate::value::{Diagnostic, Value};
@@ -18,17 +18,27 @@ pub(super) struct Planner {
     /// The ID of each refreshed resource that lies in another subscription, by the ID that it would get here. The plan
     /// of a tainted resource is given neither its state nor its private state.
     foreign_ids: Mutex<HashMap<String, String>>,
+    /// The type and the ID of each refreshed resource that azfix's own error has tainted on a doubt.
+    in_doubt: Mutex<HashSet<(&'static str, String)>>,
 }
 
 impl Planner {
     pub(super) fn new(settings: Settings, subscription: Option<String>) -> Self {
-        Self { settings, subscription, foreign_ids: Mutex::default() }
+        Self { settings, subscription, foreign_ids: Mutex::default(), in_doubt: Mutex::default() }
     }
 
-    pub(super) fn note_refresh(&self, resource: &Resource, state: &Value) {
+    pub(super) fn note_refresh(&self, resource: &Resource, Outcome { state, private, .. }: &Outcome) {
+        if private.unfinished.tainted_on_doubt && !state.is_null() {
+            lock(&self.in_doubt).insert((resource.name, state["id"].text().to_lowercase()));
+        }
         if let Some((foreign, here)) = self.foreign_id(resource, state).zip(self.id_here(resource, state)) {
             lock(&self.foreign_ids).insert(here, foreign);
         }
+    }
+
+    /// A plan that is given state is not that of a tainted resource, so `-replace` may follow it.
+    pub(super) fn note_plan(&self, resource: &Resource, prior: &Value) {
+        lock(&self.in_doubt).remove(&(resource.name, prior["id"].text().to_lowercase()));
     }
 
     /// Plans a create (`prior` is null) or an update.
@@ -39,13 +49,17 @@ impl Planner {
         config: &Value,
         private: PrivateState,
     ) -> PlannedChange {
+        // A slice whose host's ID is unknown may be about to lose that host, and an update would not put it back.
+        let replaces = self.settings.replace_on_unknown.unwrap_or(!resource.is_costly || resource.slice().is_some());
+        let on_unknown = if replaces { OnUnknown::Replace } else { OnUnknown::Update };
         let Plan { planned, replace, diagnostics } =
-            plan::plan_with(resource, prior, config, &private.applied, &self.settings.tags, self.settings.on_unknown);
+            plan::plan_with(resource, prior, config, &private.applied, &self.settings.tags, on_unknown);
         let mut change = PlannedChange { planned, replace, private, diagnostics };
         if !prior.is_null() && change.replace.is_empty() {
             self.show_unfinished(resource, prior, &mut change);
         }
         self.check_subscription(resource, prior, &mut change);
+        change.diagnostics.extend(self.refuse_replacement_on_doubt(resource, config));
         // Terraform plans a replacement again, as a create.
         if change.replace.is_empty() {
             let planned = Change { fields: &resource.fields, prior, planned: &change.planned };
@@ -69,21 +83,29 @@ impl Planner {
                 planned.set("tags_all", tags_all);
             }
         }
+        planned.set("id", prior["id"].clone());
         if let Some(marker) = resource.unfinished_marker {
             planned.set(marker, Value::Unknown);
         }
-        if private.unfinished.stage == Stage::Failed {
-            change.replace.push("id".into());
-        } else {
-            planned.set("id", prior["id"].clone());
-        }
 
-        if !private.unfinished.is_empty() {
-            let to_do = private.unfinished.describe(self.settings.extensions.of(resource), planned);
+        if !private.unfinished.is_empty() && planned != prior {
+            let to_do = private.unfinished.describe(self.settings.extensions.of(resource));
             let detail = format!("{}\n\nAn earlier apply has left work, and this one will:{to_do}", prior["id"].text());
             let summary = format!("The last apply of this {} is not finished", resource.noun);
             change.diagnostics.push(Diagnostic::warning(summary, detail));
         }
+    }
+
+    fn refuse_replacement_on_doubt(&self, resource: &Resource, config: &Value) -> Option<Diagnostic> {
+        let id = resource.id_for(self.subscription.as_ref()?, config)?;
+        lock(&self.in_doubt).get(&(resource.name, id.to_string().to_lowercase()))?;
+        let detail = format!(
+            "{id}\n\nIts create was cut off, so Terraform has tainted it. Azure has it all the same, and a replacement \
+             could lose data or take it out of service. Run this, with the resource's address:\n\n  terraform untaint \
+             ADDRESS\n\nThe next apply then finishes the create. After the untaint, -replace and a destroy work as usual."
+        );
+        let refusal = Diagnostic::error(format!("The tainted {} is not replaced on a doubt", resource.noun), detail);
+        Some(Diagnostic { prevents_harm: true, ..refusal })
     }
 
     /// A replacement would delete the resource in one subscription and create it in another.

@@ -2,7 +2,6 @@
 
 use super::strings;
 use crate::engine::Settings;
-use crate::plan::OnUnknown;
 use crate::resources::{self, Features};
 use crate::schema::tags::Policy;
 use crate::value::Value;
@@ -21,8 +20,8 @@ pub(super) fn of(config: &Value) -> Settings {
         },
         // Keys are not read on a guess.
         store_access_keys: unless_off(&config["store_access_keys"]) && !config["store_access_keys"].is_unknown(),
-        refresh_by_lists: unless_off(&config["refresh_by_lists"]),
-        on_unknown: if unless_off(&config["replace_on_unknown"]) { OnUnknown::Replace } else { OnUnknown::Update },
+        refresh_by_lists: config["refresh_by_lists"].as_bool(),
+        replace_on_unknown: config["replace_on_unknown"].as_bool(),
         extensions: resources::extensions(&Features {
             allow_traffic_manager_put: config["allow_traffic_manager_put"].is_true(),
             allow_traffic_manager_exchange: config["allow_traffic_manager_exchange"].is_true(),

@@ -2,7 +2,7 @@
 //! follows.
 
 use crate::engine::PrivateState;
-use crate::schema::Resource;
+use crate::schema::{ByChoice, Removal, Resource};
 use crate::value::{Diagnostic, Json, Value};
 use crate::{mapping, resources};
 
@@ -35,6 +35,22 @@ pub(super) fn adopt(resource: &Resource, state: &Value, private: &mut PrivateSta
     if resource.has_tags() && state["tags_all"].is_null() && !state.is_null() {
         adopted.set("tags_all", state["tags"].clone());
         private.forget_ownership();
+    }
+    // A child that state has is the configuration's, whoever applied it, once a plan has shown that it is declared.
+    for field in &resource.fields {
+        let Some(ByChoice { removal: Removal::Deletes { unless_named }, .. }) = field.choice_to_manage() else {
+            continue;
+        };
+        let is_spared = state[field.name][0]["name"].text().eq_ignore_ascii_case(unless_named);
+        if private.is_ours && private.arrival.is_none() && state[field.name].is_set() && !is_spared {
+            private.applied.insert(field.name.to_owned());
+        } else {
+            private.applied.remove(field.name);
+        }
+    }
+    // Version 0.2 had a step for what is now a pending argument.
+    if private.unfinished.steps.remove("access") {
+        private.unfinished.blocks.insert("public_network_access_enabled".to_owned());
     }
     adopted
 }

@@ -29,6 +29,7 @@ pub(super) fn resource_group_name() -> Field {
     };
     string("resource_group_name", "The resource group.")
         .required()
+        .quotable()
         .from_id(|id| id.object.group.clone())
         .ignore_case()
         .requires_replace()
@@ -43,6 +44,7 @@ pub(super) fn location() -> Field {
 pub(super) fn region(name: &'static str, description: &str, path: &str) -> Field {
     string(name, description)
         .at(Lens::from(path).convert(short_name, short_name))
+        .quotable()
         .equivalence(Equivalence::Words)
         .check(check::matches("a region such as `westeurope` or `West Europe`", r" *[A-Za-z][A-Za-z0-9 ()-]*"))
 }

@@ -34,6 +34,8 @@ pub struct Slice {
     pub suffix: Suffix,
     /// Whether the host's JSON has the slice.
     pub exists: fn(host: &Json, id: &TerraformId) -> bool,
+    /// Whether a value of the slice only changes what every host has, as a custom domain with just the built-in name.
+    pub is_built_in: fn(&Value) -> bool,
     pub check_host: Option<HostCheck>,
     pub deletion: Deletion,
 }
@@ -96,11 +98,6 @@ impl Resource {
 
     pub fn suffix(&self) -> Suffix {
         self.slice().map_or(Suffix::Fixed(""), |slice| slice.suffix)
-    }
-
-    /// Whether the resource exists, given that its object does and has this JSON.
-    pub fn exists_in(&self, body: &Json, id: &TerraformId) -> bool {
-        self.slice().is_none_or(|slice| (slice.exists)(body, id))
     }
 
     /// Parses an ID in any letter case.

@@ -80,6 +80,7 @@ impl Field {
             origin: Origin::Lens,
             cleared: Json::Null,
             sensitive: false,
+            is_name: name == "name" || name == "id",
             alias: None,
             deprecated: false,
             needs_settled: false,
@@ -147,6 +148,10 @@ impl Field {
 
     pub fn sensitive(self) -> Self {
         Self { sensitive: true, ..self }
+    }
+
+    pub fn quotable(self) -> Self {
+        Self { is_name: true, ..self }
     }
 
     pub fn equivalence(self, equivalence: Equivalence) -> Self {

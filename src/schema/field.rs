@@ -34,6 +34,8 @@ pub struct Field {
     /// What is sent to clear the value.
     pub cleared: Json,
     pub sensitive: bool,
+    /// Whether the text is a name, such as a region's, which a message may [quote](Self::is_quotable).
+    pub is_name: bool,
     /// The other name of an argument that azurerm has renamed.
     pub alias: Option<&'static str>,
     pub deprecated: bool,
@@ -150,16 +152,25 @@ impl Field {
         self.sensitive || self.nested().is_some_and(|nested| nested.fields.iter().any(Self::holds_secret))
     }
 
-    /// The secrets that this field of `object` holds, at any depth.
-    pub fn secrets<'a>(&self, object: &'a Value) -> Vec<&'a str> {
-        let value = object.get(self.name);
-        let mut secrets = Vec::from_iter(value.as_str().filter(|_| self.sensitive));
-        if let Some(nested) = self.nested() {
-            for item in value.items() {
-                secrets.extend(nested.fields.iter().flat_map(|member| member.secrets(item)));
-            }
+    /// Whether a message may show the value. Terraform does not tell a provider which values are sensitive, so the only
+    /// text that azfix shows is an ID, a name or a value from a fixed set.
+    pub fn is_quotable(&self) -> bool {
+        match &self.shape {
+            Shape::Objects(nested) => nested.fields.iter().all(Self::is_quotable),
+            Shape::Number | Shape::Bool => true,
+            _ => self.is_name || self.reference.is_some() || !self.choices.is_empty(),
         }
-        secrets
+    }
+
+    /// The texts that this field of `object` holds at any depth, in the fields that `choose` picks.
+    pub fn texts<'a>(&self, object: &'a Value, choose: fn(&Self) -> bool) -> Vec<&'a str> {
+        let value = object.get(self.name);
+        if let Some(nested) = self.nested() {
+            let members = |item| nested.fields.iter().flat_map(move |member| member.texts(item, choose));
+            return value.items().iter().flat_map(members).collect();
+        }
+        let all = [value].into_iter().chain(value.items()).chain(value.entries().map(|(_, entry)| entry));
+        all.filter(|_| choose(self)).filter_map(Value::as_str).collect()
     }
 
     /// Whether a write of the enclosing object has to repeat the value, since the object's GET lacks it.

@@ -49,10 +49,11 @@ pub struct ByChoice {
     pub is_default: Option<fn(&Value) -> bool>,
 }
 
-/// What removing a block does once azfix has applied it.
+/// What removing a block does, unless azfix has only found the block in Azure.
 #[derive(Clone)]
 pub enum Removal {
-    Deletes,
+    /// Deletes the child, whoever applied the block, unless it has this name.
+    Deletes { unless_named: &'static str },
     /// Writes this item. Members that it leaves out take their defaults.
     Resets(Value),
     /// Is refused at plan, for this reason.

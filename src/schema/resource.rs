@@ -47,6 +47,11 @@ pub struct Resource {
     /// A computed attribute that little depends on. Terraform applies only what shows a diff, so this one is planned as
     /// unknown while an earlier apply has left work that no argument stands for.
     pub unfinished_marker: Option<&'static str>,
+    /// Whether a replacement loses data or is a destructive write to a live host. azfix makes none on a doubt.
+    pub is_costly: bool,
+    /// What a create makes first, if that is not the planned value: a namespace is closed until its firewall is in
+    /// place. Once Azure shows that value, the create goes on as an update to the planned one.
+    pub created_as: fn(planned: &Value) -> Value,
 }
 
 /// A later API version, for a write that the usual one refuses because it lacks a value.
@@ -109,6 +114,8 @@ impl Resource {
             plan_checks: Vec::new(),
             is_listed_alike: false,
             unfinished_marker: None,
+            is_costly: false,
+            created_as: Value::clone,
         }
     }
 
@@ -127,6 +134,7 @@ impl Resource {
             address: Address::Slice(slice.into()),
             timeout,
             fields,
+            is_costly: true,
             ..Self::new(kind, api_version, update, Vec::new())
         }
     }

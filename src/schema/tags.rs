@@ -9,10 +9,11 @@ use crate::value::{Diagnostics, Json, Path, Value};
 pub const LIMIT: usize = 50;
 
 /// `tags` and `tags_all`. They have no lens: `plan::tags` and `mapping::tags` handle them for every resource.
+/// `tags_all` is sensitive because Terraform hides a sensitive tag only where it is configured, and not in a copy.
 pub fn fields() -> [Field; 2] {
     [
         map("tags", "Tags. Their names ignore case. A tag edit sends the tags and nothing else."),
-        map("tags_all", "`tags` over the provider's `default_tags`, less its `ignore_tags`.").computed(),
+        map("tags_all", "`tags` over the provider's `default_tags`, less its `ignore_tags`.").computed().sensitive(),
     ]
 }
 
@@ -94,6 +95,11 @@ impl Tags {
     pub fn spelled_like(&self, model: &Tags) -> Self {
         let spelled = self.0.iter().map(|(key, own)| (model.0.get(key).unwrap_or(own).0.as_str(), own.1.as_str()));
         spelled.collect()
+    }
+
+    /// The names, for a message. A value may be sensitive.
+    pub fn names(&self) -> String {
+        self.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(", ")
     }
 
     pub fn to_value(&self) -> Value {

@@ -112,7 +112,7 @@ pub(super) fn plan(
         requires_replace: change.replace.iter().map(wire::path).collect(),
         planned_private: change.private.encode(),
         diagnostics: wire::diagnostics(change.diagnostics),
-        legacy_type_system: false,
+        legacy_type_system: crate::plan::is_widened(&change.planned, &config),
     })
 }
 
@@ -123,8 +123,8 @@ pub(super) async fn apply(
     let resource = resource(&request.type_name)?;
     let ty = resource.ty();
     let (prior, planned) = (decode(request.prior_state, &ty)?, decode(request.planned_state, &ty)?);
-    let private = PrivateState::decode(&request.planned_private);
-    let outcome = provider.apply(resource, &request.type_name, &prior, &planned, private).await?;
+    let (config, private) = (decode(request.config, &ty)?, PrivateState::decode(&request.planned_private));
+    let outcome = provider.apply(resource, &request.type_name, [&prior, &planned, &config], private).await?;
     Ok(apply_resource_change::Response {
         new_state: encode(&outcome.state, &ty),
         new_identity: wire::identity_of(resource, &outcome.state),

@@ -173,7 +173,7 @@ fn notes(field: &Field) -> Vec<String> {
     notes.extend(matches!(field.replace, Replace::Always).then(|| "A change replaces the resource.".into()));
     notes.extend(field.choice_to_manage().map(|choice| {
         let removal = match choice.removal {
-            Removal::Deletes => "removing it deletes what it stood for",
+            Removal::Deletes { .. } => "removing it deletes what it stood for",
             Removal::Resets(_) => "removing it resets what it stood for",
             Removal::Refused(_) => "it cannot be removed",
         };

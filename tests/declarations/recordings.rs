@@ -60,7 +60,8 @@ fn each_recorded_resource_reads_as_a_valid_configuration_that_changes_nothing() 
     let mut seen = BTreeSet::new();
     for body in bodies(Path::new(&folder)) {
         for resource in resources::all() {
-            let Some(id) = id_in(resource, &body).filter(|id| resource.exists_in(&body, id)) else { continue };
+            let exists = |id: &_| resource.slice().is_none_or(|slice| (slice.exists)(&body, id));
+            let Some(id) = id_in(resource, &body).filter(exists) else { continue };
             assert_imports_cleanly(resource, &Live::new(id, body.clone()));
             seen.insert(resource.name);
         }

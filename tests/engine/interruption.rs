@@ -59,9 +59,9 @@ fn a_stopped_create_returns_promptly_with_what_exists() {
         };
         let (said, ()) = tokio::join!(core.apply(&config), stop);
         assert!(start.elapsed() <= MINUTE + PROMPTLY, "it returned after {:?}", start.elapsed());
-        // An error would taint what the create has made.
-        let told = if core.state.is_null() { &said.errors } else { &said.warnings };
-        assert!(told.contains("interrupted") && !core.is_tainted, "{said:?}");
+        let told = if core.state.is_null() || case.is_cheap() { &said.errors } else { &said.warnings };
+        assert!(told.contains("interrupted"), "{said:?}");
+        assert_eq!(core.is_tainted, case.is_cheap() && !core.state.is_null());
         assert_it_can_be_kept(case, core, &said).await;
     });
 }
@@ -74,7 +74,7 @@ fn a_create_that_times_out_returns_promptly_with_what_exists() {
         assert!(start.elapsed() <= MINUTE + PROMPTLY, "it returned after {:?}", start.elapsed());
         if said.failed() {
             let last_word = if answers == 0 { "Azure has not answered" } else { "Azure's last answer was" };
-            said.assert_error(&["timed out after 60s", last_word]);
+            said.assert_error(&["timed out after", last_word]);
         } else {
             assert!(said.warnings.contains("Could not read the"), "only a side read may be given up: {said:?}");
         }

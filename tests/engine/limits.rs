@@ -69,7 +69,7 @@ fn a_body_that_is_too_deep() {
 fn a_list_without_end() {
     let endless = |n, link: &str| json!({"value": [], "nextLink": format!("{link}{n}")}).to_string();
     let (said, requests) = refresh_with("/privateDnsZoneGroups", endless);
-    assert!(said.warnings.contains("more than 1000 pages"), "{said:?}");
+    said.assert_error(&["more than 1000 pages"]);
     assert_eq!(requests, limits::PAGES);
 }
 
@@ -77,6 +77,6 @@ fn a_list_without_end() {
 fn a_list_whose_pages_lead_in_a_circle() {
     let circular = |n, link: &str| json!({"value": [], "nextLink": format!("{link}{}", n % 2)}).to_string();
     let (said, requests) = refresh_with("/privateDnsZoneGroups", circular);
-    assert!(said.warnings.contains("in a circle"), "{said:?}");
+    said.assert_error(&["in a circle"]);
     assert_eq!(requests, 3);
 }

@@ -18,6 +18,7 @@ const LIST: &str = "privateEndpoints";
 struct Estate {
     azure: Simulator,
     all: Vec<(Core, Value)>,
+    latency: Duration,
 }
 
 impl Estate {
@@ -30,7 +31,7 @@ impl Estate {
             core.apply(&config).await.assert_success();
             all.push((core, config));
         }
-        Self { azure: case.azure.clone(), all }
+        Self { azure: case.azure.clone(), all, latency: Duration::from_millis(80) }
     }
 
     /// Private endpoints, dealt out to this many resource groups.
@@ -50,12 +51,16 @@ impl Estate {
 
     /// Refreshes all in a run of their own, and gives the requests.
     async fn refresh(&mut self) -> Requests {
-        self.refresh_under(&Provider::of(&self.azure)).await
+        self.refresh_under(&self.opted_in()).await
+    }
+
+    fn opted_in(&self) -> Arc<Provider> {
+        Provider::configured(&self.azure, &json!({"refresh_by_lists": true}))
     }
 
     /// Ten at a time, as Terraform does.
     async fn refresh_under(&mut self, provider: &Arc<Provider>) -> Requests {
-        provider.link.delay(Duration::from_millis(80));
+        provider.link.delay(self.latency);
         let before = self.azure.request_count();
         let refresh = async |(core, _): &mut (Core, Value)| {
             core.provider = provider.clone();
@@ -166,7 +171,7 @@ fn a_list_that_is_forbidden_broken_or_empty_is_tried_once_and_changes_nothing() 
 fn a_snapshot_outlives_neither_a_write_nor_half_a_minute() {
     paused(async {
         let mut estate = Estate::endpoints(8, 1).await;
-        let (azure, provider) = (estate.azure.clone(), Provider::of(&estate.azure));
+        let (azure, provider) = (estate.azure.clone(), estate.opted_in());
         estate.refresh_under(&provider).await;
 
         azure.edit(&estate.id(6), |it| it["tags"]["team"] = json!("theirs"));
@@ -183,13 +188,12 @@ fn a_snapshot_outlives_neither_a_write_nor_half_a_minute() {
 }
 
 #[test]
-fn the_provider_block_can_have_each_endpoint_read_singly() {
+fn by_default_each_private_endpoint_is_read_singly() {
     paused(async {
         let mut estate = Estate::endpoints(8, 1).await;
         estate.freeze_list();
         estate.azure.edit(&estate.id(7), |it| it["tags"]["team"] = json!("theirs"));
-        let provider = Provider::configured(&estate.azure, &json!({"refresh_by_lists": false}));
-        assert_eq!(estate.refresh_under(&provider).await.len(), 17);
+        assert_eq!(estate.refresh_under(&Provider::of(&estate.azure)).await.len(), 17);
         assert_eq!(estate.changed(), [7]);
     });
 }
@@ -201,8 +205,26 @@ fn the_endpoints_of_a_profile_are_read_from_it() {
         let mut estate = Estate::of(&case, 20, |n| json!({"target": format!("n{n}.example.com")})).await;
         case.azure.patch(&estate.id(10), json!({"properties": {"weight": 9}}));
         case.azure.delete(&estate.id(15));
-        let requests = estate.refresh().await;
-        assert_eq!((requests.matching("GET", &case.azure.id(PROFILE)).len(), requests.len()), (1, 6));
+        let requests = estate.refresh_under(&Provider::of(&case.azure)).await;
+        // The missing endpoint is read again before it leaves state.
+        let others = requests.len() - requests.matching("GET", &case.azure.id(&format!("{PROFILE}/*/n015"))).len();
+        assert_eq!((requests.matching("GET", &case.azure.id(PROFILE)).len(), others), (1, 5));
         assert_eq!(estate.changed(), [10, 15]);
+    });
+}
+
+#[test]
+fn a_list_that_takes_longer_than_a_snapshot_lasts_is_not_fetched_without_end() {
+    paused(async {
+        let mut estate = Estate::endpoints(60, 1).await;
+        let next = format!(
+            "https://{}{}?api-version=1",
+            acceptance_tests::simulator::IN_PROCESS_HOST,
+            estate.id(0).rsplit_once('/').unwrap().0
+        );
+        estate.azure.on("GET", LIST).answer(200, json!({"value": [], "nextLink": next}));
+        estate.latency = Duration::from_secs(3);
+        let pages = estate.refresh().await.matching("GET", LIST).len();
+        assert!((1..=60 / 4).contains(&pages), "{pages} pages");
     });
 }

@@ -74,7 +74,12 @@ fn check(kind: &str, position: usize, (status, wrap): Quotation) -> Option<bool>
 
         let shown = [said.errors, said.warnings, log::take()].concat();
         let held = |state: &Value| {
-            case.resource.fields.iter().flat_map(|field| field.secrets(state)).map(String::from).collect::<Vec<_>>()
+            case.resource
+                .fields
+                .iter()
+                .flat_map(|field| field.texts(state, |it| it.sensitive && it.name != "tags_all"))
+                .map(String::from)
+                .collect::<Vec<_>>()
         };
         let seen = noted.lock().unwrap();
         for secret in [seen.concat(), held(&prior), held(&config), held(&core.state), vec!["sesame".into()]].concat() {

@@ -30,10 +30,10 @@ fn a_policys_zone_group_that_took_the_place_of_ours_is_never_deleted() {
         let mut core = case.created().await;
         let group = azure.get(&format!("{groups}/first"));
         azure.delete(&format!("{groups}/first"));
-        azure.put(&format!("{groups}/policy"), json!({"properties": group["properties"]}));
+        azure.put(&format!("{groups}/deployedByPolicy"), json!({"properties": group["properties"]}));
         let (before, zones) = (azure.request_count(), [&azure.prerequisites().dns_zone_id]);
 
-        for declared in [json!([{"name": "policy", "private_dns_zone_ids": zones}]), json!([])] {
+        for declared in [json!([{"name": "deployedByPolicy", "private_dns_zone_ids": zones}]), json!([])] {
             core.refresh().await.assert_success();
             core.apply(&case.config(&case.first_with(json!({"private_dns_zone_group": declared}))))
                 .await
@@ -59,14 +59,6 @@ fn the_write_that_heals_a_failed_endpoint_takes_a_tag_edit_along() {
 }
 
 #[test]
-fn untaint_is_not_advised_for_an_endpoint_that_has_failed() {
-    let case = Case::new("private_endpoint");
-    case.azure.on("PUT", &case.id()).fail_operation(arm_error("OperationFailed", "It failed."));
-    let said = paused(case.core().apply(&case.config(&case.first)));
-    assert!(said.errors.contains("shows it as Failed") && !said.errors.contains("To keep it"), "{said:?}");
-}
-
-#[test]
 fn a_certificate_that_a_restored_service_was_refused_is_sent_by_the_next_apply() {
     let case = Case::new("api_management");
     let renewed = Certificate::new("*.example.com", "example");
@@ -77,9 +69,9 @@ fn a_certificate_that_a_restored_service_was_refused_is_sent_by_the_next_apply()
         case.azure.delete(&case.id());
         case.azure.on("PATCH", &case.id()).times(1).answer(403, arm_error("RequestDisallowedByPolicy", "Not today."));
         let mut core = case.core();
-        assert!(core.apply(&config).await.warnings.contains("Restored"));
+        core.apply(&config).await.assert_error(&["restored", "import {"]);
 
-        core.refresh().await.assert_success();
+        core.import(&case.id()).await.assert_success();
         core.apply(&config).await.assert_success();
         core.assert_settled(&config).await;
     });
@@ -97,7 +89,7 @@ fn a_restored_service_that_cannot_become_the_configured_one_is_reported_and_left
     case.azure.delete(&case.id());
     let before = case.azure.request_count();
     let said = paused(case.core().apply(&case.config(&case.first_with(other_family))));
-    assert!(said.warnings.contains("another `sku_name`") && said.warnings.contains("purged"), "{said:?}");
+    said.assert_error(&["another `sku_name`", "purged"]);
     case.azure.requests_after(before).writes().assert_are(&["PUT service/subject"]);
 }
 

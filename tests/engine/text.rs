@@ -17,9 +17,9 @@ fn a_name_is_one_segment_of_the_path() {
         let case = Case::new(kind);
         let id = case.id().replace("/subject", &format!("/{name}"));
         let (core, before) = (case.core(), case.azure.request_count());
-        let planned = core.plan_from(&core.state, &case.config(&case.first_with(json!({"name": name})))).planned;
-        paused(core.provider.calls.apply(case.resource, "azfix_type", &core.state, &planned, Default::default()))
-            .unwrap();
+        let config = case.config(&case.first_with(json!({"name": name})));
+        let values = [&core.state, &core.plan_from(&core.state, &config).planned, &config];
+        paused(core.provider.calls.apply(case.resource, "azfix_type", values, Default::default())).unwrap();
 
         let requests = case.azure.requests_after(before);
         let put = requests.iter().find(|request| request.method == "PUT").unwrap();

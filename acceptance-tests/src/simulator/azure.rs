@@ -88,6 +88,7 @@ impl Azure {
         self.hidden.retain(|other, _| stays(other));
         self.subnets.leases.retain(|_, owner| stays(owner));
         self.subnets.left_by.retain(|_, owner| stays(owner));
+        super::network::private_endpoint::disconnect_from(self, id);
     }
 
     pub fn all(&self, resource_type: &str) -> impl Iterator<Item = &Value> {

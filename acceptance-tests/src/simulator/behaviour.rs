@@ -73,6 +73,8 @@ pub struct Behaviour {
     pub rule_set_shares_public_access: bool,
     /// `Deny` without rules is stored when public access is off. With access on it never is.
     pub deny_without_rules_kept_when_private: bool,
+    /// Infrastructure encryption can be turned on once a namespace has its key. Microsoft's manual says both.
+    pub infrastructure_encryption_turns_on_later: bool,
     /// `listKeys` answers while local authentication is off.
     pub list_keys_without_local_auth: bool,
     /// A write that names TLS 1.3 is refused at an API version whose specification lacks it (azure-powershell#30066).
@@ -158,6 +160,7 @@ impl Default for Behaviour {
             failed_namespace_update_shows_new_values: false,
             rule_set_shares_public_access: true,
             deny_without_rules_kept_when_private: false,
+            infrastructure_encryption_turns_on_later: true,
             list_keys_without_local_auth: true,
             tls_1_3_needs_newer_api: true,
             apim_moves_with_same_public_ip: false,

@@ -87,7 +87,8 @@ impl Served<Resource> {
         let own_prior = self.to_own(prior, &private.hidden);
         let own_planned = self.to_own(planned, if prior.is_null() { &Value::Null } else { &private.hidden });
         let [before, after] = [own_prior.clone(), own_planned].map(|state| undeclared.removed_from(state));
-        let mut outcome = provider.apply(self.own, &self.type_name, &before, &after, private.engine).await?;
+        let config = reshape(config, &self.own.ty(), &Value::Null);
+        let mut outcome = provider.apply(self.own, &self.type_name, [&before, &after, &config], private.engine).await?;
 
         undeclared.copy(&own_prior, &mut outcome.state);
         self.fill_in(provider, &undeclared, &outcome.state.clone(), &mut outcome).await;

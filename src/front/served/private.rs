@@ -24,7 +24,10 @@ impl Private {
     pub(super) fn decode(resource: &Resource, bytes: &[u8]) -> Self {
         let all: Json = serde_json::from_slice(bytes).unwrap_or_default();
         let hidden = Value::from_json(&all[KEY]["hidden"], &resource.ty()).unwrap_or_default();
-        Self { engine: PrivateState::decode(bytes), hidden, is_import: all[KEY]["import"] == true }
+        // The configuration is azurerm's own, so whatever azurerm has applied counts as applied.
+        let mut engine = PrivateState::decode(bytes);
+        (engine.is_ours, engine.arrival) = (true, None);
+        Self { engine, hidden, is_import: all[KEY]["import"] == true }
     }
 
     /// `state` is the state that it goes with.

@@ -1,13 +1,9 @@
 //! Public access. Azure creates no service without it, so a v2 service is created open and then closed.
 
-use super::tier;
-use crate::engine::{Context, Extension, Fallible};
-use crate::mapping::Edit;
-use crate::schema::{Change, Field, blank, bool, lens};
-use crate::value::{Diagnostic, Diagnostics, Json, Value};
-
-/// The create step that closes the service. Steps go by the alphabet, so it comes before the samples.
-pub(super) const STEP: &str = "access";
+use super::{soft_delete, tier};
+use crate::engine::{Context, Failure, Fallible, Undo, default};
+use crate::schema::{Change, Field, bool, lens};
+use crate::value::{Diagnostic, Diagnostics, Value};
 
 const ARGUMENT: &str = "public_network_access_enabled";
 const PATH: &str = "properties/publicNetworkAccess";
@@ -28,22 +24,37 @@ pub(super) fn closes_after_create(planned: &Value) -> bool {
     is_closed(planned) && tier::is_v2(planned)
 }
 
-pub(super) fn open_for_create(planned: &Value, body: &mut Json) {
+pub(super) fn open_at_first(planned: &Value) -> Value {
+    let mut first = planned.clone();
     if closes_after_create(planned) {
-        lens::put(body, PATH, "Enabled".into());
+        first.set(ARGUMENT, true);
     }
+    first
 }
 
-pub(super) async fn close(cx: &Context<'_>, extension: &impl Extension) -> Fallible {
-    // The configuration may have stopped asking for it since the create.
-    if !is_closed(cx.planned) {
-        return Ok(());
+/// Deletes a new service that is open to the internet against its configuration. It has no content yet.
+pub(super) struct DeleteIfOpen {
+    pub purges: bool,
+}
+
+#[async_trait::async_trait]
+impl Undo for DeleteIfOpen {
+    fn what(&self) -> String {
+        "shut the new service, which was still open, by deleting it".into()
     }
-    let mut open = blank(&cx.resource.fields);
-    open.set("id", cx.id.to_string());
-    let mut closed = open.clone();
-    closed.set(ARGUMENT, false);
-    extension.write_object(cx, &Edit::update(cx.resource, &open, &closed, &Default::default())).await
+
+    async fn run(&self, cx: &Context<'_>, _: &Failure) -> Fallible<bool> {
+        let is_closed = |service| lens::text(&service, PATH).eq_ignore_ascii_case("Disabled");
+        // A stop asks for a quick end, and leaves the closing pending.
+        if cx.is_stopped() || cx.find(&cx.get()).await.ok().flatten().is_some_and(is_closed) {
+            return Ok(false);
+        }
+        default::delete(cx).await?;
+        if self.purges {
+            soft_delete::purge(cx).await?;
+        }
+        Ok(true)
+    }
 }
 
 pub(super) fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
@@ -53,7 +64,7 @@ pub(super) fn check_plan(service: &Change, diagnostics: &mut Diagnostics) {
     if closes_after_create(service.planned) {
         let detail = format!(
             "`{ARGUMENT}` is false, and Azure creates no service that way. This apply creates it with public access \
-             and then closes it. If Azure refuses that, the apply fails."
+             and then closes it. If Azure refuses that, azfix deletes the service again, and the apply fails."
         );
         diagnostics.push(Diagnostic::warning("The new service is briefly open", detail).at(ARGUMENT));
     } else {

@@ -14,6 +14,7 @@ pub(crate) fn resource() -> Resource {
         host_argument: "api_management_id",
         suffix: Suffix::Fixed("/customDomains/default"),
         exists: |service, _| lists().iter().any(|list| entries(list, service).iter().any(|it| !is_built_in(it))),
+        is_built_in: has_only_built_in_name,
         check_host: None,
         deletion: Deletion::Removes(remove),
     };
@@ -40,6 +41,11 @@ fn is_built_in(entry: &Json) -> bool {
     lens::text(entry, "certificateSource").eq_ignore_ascii_case("BuiltIn")
 }
 
+fn has_only_built_in_name(domain: &Value) -> bool {
+    let mut hostnames = domain.entries().flat_map(|(_, list)| list.items());
+    domain.get(GATEWAY).is_set() && hostnames.all(|it| it["host_name"].text().to_lowercase().contains(".azure-api."))
+}
+
 /// The built-in host name stays, and so do the kinds that have no list here.
 fn remove(service: &mut Json, _: &TerraformId) {
     for list in lists() {
@@ -52,12 +58,8 @@ fn remove(service: &mut Json, _: &TerraformId) {
 
 fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     hostnames::validate_lists(config, &Path::default(), GATEWAY, diagnostics);
-
-    let is_custom = |hostname: &Value| !hostname["host_name"].text().to_lowercase().contains(".azure-api.");
-    let has_custom = |list: &Value| list.is_unknown() || list.items().iter().any(is_custom);
-    if !lists().iter().any(|list| has_custom(&config[list.name])) {
-        let problem = "or one of `developer_portal`, `management`, `portal` and `scm` must give a host name of your \
-                       own. To change only the built-in one, use the service's `hostname_configuration`.";
-        diagnostics.error(GATEWAY, problem);
+    if lists().iter().all(|list| config[list.name].is_empty()) {
+        diagnostics
+            .error(GATEWAY, "or one of `developer_portal`, `management`, `portal` and `scm` must give a host name.");
     }
 }

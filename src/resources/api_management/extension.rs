@@ -26,9 +26,11 @@ impl Extension for ApiManagement {
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         match soft_delete::holds_name(cx).await? {
             false => {
-                let mut body = default::create_body(cx, edit);
-                access::open_for_create(cx.planned, &mut body);
-                default::create_with(cx, &body).await
+                default::create(cx, edit).await?;
+                if access::closes_after_create(cx.planned) {
+                    cx.undo_on_failure(access::DeleteIfOpen { purges: self.purges_on_destroy });
+                }
+                Ok(())
             }
             true if self.recovers_soft_deleted => soft_delete::restore(cx, edit).await,
             true => Err(soft_delete::name_is_held(cx)),
@@ -36,36 +38,26 @@ impl Extension for ApiManagement {
     }
 
     fn restored_mismatch_advice(&self) -> &'static str {
-        "Each apply will replace it and get the same one back, unless it is purged: allow that with \
+        "Once it is imported, a replacement gets the same one back unless it is purged: allow that with \
          `purge_soft_delete_on_destroy` and the right to purge, or choose another name."
     }
 
-    fn create_steps(&self, planned: &Value) -> Vec<String> {
-        let mut steps = samples::steps();
-        if access::closes_after_create(planned) {
-            steps.push(access::STEP.to_owned());
-        }
-        steps
+    fn create_steps(&self, _: &Value) -> Vec<String> {
+        vec![samples::STEP.to_owned()]
     }
 
-    async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
-        match (step, stored_switches::Step::parse(step)) {
-            (access::STEP, _) => access::close(cx, self).await?,
-            (_, Some(switches)) => switches.take(cx).await?,
-            (_, None) => return samples::take_step(cx, step).await,
+    async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible {
+        match stored_switches::Step::parse(step) {
+            Some(switches) => switches.take(cx).await?,
+            None => samples::delete_or_warn(cx).await,
         }
-        Ok(Vec::new())
-    }
-
-    fn step_protects(&self, step: &str) -> bool {
-        step == access::STEP
+        Ok(())
     }
 
     fn describe_step(&self, step: &str) -> String {
-        match (step, stored_switches::Step::parse(step)) {
-            (access::STEP, _) => "turn public access off".into(),
-            (_, Some(_)) => "put back any entries of `customProperties` that an update has reset".into(),
-            (_, None) => format!("delete the sample {step}"),
+        match stored_switches::Step::parse(step) {
+            Some(_) => "put back any entries of `customProperties` that an update has reset".into(),
+            None => "leave any sample API and products that the create did not delete".into(),
         }
     }
 
@@ -73,14 +65,14 @@ impl Extension for ApiManagement {
         identity::send(cx, write, before).await
     }
 
-    async fn after_delete(&self, cx: &Context<'_>) {
-        if self.purges_on_destroy {
-            soft_delete::purge(cx).await;
-        }
+    async fn delete(&self, cx: &Context<'_>) -> Fallible {
+        default::delete(cx).await?;
+        if self.purges_on_destroy { soft_delete::purge(cx).await } else { Ok(()) }
     }
 
     fn failed_delete_advice(&self) -> Option<&'static str> {
-        let advice = "If Azure completes the delete all the same, it is left soft-deleted and not purged.";
+        let advice = "If the service is gone, it is left soft-deleted and not purged, and a create of that name restores \
+                      it with its content. Purge it in Azure first, unless you want that.";
         self.purges_on_destroy.then_some(advice)
     }
 }

@@ -51,7 +51,12 @@ pub(super) fn computed() -> Field {
 
 fn hostnames(name: &'static str, kind: &'static str, of: &str) -> Field {
     let own = [
-        string("host_name", "The host name.").required().at("hostName").ignore_case().check(check::not_blank()),
+        string("host_name", "The host name.")
+            .required()
+            .at("hostName")
+            .quotable()
+            .ignore_case()
+            .check(check::not_blank()),
         string("certificate", "Its certificate, as a PFX file in base64.")
             .at("encodedCertificate")
             .never_returned("thumbprint"),

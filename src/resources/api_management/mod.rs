@@ -60,7 +60,7 @@ pub(super) fn resource() -> Resource {
         description: "An API Management service. Its addresses are unknown in a plan exactly when they may move.",
         timeout: Duration::from_secs(3 * 60 * 60),
         sub_resources: portal::sub_resources(),
-        tag_routes: &[TagRoute::Patch],
+        tag_routes: &[TagRoute::Patch, TagRoute::TagsApi],
         validators: vec![
             identity::validate,
             network::validate,
@@ -76,6 +76,8 @@ pub(super) fn resource() -> Resource {
         ],
         read_only: READ_ONLY,
         unfinished_marker: Some("portal_url"),
+        is_costly: true,
+        created_as: access::open_at_first,
         ..Resource::new(kind, API_VERSION, update, fields())
     }
 }

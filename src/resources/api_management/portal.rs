@@ -46,13 +46,8 @@ pub(super) fn fields() -> [Field; 4] {
         "Signing in to the developer portal.",
         [enabled("Whether anonymous visitors are sent to sign in.").secure_when(true)],
     );
-    [
-        sign_in.in_sub_resource(SIGN_IN, "properties").by_choice(off()).reset_at_create(),
-        sign_up(),
-        delegation(),
-        tenant_access(),
-    ]
-    .map(|field| field.needs(CLASSIC))
+    [sign_in.in_sub_resource(SIGN_IN, "properties").by_choice(off()), sign_up(), delegation(), tenant_access()]
+        .map(|field| field.needs(CLASSIC))
 }
 
 fn enabled(description: &str) -> Field {

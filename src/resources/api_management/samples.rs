@@ -1,7 +1,5 @@
-//! Deleting the sample API and products of a new service.
-//!
-//! A step is a collection, such as `products`, until it has been listed, and then each sample in it, such as
-//! `products/starter`. So a later apply never deletes what a user has made in place of a sample that is gone.
+//! Deleting the sample API and products of a new service. Only the create itself does that: by a later apply, a
+//! product named `starter` may be one that the configuration declares.
 
 use super::CHILD_API_VERSION;
 use super::tier::CLASSIC;
@@ -9,6 +7,8 @@ use crate::arm::Request;
 use crate::engine::{Context, Fallible};
 use crate::id;
 use crate::schema::{Operation, Requirement, lens};
+
+pub(super) const STEP: &str = "samples";
 
 struct Samples {
     collection: &'static str,
@@ -23,27 +23,31 @@ const SAMPLES: [Samples; 2] = [
     Samples { collection: "products", cascade: "deleteSubscriptions", usual_names: &["starter", "unlimited"] },
 ];
 
-pub(super) fn steps() -> Vec<String> {
-    SAMPLES.map(|samples| samples.collection.to_owned()).into()
+/// Nobody has declared this step, so whatever stays is a warning.
+pub(super) async fn delete_or_warn(cx: &Context<'_>) {
+    let mut reason = "The create ended before azfix had deleted them.".to_owned();
+    if cx.operation == Operation::Create {
+        let Err(failure) = delete(cx).await else { return };
+        reason = failure.to_string();
+    }
+    let advice = "azfix will not try again. If you do not use the API `echo-api` or the products `starter` and \
+                  `unlimited`, delete them in Azure.";
+    cx.warn("The service may still have Azure's sample API and products", format!("{reason}\n\n{advice}"));
 }
 
-pub(super) async fn take_step(cx: &Context<'_>, step: &str) -> Fallible<Vec<String>> {
-    let (collection, name) = step.split_once('/').unwrap_or((step, ""));
-    let Some(samples) = SAMPLES.iter().find(|samples| samples.collection == collection) else { return Ok(Vec::new()) };
-    let path = format!("{}/{step}", cx.id.object);
-    if id::is_segment(name) {
-        cx.delete(Request::delete(path, CHILD_API_VERSION).flag(samples.cascade).header("if-match", "*")).await?;
-        return Ok(Vec::new());
+async fn delete(cx: &Context<'_>) -> Fallible {
+    for Samples { collection, cascade, usual_names } in SAMPLES {
+        let path = format!("{}/{collection}", cx.id.object);
+        let listed = cx.list(&Request::get(&path, CHILD_API_VERSION)).await?;
+        let mut names: Vec<&str> = listed.iter().map(|item| lens::text(item, "name")).collect();
+        if names.is_empty() && !Requirement::fails(Some(CLASSIC), cx.planned) {
+            // The list of a service that has only just been made may lag.
+            names = usual_names.to_vec();
+        }
+        for name in names.into_iter().filter(|name| id::is_segment(name)) {
+            let delete = Request::delete(format!("{path}/{name}"), CHILD_API_VERSION);
+            cx.delete(delete.flag(cascade).header("if-match", "*")).await?;
+        }
     }
-
-    let listed = cx.list(&Request::get(path, CHILD_API_VERSION)).await?;
-    let mut names: Vec<&str> = listed.iter().map(|item| lens::text(item, "name")).collect();
-    if names.is_empty() && !Requirement::fails(Some(CLASSIC), cx.planned) {
-        // The list of a service that has only just been made may lag.
-        names = samples.usual_names.to_vec();
-    }
-    // After the create itself, the service may have content of its own.
-    let is_sample = |name: &&str| cx.operation == Operation::Create || samples.usual_names.contains(name);
-    let names = names.into_iter().filter(|name| id::is_segment(name)).filter(is_sample);
-    Ok(names.map(|name| format!("{collection}/{name}")).collect())
+    Ok(())
 }

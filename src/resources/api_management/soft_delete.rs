@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{API_VERSION, CHILD_API_VERSION};
 use crate::arm::{Backoff, Class, Completion, Request};
-use crate::engine::{Context, Failure, Fallible, default};
+use crate::engine::{Context, Failure, Fallible, LAG, default};
 use crate::mapping::Edit;
 use crate::schema::Equivalence;
 use crate::value::Json;
@@ -65,12 +65,9 @@ async fn attempt_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion
     cx.send(put).await
 }
 
-/// The service is deleted whatever happens here, so a failure is a warning.
-pub(super) async fn purge(cx: &Context<'_>) {
-    if let Err(failure) = cx.bounded(cx.delete(Request::delete(path(cx), CHILD_API_VERSION))).await {
-        let detail = format!("{failure}\n\nIt is deleted, and holds its name until it is purged or Azure lets it go.");
-        cx.warn(format!("Could not purge the {}", cx.resource.noun), detail);
-    }
+/// A service may show among the deleted ones only some time after its delete.
+pub(super) async fn purge(cx: &Context<'_>) -> Fallible {
+    cx.delete_expected(Request::delete(path(cx), CHILD_API_VERSION), LAG).await
 }
 
 fn path(cx: &Context<'_>) -> String {

@@ -103,6 +103,7 @@ pub(super) fn sku_name() -> Field {
                        a new service.";
     string("sku_name", description)
         .required()
+        .quotable()
         .at(Lens::from("sku").convert(join, split))
         .ignore_case()
         .check(check::string(expects, |sku| parse(sku).is_some()))

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::encryption::{self, READER, VAULT_KEYS, key_id, key_ids, of_first_key, set_reader};
 use crate::resources::identity::USER_ASSIGNED;
-use crate::schema::{Change, Deletion, Field, Lens, Omitted, Resource, Slice, Suffix, bool, lens, set, string};
+use crate::schema::{Deletion, Field, Lens, Omitted, Resource, Slice, Suffix, bool, lens, set, string};
 use crate::value::{Diagnostics, Json, Value};
 
 const KEYS: &str = "key_vault_key_ids";
@@ -47,19 +47,17 @@ fn key_of(host: Resource, host_argument: &'static str, own: Vec<Field>) -> Resou
         host_argument,
         suffix: Suffix::Fixed(""),
         exists: |namespace, _| !encryption::lens().get(namespace).is_null(),
+        is_built_in: |_| false,
         check_host: Some(check_identity),
         deletion: Deletion::Impossible(STAYS),
     };
-    let twice = bool(TWICE, "Whether data is encrypted twice. It cannot change. If omitted, `false` for a new key.")
-        .at("requireInfrastructureEncryption")
-        .when_omitted(Omitted::Kept)
-        .secure_when(true);
+    let twice =
+        bool(TWICE, "Whether data is encrypted twice. Azure cannot turn it off. If omitted, `false` for a new key.")
+            .at("requireInfrastructureEncryption")
+            .when_omitted(Omitted::Kept)
+            .secure_when(true);
     let fields = own.into_iter().chain([twice]).map(|field| field.within(encryption::lens()));
-    Resource {
-        noun: "customer-managed key",
-        plan_checks: vec![check_plan],
-        ..Resource::slice_of(slice, fields.collect())
-    }
+    Resource { noun: "customer-managed key", ..Resource::slice_of(slice, fields.collect()) }
 }
 
 fn keys(encryption: &Json) -> &[Json] {
@@ -117,14 +115,5 @@ fn check_identity(namespace: &Json, planned: &Value) -> Result<(), String> {
 fn validate_keys(config: &Value, diagnostics: &mut Diagnostics) {
     if config[KEYS].is_empty() && !config[KEYS].is_null() {
         diagnostics.error(KEYS, "is empty, and Azure cannot go back to its own keys. Name at least one key.");
-    }
-}
-
-/// A replacement would not help, since a destroy leaves the key where it is.
-fn check_plan(key: &Change, diagnostics: &mut Diagnostics) {
-    if !key.prior.is_null() && !key.planned[TWICE].is_unknown() && key.touches(&[TWICE]) {
-        let problem = "cannot change once the namespace has a key. Leave it out, or replace the namespace with \
-                       -replace, which loses its messages.";
-        diagnostics.error(TWICE, problem);
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn lens() -> Lens {
 pub(super) fn key_ids(field: Field) -> Field {
     let expects = "a URL of the form `https://VAULT/keys/NAME` with an optional `/VERSION`";
     field
+        .quotable()
         .equivalence(Equivalence::By(|id| id.text().trim_end_matches('/').to_lowercase().into()))
         .check(check::string(expects, |id| split_key_id(id).is_some()))
 }

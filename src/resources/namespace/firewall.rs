@@ -102,6 +102,18 @@ fn effective_access(config: &Value) -> &Value {
     config[ACCESS].or(&rule_set_of(config).1[ACCESS]).or(&OPEN)
 }
 
+/// A namespace whose firewall denies by default is created closed, so that it is never open to every address.
+pub(super) fn closed_at_first(planned: &Value) -> Value {
+    let (mut first, (name, rules)) = (planned.clone(), rule_set_of(planned));
+    if rules[ACTION].text().eq_ignore_ascii_case("Deny") && effective_access(planned).is_true() {
+        let mut rules = rules.clone();
+        rules.set(ACCESS, false);
+        first.set(name, Value::List(vec![rules]));
+        first.set(ACCESS, false);
+    }
+    first
+}
+
 pub(super) fn validate(config: &Value, diagnostics: &mut Diagnostics) {
     let (name, rules) = rule_set_of(config);
     let path = Path::from(name).index(0);

@@ -73,6 +73,8 @@ fn namespace(
             sub_resource(KEYS, "authorizationRules/RootManageSharedAccessKey/listKeys", Access::Secrets, None),
         ],
         unfinished_marker: Some("zone_redundant_reported"),
+        is_costly: true,
+        created_as: firewall::closed_at_first,
         // A geo-recovery secondary refuses its own PATCH, and the portal is said to tag it all the same.
         tag_routes: &[TagRoute::Patch, TagRoute::TagsApi],
         validators: vec![identity::validate, firewall::validate],

@@ -94,9 +94,9 @@ fn customer_managed_key() -> Field {
         )
         .at(of_first_key(reader))
         .id_of(USER_ASSIGNED),
-        bool("infrastructure_encryption_enabled", "Whether data is encrypted twice.")
+        bool("infrastructure_encryption_enabled", "Whether data is encrypted twice. Azure cannot turn it off.")
             .at("requireInfrastructureEncryption")
-            .requires_replace(),
+            .secure_when(true),
     ];
     let reason = "Azure cannot go back to its own keys. Put the block back, or `terraform taint` the namespace to \
                   replace it, which loses its messages.";

@@ -19,6 +19,7 @@ pub(crate) fn resource() -> Resource {
         host_argument: "private_endpoint_id",
         suffix: Suffix::Joined { argument: ARGUMENT, kind: GROUP },
         exists: |endpoint, id| groups(endpoint).iter().any(|group| is(group, id.joined())),
+        is_built_in: |_| false,
         check_host: None,
         deletion: Deletion::Removes(leave),
     };
@@ -33,6 +34,7 @@ pub(crate) fn resource() -> Resource {
         noun: "security group association",
         description: "Puts a private endpoint in an application security group. A busy subnet or target is waited for.",
         timeout: Duration::from_secs(30 * 60),
+        unfinished_marker: Some("id"),
         ..Resource::slice_of(slice, vec![group])
     }
 }

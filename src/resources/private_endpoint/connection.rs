@@ -42,11 +42,13 @@ pub(super) fn field() -> Field {
             .requires_replace(),
         string(BY_ID, "The target. Give this or the alias.").at(target_lens(true)).any_id().requires_replace(),
         string(BY_ALIAS, "The alias of a private link service.")
+            .quotable()
             .at(target_lens(false))
             .ignore_case()
             .check(alias)
             .requires_replace(),
         list(SUBRESOURCES, "The parts of the target to connect to, such as `blob`.")
+            .quotable()
             .at("properties/groupIds")
             .ignore_case()
             .check(check::string("empty, which stands for none, or more than white space", |name| {
@@ -147,6 +149,13 @@ fn validate_subresources(connection: &Value, path: Path, diagnostics: &mut Diagn
     } else {
         diagnostics.warn(path, format!("has {count} names, and most of Azure's services take one. {remedy}"));
     }
+}
+
+pub(super) fn is_disconnected(endpoint: &Json) -> bool {
+    ["privateLinkServiceConnections", "manualPrivateLinkServiceConnections"].iter().any(|list| {
+        let path = format!("properties/{list}/0/properties/privateLinkServiceConnectionState/status");
+        lens::text(endpoint, &path).eq_ignore_ascii_case("Disconnected")
+    })
 }
 
 /// Warns of a connection that carries no traffic and will not recover by itself.

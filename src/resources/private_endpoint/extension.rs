@@ -20,15 +20,17 @@ const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a 
                                   while its target refuses those, run `terraform state rm` on this association first. \
                                   The membership then ends with the endpoint.";
 
+const DISCONNECTED: &str = "The endpoint is Disconnected, so it carries no traffic and takes no write. The membership \
+                            ends when the endpoint is deleted or replaced.";
+
 /// The first is for an endpoint to an alias alone.
 const ERROR_RULES: &[Rule] = &[
     Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
         .retries(28)
         .advice("Check the connection's alias. azfix has given it ten minutes, which a new one can need."),
-    Rule::new("InvalidPrivateLinkServiceId", Class::Transient).retries(5).advice(
-        "Check the connection's target. If it has been deleted, the endpoint has to be replaced. Its security group \
-         associations go with it, so take any that cannot be destroyed out of state with `terraform state rm`.",
-    ),
+    Rule::new("InvalidPrivateLinkServiceId", Class::Transient)
+        .retries(5)
+        .advice("Check the connection's target. If it has been deleted, the endpoint has to be replaced."),
     Rule::new("ResourceNotFound", Class::Transient).saying("privateendpointconnectionproxies"),
     // The target answers with its own codes, so this part can never be complete. The provider's
     // `additional_retryable_error_codes` adds to it.
@@ -85,12 +87,9 @@ impl Extension for PrivateEndpoint {
         planned[zone_group::WAIT].is_true().then(|| zone_group::WAIT.to_owned()).into_iter().collect()
     }
 
-    async fn take_step(&self, cx: &Context<'_>, _: &str) -> Fallible<Vec<String>> {
+    async fn take_step(&self, cx: &Context<'_>, _: &str) -> Fallible {
         // The configuration may have stopped asking for it since the create.
-        if cx.planned[zone_group::WAIT].is_true() {
-            zone_group_writer::await_attachment(cx).await?;
-        }
-        Ok(Vec::new())
+        if cx.planned[zone_group::WAIT].is_true() { zone_group_writer::await_attachment(cx).await } else { Ok(()) }
     }
 
     fn describe_step(&self, _: &str) -> String {
@@ -101,12 +100,20 @@ impl Extension for PrivateEndpoint {
     async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         let is_from_target =
             |error: &arm::Error| error.mentions("call to microsoft.") || error.mentions("geo replicated");
-        default::write_object(cx, edit).await.map_err(|failure| match &failure {
-            Failure::Azure(error) if cx.resource.slice().is_some() && is_from_target(error) => {
-                failure.advised(if cx.operation == Operation::Delete { FORGET_ASSOCIATION } else { DO_WITHOUT_GROUP })
-            }
-            _ => failure,
-        })
+        let error = match default::write_object(cx, edit).await {
+            Err(Failure::Azure(error)) if cx.resource.slice().is_some() => error,
+            written => return written,
+        };
+        let is_delete = cx.operation == Operation::Delete;
+        if is_delete && error.has_status(400) && connection::is_disconnected(&cx.get_at_rest(&cx.get()).await?.body) {
+            cx.warn(
+                "The security group association leaves state and stays in Azure",
+                format!("{error}\n\n{DISCONNECTED}"),
+            );
+            return Err(Failure::Gone(cx.id.object.to_string()));
+        }
+        let advice = if is_delete { FORGET_ASSOCIATION } else { DO_WITHOUT_GROUP };
+        Err(if is_from_target(&error) { Failure::from(error).advised(advice) } else { error.into() })
     }
 
     async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>, _: &SubResource) -> Fallible {

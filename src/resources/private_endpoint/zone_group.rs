@@ -49,7 +49,7 @@ pub(super) fn fields() -> [Field; 3] {
             .in_sub_resource(SUB_RESOURCE, whole())
             .keyed_by(&["name"])
             .strays(Strays::Foreign)
-            .by_choice(Removal::Deletes),
+            .by_choice(Removal::Deletes { unless_named: "deployedByPolicy" }),
         bool(
             WAIT,
             "Makes create wait, within its timeout, until something else such as Azure Policy has attached a DNS zone \

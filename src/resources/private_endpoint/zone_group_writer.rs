@@ -97,7 +97,7 @@ fn without_state(mut group: Json) -> Json {
     group
 }
 
-/// Someone else's group may be declared just as it is. It is not written, and removing the block lets it go.
+/// Someone else's group may be declared just as it is. It is not written.
 fn accept_if_identical(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, other: &Json) -> Fallible {
     let mut live = Live::new(cx.id.clone(), Json::Null);
     live.sub_resources.insert(SUB_RESOURCE, Reading::Found(json!([other])));
@@ -105,7 +105,6 @@ fn accept_if_identical(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, other: 
     if !block.semantically_equal(&found[BLOCK], &edit.planned[BLOCK]) {
         return Err(occupied(other));
     }
-    cx.disown(block);
     Ok(())
 }
 
@@ -161,7 +160,7 @@ struct PutBack {
 #[async_trait::async_trait]
 impl Undo for PutBack {
     fn what(&self) -> String {
-        format!("the {SUB_RESOURCE} {:?}", lens::text(&self.group, "name"))
+        format!("put back the {SUB_RESOURCE} {:?}", lens::text(&self.group, "name"))
     }
 
     async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {

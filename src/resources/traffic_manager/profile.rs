@@ -22,7 +22,8 @@ pub(crate) fn resource() -> Resource {
         noun: "Traffic Manager profile",
         description: "A Traffic Manager profile. An edit keeps every endpoint, whether Terraform manages it or not.",
         fixed_body: json!({"location": "global"}),
-        tag_routes: &[TagRoute::Patch],
+        tag_routes: &[TagRoute::Patch, TagRoute::TagsApi],
+        is_costly: true,
         tag_names: Some(tag_names),
         validators: vec![validate],
         read_only: &[

@@ -106,6 +106,11 @@ impl Case {
         Self { azure: azure.clone(), resource, first, changes }
     }
 
+    /// Whether a replacement loses nothing, as with private endpoints and Traffic Manager endpoints.
+    pub fn is_cheap(&self) -> bool {
+        self.resource.name.ends_with("_endpoint")
+    }
+
     pub fn second(&self) -> Json {
         with(&self.retagged(), &self.changes)
     }

@@ -67,13 +67,13 @@ fn a_v2_service_is_created_open_and_closed_in_the_same_apply() {
 }
 
 #[test]
-fn a_service_that_could_not_be_closed_is_an_error() {
+fn a_service_that_could_be_neither_closed_nor_deleted_is_tainted() {
     for (status, code) in [(403, "RequestDisallowedByPolicy"), (500, "InternalServerError")] {
         paused(async {
             let mut it = closed_v2();
             let error = acceptance_tests::simulator::arm_error(code, "No.");
-            it.azure.on("PATCH", "service/*").times(usize::MAX).answer(status, error);
-            it.apply().await.assert_error(&[code]);
+            it.azure.on("PATCH|DELETE", "service/*").answer(status, error);
+            it.apply().await.assert_error(&[code, "could not shut the new service"]);
             assert!(it.core.is_tainted);
             assert_eq!(it.state("/public_network_access_enabled"), true);
         });
@@ -90,7 +90,7 @@ fn after_a_stop_at_any_request_the_next_apply_closes_the_service() {
                 let Some(said) = it.apply_until_request(nth).await else { return false };
                 if it.exists() && it.live(ACCESS) == "Enabled" {
                     left_open += 1;
-                    assert_warns(&said, "turn public access off");
+                    assert_warns(&said, "write `public_network_access_enabled`");
                 }
                 let said = if refreshes { it.apply().await } else { it.apply_unrefreshed().await };
                 it.assert_kept(&said);

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::ENDPOINT;
 use crate::cases::PROFILE;
-use crate::harm::subject::{Subject, assert_silent, assert_warns};
+use crate::harm::subject::{Subject, assert_warns};
 use crate::rig::{Action, paused};
 
 /// An endpoint to a new object, such as `Microsoft.Storage/storageAccounts/files`.
@@ -80,7 +80,7 @@ fn a_tag_name_that_traffic_manager_drops_is_a_warning_and_is_not_sent() {
         for (team, center) in [("red", "1"), ("blue", "2"), ("blue", "3")] {
             let (_, said) = it.set(&json!({"tags": {"team": team, "Cost Center": center}})).plan().await;
             ["Cost Center", "1st"].into_iter().for_each(|name| assert_warns(&said, name));
-            assert_silent(&it.apply().await);
+            it.apply().await.assert_success();
             assert!(it.writes().iter().all(|write| write.body["tags"] == json!({"team": team})));
             it.assert_settled().await;
             assert_eq!(it.state("/tags_all"), json!({"team": team}));

@@ -48,11 +48,13 @@ fn a_value_for_a_read_only_attribute_is_refused_unless_it_may_turn_out_null() {
 }
 
 #[test]
-fn an_unknown_value_replaces_unless_the_provider_says_otherwise() {
+fn the_provider_block_decides_whether_an_unknown_value_replaces() {
     for kind in KINDS {
         let mut it = paused(Subject::created(kind));
         let mut config = it.config();
         config.set("name", Value::Unknown);
+        it.settings = json!({"replace_on_unknown": true});
+        it.restart();
         let (plan, said) = it.core.plan(&config, false);
         assert_eq!(plan.action, Action::Replace);
         assert_warns(&said, "`replace_on_unknown = false`");

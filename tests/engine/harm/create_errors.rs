@@ -20,9 +20,9 @@ async fn with_a_step_refused(methods: &str, pattern: &str) -> Subject {
     for _ in 0..2 {
         let (action, said) = it.plan().await;
         assert_eq!(action, Action::Update);
-        assert_warns(&said, "");
+        assert_warns(&said, "write `sign_up`");
         let before = refusal.hits();
-        it.apply().await;
+        it.apply().await.assert_error(&["ManagementApiRequestFailed"]);
         assert!(refusal.hits() > before, "the step was not tried again");
     }
     refusal.release();
@@ -33,30 +33,10 @@ async fn with_a_step_refused(methods: &str, pattern: &str) -> Subject {
 
 #[test]
 fn undeclared_portal_settings_that_are_refused_remain_to_be_done() {
-    for (methods, pattern) in [("*", "portalsettings/signup"), ("PUT", "portalsettings/signup"), ("*", "signin")] {
+    for (methods, pattern) in [("*", "portalsettings/signup"), ("PUT", "portalsettings/signup")] {
         let it = paused(with_a_step_refused(methods, pattern));
         assert_eq!(it.azure.get(&(it.id.clone() + "/portalsettings/signup"))["properties"]["enabled"], false);
     }
-}
-
-#[test]
-fn samples_that_cannot_be_deleted_remain_to_be_done() {
-    for (methods, pattern) in [("DELETE", "apis/*"), ("DELETE", "products/*"), ("GET", "products")] {
-        let it = paused(with_a_step_refused(methods, pattern));
-        assert_eq!([it.children("apis"), it.children("products")], [[""; 0]; 2]);
-    }
-}
-
-#[test]
-fn deleting_the_samples_later_spares_what_has_been_added_since() {
-    let mut it = Subject::new(APIM);
-    let refusal = it.azure.on("DELETE", "*").answer(403, denial());
-    paused(it.apply()).assert_success();
-    refusal.release();
-    it.azure.put(&format!("{}/apis/orders", it.id), json!({"properties": {"path": "orders"}}));
-    it.azure.put(&format!("{}/products/gold", it.id), json!({"properties": {"displayName": "Gold"}}));
-    paused(it.converge());
-    assert_eq!([it.children("apis"), it.children("products")], [["orders"], ["gold"]]);
 }
 
 #[test]
@@ -102,18 +82,18 @@ fn keys_or_an_interface_that_cannot_be_read_taint_nothing() {
     }
 }
 
-/// The write of a declared block begins with such a read, whose refusal says nothing of the block.
 #[test]
-fn a_resource_that_can_no_longer_be_read_is_not_tainted() {
+fn a_create_that_can_no_longer_be_read_is_an_error_and_can_be_kept() {
     for kind in [ENDPOINT, APIM] {
         let undisturbed = paused(Subject::created(kind));
         for reads in 1..undisturbed.azure.requests().matching("GET", &undisturbed.id).len() {
             let mut it = Subject::new(kind);
             let refusal = it.azure.on("GET", &it.id).after(reads).answer(403, arm_error("AuthorizationFailed", "No."));
             let said = paused(it.apply());
-            it.assert_kept(&said);
-            assert_warns(&said, "AuthorizationFailed");
+            it.assert_tainted(&said);
+            said.assert_error(&["AuthorizationFailed", "terraform untaint"]);
             refusal.release();
+            it.core.is_tainted = false;
             paused(it.converge());
         }
     }
@@ -151,30 +131,27 @@ fn a_restore_whose_reply_is_lost_succeeds_once_a_read_shows_the_service() {
 }
 
 #[test]
-fn a_restore_that_ends_failed_is_healed_by_the_next_apply_and_never_replaced() {
+fn a_restore_that_ends_failed_is_never_tainted_and_heals_once_it_is_imported() {
     // It comes back as it was, so nothing differs from the configuration.
     let mut it = paused(Subject::created(APIM));
     it.azure.edit(&it.id, |service| service["properties"]["provisioningState"] = json!("Failed"));
     it.azure.delete(&it.id);
-    let said = paused(it.apply());
-    it.assert_kept(&said);
-    assert_eq!(it.live("/properties/provisioningState"), "Failed");
+    paused(it.apply()).assert_error(&["Failed", "import {"]);
+    assert!(it.core.state.is_null());
 
-    let refusal = it.azure.on("PATCH", &it.id).answer(403, denial());
-    assert_fails(&paused(it.apply()));
-    refusal.release();
+    paused(it.core.import(&it.id.clone())).assert_success();
     paused(it.converge());
     assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
 }
 
 #[test]
-fn a_restored_service_that_never_worked_is_healed_before_its_settings_are_written() {
+fn an_imported_service_that_never_worked_is_healed_before_its_settings_are_written() {
     let mut it = Subject::new(APIM);
     it.azure.on("PUT", &it.id).times(2).fail_operation(breakdown());
     assert_fails(&paused(it.apply()));
     it.azure.delete(&it.id);
-    let said = paused(it.apply());
-    it.assert_kept(&said);
+    paused(it.apply()).assert_error(&["import {"]);
+    paused(it.core.import(&it.id.clone())).assert_success();
     paused(it.set(&json!({"publisher_name": "Another", "sign_in": [{"enabled": true}]})).converge());
 }
 

@@ -17,6 +17,7 @@ fn assert_written_until_it_succeeds(kind: &str, edit: impl Fn(&Subject) -> Json)
         println!("shows new values: {shows_new_values}, refreshes: {refreshes}");
         it.azure.behave(|azure| azure.failed_namespace_update_shows_new_values = shows_new_values);
         it.azure.on("PUT|PATCH", &it.id).times(2).fail_operation(breakdown());
+        it.azure.on("PATCH", "tags/default").answer(403, super::denial());
         it.config = edit(&it);
         for succeeds in [false, false, true] {
             let said = if refreshes { paused(it.apply()) } else { paused(it.apply_unrefreshed()) };

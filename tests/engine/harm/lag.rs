@@ -133,7 +133,7 @@ fn a_stopped_create_that_does_not_show_yet_is_in_state() {
     for kind in KINDS {
         let mut it = lagging(kind, "*", Lag::Steady(LONG));
         let said = paused(it.apply_for(SHORT));
-        it.assert_kept(&said);
+        it.keep_after_stop(&said);
     }
 }
 
@@ -188,14 +188,15 @@ fn a_write_that_heals_is_not_taken_for_the_failed_one_before_it() {
 }
 
 #[test]
-fn a_create_that_has_healed_is_not_tainted_for_an_old_read_of_its_failure() {
+fn a_create_that_has_healed_is_not_blamed_for_an_old_read_of_its_failure() {
     let mut it = Subject::new(ENDPOINT);
     let azure = it.azure.clone();
     it.azure.on("PUT", &it.id).times(1).fail_operation(busy());
     it.azure.on("PUT", &it.id).times(1).first(move || azure.lag("*", Lag::Flipping(LONG)));
     it.azure.on("GET", "privateDnsZoneGroups/*").answer(404, arm_error("SubscriptionNotFound", "Not found."));
     let said = paused(it.apply());
-    it.assert_kept(&said);
+    said.assert_error(&["SubscriptionNotFound"]);
+    assert!(!said.errors.contains("state Failed"), "{said:?}");
 }
 
 /// While a `Failed` service is written, it shows `Failed` with a target state, which is not the body that was read.

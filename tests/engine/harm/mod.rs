@@ -1,11 +1,14 @@
 //! Do no harm: under any settings, policies, lag and faults, nothing is destroyed, lost or reopened unasked.
 
 mod create_errors;
+mod doubts;
+mod endings;
 mod failed;
 mod lag;
 mod mandate;
 mod not_found;
 mod outages;
+mod pending;
 mod policies;
 mod priorities;
 mod removals;
@@ -15,6 +18,7 @@ mod slices;
 mod stops;
 pub mod subject;
 mod subscriptions;
+mod tag_routes;
 mod unknown_tags;
 mod zone_groups;
 

@@ -95,7 +95,7 @@ fn another_404_does_not_let_a_create_overwrite_what_is_there() {
 }
 
 #[test]
-fn another_404_for_a_part_leaves_it_in_state_with_a_warning() {
+fn another_404_for_a_part_leaves_it_in_state_and_is_reported() {
     let parts = [
         (ENDPOINT, "privateDnsZoneGroups"),
         (EVENT_HUBS, "networkRuleSets/default"),
@@ -109,7 +109,11 @@ fn another_404_for_a_part_leaves_it_in_state_with_a_warning() {
             let fault = it.azure.on("GET|POST", pattern).answer(404, body);
             let said = paused(it.refresh());
             assert_eq!(it.core.state, before);
-            assert_warns(&said, "404");
+            if pattern == "listKeys" {
+                assert_warns(&said, "404")
+            } else {
+                said.assert_error(&["404"])
+            }
             fault.release();
         }
     }
@@ -130,7 +134,7 @@ fn another_404_does_not_pass_for_a_purge() {
     for body in other_404s() {
         let mut it = paused(Subject::created(APIM));
         it.azure.on("*", "deletedservices/*").answer(404, body);
-        assert_warns(&paused(it.remove().apply()), "purge");
+        paused(it.remove().apply()).assert_error(&["404", "not purged"]);
     }
 }
 
@@ -165,16 +169,5 @@ fn each_recorded_code_for_a_deleted_namespace_means_gone() {
             assert_silent(&paused(it.refresh()));
             assert!(it.core.state.is_null());
         }
-    }
-}
-
-#[test]
-fn another_404_is_no_refusal_of_a_zone_group() {
-    for body in other_404s() {
-        let mut it = Subject::new(ENDPOINT);
-        it.azure.on("GET", "privateDnsZoneGroups").times(1).answer(404, body);
-        let said = paused(it.apply());
-        it.assert_kept(&said);
-        paused(it.converge());
     }
 }

@@ -104,7 +104,7 @@ fn assert_sat_out(length: Duration) {
                     said.assert_success();
                     // One warning tells of a wait of more than a minute, and nothing else is worth one.
                     assert_eq!(said.warnings.matches("s for Azure").count(), usize::from(length > MINUTE), "{said:?}");
-                    assert_eq!(said.warnings.is_empty(), length <= MINUTE, "{said:?}");
+                    assert_eq!(said.is_silent(), length <= MINUTE, "{said:?}");
                     it.assert_settled().await;
                 }
             });
@@ -208,12 +208,12 @@ fn entras_refusal_ends_the_wait() {
 
 /// Azure is making a healthy service, and neither refused anything nor ran out of time.
 #[test]
-fn entras_refusal_during_an_accepted_create_taints_nothing() {
+fn entras_refusal_during_an_accepted_create_replaces_nothing() {
     let mut it = taking_minutes(90);
     let said = paused(apply_while_entra_fails(&mut it, SignInError::Refused("AADSTS7000222".into()), 1000));
-    it.assert_kept(&said);
-    assert!(said.warnings.contains("AADSTS7000222"), "{said:?}");
+    said.assert_error(&["AADSTS7000222"]);
     it.azure.finish_operations();
+    paused(it.untaint_as_advised());
     paused(it.converge());
 }
 
@@ -248,7 +248,8 @@ fn a_500_from_a_location_poll_is_no_proof_that_a_create_has_failed() {
     // The first two look for a deleted service and for a live one.
     let fault = it.azure.on("GET", "*").after(2).answer(500, arm_error("InternalServerError", "An error occurred."));
     let said = paused(it.apply());
-    it.assert_kept(&said);
+    it.assert_tainted(&said);
     fault.release();
+    paused(it.untaint_as_advised());
     paused(it.converge());
 }

@@ -78,7 +78,7 @@ fn a_tag_rewritten_on_update_is_a_warning_and_leads_to_no_put() {
 }
 
 #[test]
-fn an_added_tag_fails_no_apply_and_leads_to_no_put() {
+fn an_added_tag_fails_no_apply() {
     for kind in TOP_LEVEL {
         let mut it = Subject::new(kind);
         it.azure.assign(&it.id, Policy::add_tag("cost", "policy"));
@@ -88,7 +88,7 @@ fn an_added_tag_fails_no_apply_and_leads_to_no_put() {
                 it.assert_kept(&said);
             }
         });
-        it.writes().matching("PUT|DELETE", &it.id).assert_none();
+        assert_eq!(it.writes().matching("PUT|DELETE", &it.id).len(), usize::from(kind == ENDPOINT));
     }
 }
 

@@ -54,7 +54,8 @@ fn a_child_of_the_old_resource_does_not_stand_in_for_a_write() {
             let mut it = Subject::created(kind).await;
             it.azure.lag(child, Lag::Steady(LONG));
             assert_silent(&replace(&mut it).await);
-            assert_eq!(it.writes().matching("PUT|PATCH", child).len(), 1);
+            // A firewall is written closed, and then open.
+            assert_eq!(it.writes().matching("PUT|PATCH", child).len(), if child.contains("Rule") { 2 } else { 1 });
             assert_whole(&mut it).await;
         });
     }

@@ -109,7 +109,8 @@ fn a_slice_that_exists_is_left_alone_and_imports_by_the_id_in_the_error() {
             it.edit();
         }
         paused(async {
-            it.apply().await.assert_error(&["already exists", &format!("id = {id:?}")]);
+            let advice = if kind == ASSOCIATION { format!("id = {id:?}") } else { format!("import {id} with") };
+            it.apply().await.assert_error(&[&advice]);
             it.writes().assert_none();
             assert!(it.core.state.is_null());
 
@@ -180,7 +181,7 @@ fn a_create_that_is_cut_off_while_azure_works_stays_in_state() {
             let refusal = (cut == "403").then(|| it.azure.on("GET", "*").after(3).answer(403, denial()));
             paused(async {
                 let said = it.apply().await;
-                assert!(said.errors.contains(cut) || said.warnings.contains(cut), "{said:?}");
+                said.assert_error(&[cut]);
                 refusal.iter().for_each(|refusal| refusal.release());
                 for _ in 0..2 {
                     it.refresh().await.assert_success();
@@ -188,6 +189,7 @@ fn a_create_that_is_cut_off_while_azure_works_stays_in_state() {
                 }
                 held.release();
                 it.azure.finish_operations();
+                it.untaint_as_advised().await;
                 it.converge().await;
             });
         }
@@ -204,6 +206,9 @@ fn a_failed_write_is_healed_by_the_next_apply_whatever_reads_show() {
         paused(async {
             assert_fails(&it.apply().await);
             it.azure.end_lag();
+            if it.exists() {
+                it.untaint_as_advised().await;
+            }
             it.converge().await;
         });
         assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
@@ -288,7 +293,7 @@ fn a_namespace_with_more_keys_than_declared_is_not_taken_up() {
     let mut it = Subject::new(HUBS_KEY);
     paused(it.edit().converge());
     (it.core, it.config) = (it.case.core(), it.case.first.clone());
-    paused(it.apply()).assert_error(&["already exists"]);
+    paused(it.apply()).assert_error(&["has another already"]);
 }
 
 #[test]
@@ -316,14 +321,10 @@ fn a_key_that_the_namespace_has_no_identity_to_read_is_not_sent() {
 
 #[test]
 fn what_azure_cannot_do_with_a_key_or_a_domain_is_refused_at_plan() {
-    let built_in = json!([{"host_name": "subject.azure-api.net"}]);
     let mistakes = [
-        (BUS_KEY, json!({"infrastructure_encryption_enabled": false}), "cannot change"),
-        (HUBS_KEY, json!({"infrastructure_encryption_enabled": true}), "cannot change"),
         (HUBS_KEY, json!({"key_vault_key_ids": []}), "at least one key"),
         (HUBS_KEY, json!({"key_vault_key_ids": [format!("{VAULT}/secrets/one")]}), "/keys/NAME"),
-        (DOMAIN, json!({"gateway": []}), "a host name of your own"),
-        (DOMAIN, json!({"gateway": built_in}), "`hostname_configuration`"),
+        (DOMAIN, json!({"gateway": []}), "must give a host name"),
     ];
     for (kind, mistake, words) in mistakes {
         let mut it = paused(Subject::created(kind));
@@ -363,31 +364,36 @@ fn a_custom_domain_keeps_the_built_in_name_other_kinds_and_the_switches() {
 }
 
 #[test]
-fn an_update_of_a_slice_that_has_gone_meanwhile_is_no_success() {
-    paused(async {
-        let mut it = Subject::created(DOMAIN).await;
-        let held = it.azure.on("PATCH", &it.id).times(1).hold_operation();
-        assert_fails(&it.remove().apply_for(MINUTE).await);
-        it.config = it.case.first.clone();
-        it.refresh().await.assert_success();
-        held.release();
-        it.azure.finish_operations();
-        it.apply_unrefreshed().await.assert_error(&["no longer", "Plan again"]);
-        it.converge().await;
-        assert!(it.exists());
-    });
+fn an_apply_during_a_stopped_destroy_does_not_succeed_with_the_resource_gone() {
+    for kind in [DOMAIN, ASSOCIATION, super::SERVICE_BUS, super::ENDPOINT] {
+        paused(async {
+            let mut it = Subject::created(kind).await;
+            let held = it.azure.on("PUT|PATCH|DELETE", &it.id).times(1).hold_operation();
+            assert_fails(&it.remove().apply_for(MINUTE).await);
+            it.config = it.case.first.clone();
+            it.refresh().await.assert_success();
+            held.release();
+            it.azure.finish_operations();
+            // A slice is added again. A whole object needs the plan of a create.
+            let is_slice = SLICES.contains(&kind);
+            assert_eq!(it.apply_unrefreshed().await.failed(), !is_slice);
+            assert_eq!(it.exists(), is_slice);
+            it.converge().await;
+        });
+    }
 }
 
 #[test]
-fn a_create_whose_reply_was_lost_is_not_tainted_once_a_read_has_shown_it() {
+fn a_create_whose_reply_was_lost_is_not_replaced_once_a_read_has_shown_it() {
     paused(async {
         let mut it = Subject::new(BUS_KEY);
         it.azure.behave(|azure| azure.polls = 0);
         it.azure.on("PUT", &it.id).times(1).lose_reply();
         let denied = it.azure.on("GET", &it.id).after(4).answer(403, denial());
         let said = it.apply().await;
-        it.assert_kept(&said);
+        it.assert_tainted(&said);
         denied.release();
+        it.untaint_as_advised().await;
         it.converge().await;
     });
 }
@@ -404,13 +410,4 @@ fn an_update_of_a_slice_that_is_on_its_way_out_is_no_success() {
         it.converge().await;
         assert!(it.exists());
     });
-}
-
-#[test]
-fn an_association_that_cannot_leave_an_endpoint_without_a_target_names_the_way_out() {
-    let mut it = paused(Subject::created(ASSOCIATION));
-    let target = it.live("/properties/privateLinkServiceConnections/0/properties/privateLinkServiceId");
-    it.azure.delete(target.as_str().unwrap());
-    paused(it.remove().apply()).assert_error(&["InvalidPrivateLinkServiceId", "terraform state rm"]);
-    it.assert_in_state();
 }

@@ -9,9 +9,11 @@ use super::{APIM, ENDPOINT, MINUTE, SLOW, breakdown, busy, denial};
 use crate::cases::{KINDS, test_each_resource};
 use crate::rig::{Action, paused};
 
-/// What lies under the resource, and whether it is switched on. No plan shows samples or undeclared portal settings.
+/// What lies under the resource, and whether it is switched on. No plan shows undeclared portal settings. The samples
+/// are left out, since only the create itself deletes them.
 fn children(it: &Subject) -> Vec<(String, Json)> {
     let below = it.azure.objects().into_iter().filter(|(id, _)| id.starts_with(&it.id.to_lowercase()));
+    let below = below.filter(|(id, _)| !id.contains("/apis/") && !id.contains("/products/"));
     below.map(|(id, object)| (id, object["properties"]["enabled"].clone())).collect()
 }
 
@@ -25,8 +27,11 @@ mod at_any_request_of_a_create_the_next_apply_finishes_it {
         for nth in 1.. {
             let mut it = Subject::new(kind);
             let Some(said) = paused(it.apply_until_request(nth)) else { return assert!(nth > 2) };
-            if it.exists() {
+            if !said.failed() && said.is_silent() {
+                // The stop came with the create's last answer.
                 it.assert_kept(&said);
+            } else if it.exists() {
+                it.keep_after_stop(&said);
             } else {
                 assert_fails(&said);
                 assert!(it.core.state.is_null());
@@ -89,13 +94,12 @@ fn the_next_apply_waits_for_a_stopped_create_that_is_still_running() {
         let held = it.azure.on("PUT", &it.id).times(1).hold_operation();
         paused(async {
             let said = it.apply_for(MINUTE).await;
-            it.assert_kept(&said);
-            assert_warns(&said, "");
+            it.keep_after_stop(&said);
             // What remains to be done outlasts any number of refreshes.
             for _ in 0..2 {
                 let (action, said) = it.plan().await;
                 assert_eq!(action, Action::Update);
-                assert_warns(&said, "");
+                assert_warns(&said, "wait until Azure has finished with it");
             }
 
             let start = Instant::now();
@@ -114,7 +118,7 @@ fn the_next_apply_waits_for_a_stopped_create_that_is_still_running() {
 }
 
 #[test]
-fn a_stopped_create_that_turns_out_failed_is_healed_or_replaced() {
+fn a_stopped_create_that_turns_out_failed_is_healed() {
     for kind in SLOW {
         let undisturbed = children(&paused(Subject::created(kind)));
         let mut it = Subject::new(kind);
@@ -122,10 +126,9 @@ fn a_stopped_create_that_turns_out_failed_is_healed_or_replaced() {
         it.azure.on("PUT", &it.id).times(1).fail_operation(breakdown());
         paused(async {
             let said = it.apply_for(MINUTE).await;
-            it.assert_kept(&said);
+            it.keep_after_stop(&said);
             it.azure.finish_operations();
-            it.apply().await.assert_success();
-            it.assert_settled().await;
+            it.converge().await;
         });
         assert_eq!(it.live("/properties/provisioningState"), "Succeeded");
         assert_eq!(children(&it), undisturbed);
@@ -138,7 +141,8 @@ fn a_stopped_create_can_be_edited_or_destroyed_by_the_next_apply() {
         for next in [Subject::edit, Subject::remove] {
             let mut it = Subject::new(kind);
             let held = it.azure.on("PUT", &it.id).times(1).hold_operation();
-            paused(it.apply_for(MINUTE)).assert_success();
+            let said = paused(it.apply_for(MINUTE));
+            it.keep_after_stop(&said);
             held.release();
             paused(next(&mut it).converge());
             assert_eq!(it.exists(), !it.config.is_null());
@@ -157,7 +161,7 @@ fn a_stopped_create_is_kept_even_if_azure_then_falls_silent() {
             azure.on("*", "*").drop_request();
         };
         let (said, ()) = paused(async { tokio::join!(it.apply_for(MINUTE), silence) });
-        it.assert_kept(&said);
+        it.keep_after_stop(&said);
     }
 }
 

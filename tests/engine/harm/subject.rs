@@ -84,14 +84,18 @@ impl Subject {
         let refreshed = self.refresh().await;
         refreshed.assert_success();
         let (plan, mut said) = self.core.plan(&self.config(), false);
-        said.warnings += &refreshed.warnings;
+        said.extend(refreshed);
         (plan.action, said)
     }
 
-    /// `terraform apply`.
+    /// `terraform apply`, with the warnings of its refresh and its plan too.
     pub async fn apply(&mut self) -> Said {
-        self.refresh().await.assert_success();
-        self.apply_unrefreshed().await
+        let mut said = self.refresh().await;
+        said.assert_success();
+        // A plan that is refused has no apply, which would have a provider process of its own.
+        let (_, planned) = self.core.plan(&self.config(), false);
+        said.extend(if planned.failed() { planned } else { self.apply_unrefreshed().await });
+        said
     }
 
     /// An apply with no error and no warning, but for the one that says what a destroy has left in Azure.
@@ -133,11 +137,22 @@ impl Subject {
 
     /// An apply that must succeed without a replacement, and leave an empty plan.
     pub async fn converge(&mut self) {
+        let group = "application_security_group_id";
+        let is_asked_for = self.core.state.get(group).text() != self.config[group].as_str().unwrap_or_default();
+        assert!(self.plan().await.0 != Action::Replace || is_asked_for, "it is replaced");
+        self.converge_by_any_means().await;
+    }
+
+    pub async fn converge_by_any_means(&mut self) {
         self.apply().await.assert_success();
-        if !self.config.is_null() {
-            self.writes().matching("DELETE", &self.id).assert_none();
-        }
         self.assert_settled().await;
+    }
+
+    /// `terraform untaint`, which the plan must ask for in place of a replacement.
+    pub async fn untaint_as_advised(&mut self) {
+        assert!(self.core.is_tainted);
+        self.plan().await.1.assert_error(&["terraform untaint", &self.id]);
+        self.core.is_tainted = false;
     }
 
     pub async fn assert_settled(&mut self) {
@@ -159,6 +174,11 @@ impl Subject {
         self.azure.get(&self.id).pointer(pointer).cloned().unwrap_or_default()
     }
 
+    /// The `properties` of the child at this path.
+    pub fn child(&self, path: &str) -> Json {
+        self.azure.get(&format!("{}/{path}", self.id))["properties"].clone()
+    }
+
     /// The names in one of the resource's collections.
     pub fn children(&self, collection: &str) -> Vec<String> {
         let listed = self.azure.get(&format!("{}/{collection}", self.id));
@@ -169,6 +189,25 @@ impl Subject {
     pub fn assert_in_state(&self) {
         let held = self.case.resource.parse_id(self.core.state.get("id").text());
         assert_eq!(held.map(|id| id.object.to_string()), Some(self.id.clone()), "it is not in state");
+    }
+
+    /// Asserts that a stopped create is in state. One that is cheap to replace is tainted, and the user untaints it.
+    #[track_caller]
+    pub fn keep_after_stop(&mut self, said: &Said) {
+        if self.case.is_cheap() {
+            self.assert_tainted(said)
+        } else {
+            self.assert_kept(said)
+        }
+        self.core.is_tainted = false;
+    }
+
+    /// Asserts that the apply has failed, and left the resource in state and tainted.
+    #[track_caller]
+    pub fn assert_tainted(&self, said: &Said) {
+        assert_fails(said);
+        self.assert_in_state();
+        assert!(self.core.is_tainted);
     }
 
     /// Asserts that the apply has left the resource in state and untainted, with no error.
@@ -195,7 +234,7 @@ pub fn stop_at_request(azure: &Simulator, provider: &Provider, nth: usize) -> Ca
 
 #[track_caller]
 pub fn assert_warns(said: &Said, word: &str) {
-    assert!(!said.warnings.is_empty() && said.warnings.contains(word), "expected a warning with {word:?}: {said:#?}");
+    assert!(!word.is_empty() && said.warnings.contains(word), "expected a warning with {word:?}: {said:#?}");
 }
 
 #[track_caller]
@@ -205,5 +244,5 @@ pub fn assert_fails(said: &Said) {
 
 #[track_caller]
 pub fn assert_silent(said: &Said) {
-    assert!(!said.failed() && said.warnings.is_empty(), "expected no error and no warning: {said:#?}");
+    assert!(said.is_silent(), "expected no error and no warning: {said:#?}");
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use acceptance_tests::Simulator;
-use azfix::value::{Json, Value};
+use azfix::value::Json;
 use tokio::time::Instant;
 
 use super::catalog::PREREQUISITES;
@@ -79,8 +79,7 @@ impl Player<'_> {
         step.edits.iter().for_each(|edit| self.tell(1, edit));
         for &position in &step.back_from_azurerm {
             self.tell(1, format!("azurerm was the last to write {}", step.configuration.resources[position].label));
-            // It drops what its schema lacks, and hands private state on.
-            self.state[position].state.set("tags_all", Value::Null);
+            self.state[position].leave_to_azurerm();
         }
         self.drift(step, &step.drift_before_plan);
         self.tell(1, format!("plan, {:?}", step.options));

@@ -36,7 +36,8 @@ fn any_bytes() {
         });
         for_all(300, prop_oneof![vec(any::<u8>(), 0..40), damaged], |bytes| {
             msgpack::decode(&bytes, &ty).iter().for_each(|value| assert_plannable(resource, &Value::Null, value));
-            assert!(PrivateState::decode(&bytes).encode().starts_with(b"{"));
+            let once = PrivateState::decode(&bytes).encode();
+            assert_eq!(PrivateState::decode(&once).encode(), once);
             drop(limits::parse(&String::from_utf8_lossy(&bytes)));
         });
     }
@@ -64,7 +65,11 @@ fn any_state() {
             if let Some(state) = stored::open(case.resource, &json) {
                 assert_plannable(case.resource, &state, &config);
                 let read = paused(sound.provider.calls.read(case.resource, &state, PrivateState::default()));
-                assert!(!format!("{:?}", read.err()).contains("panicked"));
+                // Azure is sound here, so only an ID that is none, or that leads nowhere, can fail the refresh.
+                if state["id"] == sound.state["id"] {
+                    let outcome = read.unwrap();
+                    assert_eq!(outcome.state["id"], sound.state["id"]);
+                }
             }
         });
     }
@@ -108,6 +113,8 @@ fn any_body_from_azure() {
             for config in [case.first.clone(), case.second(), Json::Null] {
                 let said = paused(async { [core.refresh().await, core.apply(&case.config(&config)).await] });
                 assert!(!format!("{said:?}").contains("panicked"), "{said:?}");
+                // Whatever Azure says, a success has the resource in state, or after a destroy has not.
+                assert!(said[1].failed() || core.state.is_null() == config.is_null(), "{said:?}");
             }
         });
     }

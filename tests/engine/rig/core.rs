@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use azfix::engine::{Outcome, PrivateState};
 use azfix::mapping::stored;
-use azfix::plan::validate_resource;
+use azfix::plan::{is_widened, validate_resource};
 use azfix::provider::{Import, PlannedChange};
 use azfix::schema::{Field, Resource};
 use azfix::value::{Json, Value};
@@ -16,8 +16,10 @@ pub struct Core {
     pub provider: Arc<Provider>,
     pub resource: &'static Resource,
     pub state: Value,
-    private: Vec<u8>,
+    pub private: Vec<u8>,
     pub is_tainted: bool,
+    /// `ignore_changes`
+    pub ignored: Vec<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +47,7 @@ impl Action {
 pub struct SavedPlan {
     pub action: Action,
     pub planned: Value,
+    config: Value,
     private: Vec<u8>,
 }
 
@@ -65,7 +68,8 @@ pub fn configuration(resource: &Resource, json: &Json) -> Value {
 
 impl Core {
     pub fn new(provider: &Arc<Provider>, resource: &'static Resource) -> Self {
-        Self { provider: provider.clone(), resource, state: Value::Null, private: Vec::new(), is_tainted: false }
+        let (private, ignored) = Default::default();
+        Self { provider: provider.clone(), resource, state: Value::Null, private, is_tainted: false, ignored }
     }
 
     /// The same state, without what azfix remembers beside it.
@@ -78,6 +82,13 @@ impl Core {
         self.state = self.provider.calls.import(self.resource, Import::Id(id)).await.unwrap();
         self.private.clear();
         self.refresh().await
+    }
+
+    /// As after azurerm was the last to write the state: without `tags_all`, and with private state handed on unread.
+    pub fn leave_to_azurerm(&mut self) {
+        if self.resource.has_tags() && !self.state.is_null() {
+            self.state.set("tags_all", Value::Null);
+        }
     }
 
     pub async fn refresh(&mut self) -> Said {
@@ -97,11 +108,18 @@ impl Core {
     }
 
     fn ask_for_plan(&self, prior: &Value, config: &Value, private: &[u8]) -> PlannedChange {
-        let mut plan = self.provider.calls.plan(self.resource, prior, config, PrivateState::decode(private)).unwrap();
+        let mut config = config.clone();
+        for name in self.ignored.iter().filter(|_| !prior.is_null()) {
+            if !config.is_null() {
+                config.set(name, prior[*name].clone());
+            }
+        }
+        let mut plan = self.provider.calls.plan(self.resource, prior, &config, PrivateState::decode(private)).unwrap();
         plan.planned = rules::on_the_wire(self.resource, &plan.planned);
         if !config.is_null() {
-            let config = rules::on_the_wire(self.resource, config);
-            rules::assert_valid(&self.resource.fields, prior, &config, &plan.planned);
+            let config = rules::on_the_wire(self.resource, &config);
+            let is_loose = is_widened(&plan.planned, &config) && config.has_unknown();
+            rules::assert_valid(&self.resource.fields, prior, &config, &plan.planned, is_loose);
         }
         plan
     }
@@ -110,7 +128,8 @@ impl Core {
     pub fn plan(&self, config: &Value, is_forced: bool) -> (SavedPlan, Said) {
         let mut said = Said::default();
         if config.is_null() && self.state.is_null() {
-            return (SavedPlan { action: Action::Keep, planned: Value::Null, private: Vec::new() }, said);
+            let (planned, config, private) = Default::default();
+            return (SavedPlan { action: Action::Keep, planned, config, private }, said);
         }
         if !config.is_null() {
             said.add(validate_resource(self.resource, config));
@@ -137,7 +156,7 @@ impl Core {
             // Terraform drops this call's warnings, which would mostly repeat the first one's.
             said.add(plan.diagnostics.into_result().err().unwrap_or_default());
         }
-        (SavedPlan { action, planned: plan.planned, private: plan.private.encode() }, said)
+        (SavedPlan { action, planned: plan.planned, config: config.clone(), private: plan.private.encode() }, said)
     }
 
     /// The plan that Terraform makes during the apply, when every value is known and any destroy is done.
@@ -173,8 +192,6 @@ impl Core {
     /// A plan and an apply, with no refresh. A null configuration destroys.
     pub async fn apply(&mut self, config: &Value) -> Said {
         let (plan, mut said) = self.plan(config, false);
-        // From here on, a warning comes from the apply.
-        said.warnings.clear();
         if !said.failed() && plan.action.destroys() {
             said.extend(self.destroy(&plan).await);
         }
@@ -187,21 +204,21 @@ impl Core {
 
     /// A destroy, or the first half of a replacement.
     pub async fn destroy(&mut self, plan: &SavedPlan) -> Said {
-        self.call_apply(&Value::Null, &plan.private).await
+        self.call_apply(&Value::Null, &Value::Null, &plan.private).await
     }
 
     /// A create or an update. A create that returns both state and an error is tainted.
     pub async fn write(&mut self, plan: &SavedPlan) -> Said {
         let is_new = self.state.is_null();
-        let said = self.call_apply(&plan.planned, &plan.private).await;
+        let said = self.call_apply(&plan.planned, &plan.config, &plan.private).await;
         self.is_tainted = is_new && said.failed() && !self.state.is_null();
         said
     }
 
-    async fn call_apply(&mut self, planned: &Value, private: &[u8]) -> Said {
+    async fn call_apply(&mut self, planned: &Value, config: &Value, private: &[u8]) -> Said {
         let mut said = Said::default();
-        let private = PrivateState::decode(private);
-        match Box::pin(self.provider.calls.apply(self.resource, "azfix_type", &self.state, planned, private)).await {
+        let (values, private) = ([&self.state, planned, config], PrivateState::decode(private));
+        match Box::pin(self.provider.calls.apply(self.resource, "azfix_type", values, private)).await {
             Err(diagnostics) => said.add(diagnostics),
             // Terraform takes an error with no state to mean that nothing has changed.
             Ok(outcome) if outcome.diagnostics.has_errors() && outcome.state.is_null() => said.add(outcome.diagnostics),

@@ -21,6 +21,7 @@ pub fn paused<T>(work: impl Future<Output = T>) -> T {
 pub struct Said {
     pub errors: String,
     pub warnings: String,
+    summaries: Vec<String>,
 }
 
 impl Said {
@@ -28,12 +29,23 @@ impl Said {
         for Diagnostic { severity, summary, detail, .. } in diagnostics {
             let list = if severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
             *list += &format!("{summary}\n{detail}\n");
+            self.summaries.push(summary);
         }
     }
 
-    fn extend(&mut self, more: Self) {
+    pub fn extend(&mut self, more: Self) {
         self.errors += &more.errors;
         self.warnings += &more.warnings;
+        self.summaries.extend(more.summaries);
+    }
+
+    /// Whether nothing was said, apart from what any plan says of the changes that the cases make.
+    pub fn is_silent(&self) -> bool {
+        let foreseen = [
+            "Renaming the DNS zone group leaves a gap in DNS",
+            "API Management keeps its old subnet in use for a while",
+        ];
+        self.summaries.iter().all(|summary| foreseen.contains(&summary.as_str()))
     }
 
     pub fn failed(&self) -> bool {
@@ -47,6 +59,9 @@ impl Said {
 
     #[track_caller]
     pub fn assert_error(&self, words: &[&str]) {
-        assert!(words.iter().all(|word| self.errors.contains(word)), "expected an error with {words:?}: {self:#?}");
+        assert!(
+            words.iter().all(|word| !word.is_empty() && self.errors.contains(word)),
+            "expected an error with {words:?}: {self:#?}"
+        );
     }
 }

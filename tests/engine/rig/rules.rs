@@ -26,16 +26,18 @@ fn normal(value: &Value, ty: &Type) -> Value {
 }
 
 /// A configured attribute is planned as configured, or as it is in state. Blocks keep their number.
-pub fn assert_valid(fields: &[Field], prior: &Value, config: &Value, planned: &Value) {
+pub fn assert_valid(fields: &[Field], prior: &Value, config: &Value, planned: &Value, is_loose: bool) {
     for field in fields {
         let [prior, config, planned] = [prior, config, planned].map(|object| &object[field.name]);
         let is_valid = match field.as_block() {
             _ if planned == config => true,
+            // The server then sets `legacy_type_system`.
+            _ if planned.is_unknown() && is_loose => true,
             Some(_) if config.is_unknown() || planned.is_unknown() || planned.is_null() => false,
             Some(nested) if nested.is_set => !planned.items().iter().any(Value::is_unknown),
             Some(nested) => {
                 for (position, item) in planned.items().iter().enumerate() {
-                    assert_valid(&nested.fields, &prior[position], &config[position], item);
+                    assert_valid(&nested.fields, &prior[position], &config[position], item, is_loose);
                 }
                 planned.items().len() == config.items().len()
             }

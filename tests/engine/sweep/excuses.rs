@@ -16,6 +16,8 @@ pub enum Excuse {
     Purge,
     /// The operation of a restore failed. No evidence says what Azure keeps then.
     Restore,
+    /// The fault came during the deletion of the samples, which only the create itself tries.
+    Samples,
 }
 
 impl Excuse {
@@ -29,6 +31,8 @@ impl Excuse {
             Some(Self::Purge)
         } else if struck.is_restore && fault.strikes == Strikes::Operation {
             Some(Self::Restore)
+        } else if requests.iter().any(|request| request.pattern.ends_with("/apis")) {
+            Some(Self::Samples)
         } else {
             None
         }
@@ -36,12 +40,13 @@ impl Excuse {
 
     /// Takes the part that it covers out of Azure's `objects`, which are keyed by their IDs in lower case.
     pub fn take_part(self, objects: &mut Json) -> Json {
-        let part = match self {
-            Self::Purge => "/deletedservices/",
-            Self::Restore => "/microsoft.apimanagement/",
+        let parts: &[&str] = match self {
+            Self::Purge => &["/deletedservices/"],
+            Self::Restore => &["/microsoft.apimanagement/"],
+            Self::Samples => &["/apis/", "/products/"],
         };
         let all = std::mem::take(objects.as_object_mut().unwrap());
-        let (covered, rest) = all.into_iter().partition(|(key, _)| key.contains(part));
+        let (covered, rest) = all.into_iter().partition(|(key, _)| parts.iter().any(|part| key.contains(part)));
         *objects = Json::Object(rest);
         Json::Object(covered)
     }
@@ -50,10 +55,11 @@ impl Excuse {
     #[track_caller]
     pub fn assert_told(self, said: &Said, actual: &Json, expected: &Json) {
         let word = match self {
-            Self::Purge => "purge",
-            Self::Restore => "ailed",
+            Self::Purge => "not purged",
+            Self::Restore => "the operation failed",
+            Self::Samples => "sample API and products",
         };
-        let is_told = said.errors.contains(word) || said.warnings.contains(word);
+        let is_told = if let Self::Samples = self { &said.warnings } else { &said.errors }.contains(word);
         assert!(is_told, "{self:?} left {actual} for {expected}, and the user was not told {word:?}: {said:#?}");
     }
 }

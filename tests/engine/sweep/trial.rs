@@ -93,11 +93,12 @@ impl<'a> Trial<'a> {
         let (mut core, config) = self.prepare().await;
         let prior = core.state.clone();
         let injected = self.inject(&clean.requests, position, fault);
-        let said = core.apply(&config).await;
+        let mut said = core.apply(&config).await;
         assert!(injected.hits() > 0, "the fault did not strike");
         injected.release();
         let excuse = Excuse::of(self.case.resource.name, self.change, &clean.requests[..=position], fault);
 
+        let mut is_kept = false;
         match fault.outlook {
             Outlook::Transient(reason) => {
                 said.assert_success();
@@ -109,11 +110,16 @@ impl<'a> Trial<'a> {
             }
             Outlook::Final(code) => {
                 self.case.azure.finish_operations();
-                self.assert_told(&said, code, fault);
+                self.assert_told(&said, code, fault, clean);
+                // A restored service is the one thing that a failed create leaves to an import.
+                let is_restored = clean.requests[..=position].iter().any(|request| request.is_restore);
+                if is_restored && said.failed() && self.case.exists() {
+                    said.assert_error(&["import {"]);
+                    assert!(core.state.is_null());
+                    core.import(&self.case.id()).await.assert_success();
+                }
                 self.assert_truthful(&core, &prior, fault).await;
-                // A failed purge follows a delete that has succeeded.
-                let is_purge = matches!(excuse, Some(Excuse::Purge)) && core.state.is_null();
-                if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() && !is_purge {
+                if fault.strikes == Strikes::Operation && !core.is_tainted && !prior.is_null() {
                     let is_made_good = contents(&self.case.azure) == clean.azure;
                     assert!(is_made_good || core.has_changes(&config), "state holds a change whose operation failed");
                 }
@@ -126,7 +132,14 @@ impl<'a> Trial<'a> {
                     private_endpoint::assert_state_is_exact(&self.case, &core);
                 }
                 core.refresh().await.assert_success();
-                core.apply(&config).await.assert_success();
+                if core.plan(&config, false).1.errors.contains("terraform untaint") {
+                    assert!(core.is_tainted && self.case.exists() && !self.case.is_cheap());
+                    core.is_tainted = false;
+                    is_kept = true;
+                }
+                let next = core.apply(&config).await;
+                next.assert_success();
+                said.warnings += &next.warnings;
             }
         }
         core.assert_settled(&config).await;
@@ -134,6 +147,9 @@ impl<'a> Trial<'a> {
             assert_eq!(core.refresh().await.warnings, "");
             private_endpoint::assert_state_is_exact(&self.case, &core);
         }
+        // A service that is kept by `terraform untaint` keeps its samples too.
+        let excuse =
+            if is_kept && self.case.resource.name == "api_management" { Some(Excuse::Samples) } else { excuse };
         self.assert_azure_is_clean(clean, excuse, &said);
         assert_same(&steady(&core.state.to_json()), &clean.state, "state");
     }
@@ -162,10 +178,10 @@ impl<'a> Trial<'a> {
     }
 
     /// An error names the resource and the cause. A fault that the apply gets round needs none.
-    fn assert_told(&self, said: &Said, code: &str, fault: &Fault) {
+    fn assert_told(&self, said: &Said, code: &str, fault: &Fault, clean: &Clean) {
         if said.failed() {
             said.assert_error(&[&self.case.id(), code]);
-        } else if fault.strikes == Strikes::Operation {
+        } else if fault.strikes == Strikes::Operation && contents(&self.case.azure) != clean.azure {
             assert!(said.warnings.contains(code), "an operation failed unnoticed: {said:?}");
         }
     }

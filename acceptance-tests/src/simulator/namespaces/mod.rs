@@ -50,7 +50,7 @@ fn create(azure: &mut Azure, request: &Request) -> Answer {
     refuse_if(azure.name_is_taken(&request.path), "BadRequest", "The specified name is not available.")?;
     let mut namespace = from_put(azure, request, &Value::Null)?;
     namespace["properties"]["zoneRedundant"] = rules::zone_redundant_at_create(azure, &namespace)?.into();
-    rules::check(&namespace, &Value::Null)?;
+    rules::check(azure, &namespace, &Value::Null)?;
     children::create(azure, id::of(&namespace));
     let behaviour = &azure.behaviour;
     let shape = if is_event_hubs(&request.path) { behaviour.event_hubs_reply } else { behaviour.service_bus_reply };
@@ -73,7 +73,7 @@ fn update(azure: &mut Azure, request: &Request, mut live: Value) -> Answer {
     let mut namespace =
         if request.method == "PUT" { from_put(azure, request, &live)? } else { patched(azure, request, &live)? };
     namespace["properties"]["zoneRedundant"] = live["properties"]["zoneRedundant"].clone();
-    rules::check(&namespace, &live)?;
+    rules::check(azure, &namespace, &live)?;
     set_state(&mut namespace, ("Updating", "Activating"));
     azure.store(namespace.clone());
     let id = request.path.clone();

@@ -51,7 +51,7 @@ pub fn check_tls_version(azure: &Azure, request: &Request) -> Answer<()> {
 }
 
 /// The rules are documented or relied on by azurerm (azurerm#10244). The wording is assumed.
-pub fn check(namespace: &Value, live: &Value) -> Answer<()> {
+pub fn check(azure: &Azure, namespace: &Value, live: &Value) -> Answer<()> {
     let (properties, tier) = (&namespace["properties"], text(&namespace["sku"]["name"]));
     let capacity = namespace["sku"]["capacity"].as_u64().unwrap_or(1);
     let refuse = |condition, message: &str| refuse_if(condition, "BadRequest", message);
@@ -78,20 +78,23 @@ pub fn check(namespace: &Value, live: &Value) -> Answer<()> {
         )?;
         refuse(namespace["identity"].is_null(), "Customer-managed keys need a managed identity.")?;
     }
-    if live.is_null() { Ok(()) } else { check_change(namespace, live) }
+    if live.is_null() { Ok(()) } else { check_change(azure, namespace, live) }
 }
 
-fn check_change(namespace: &Value, live: &Value) -> Answer<()> {
+fn check_change(azure: &Azure, namespace: &Value, live: &Value) -> Answer<()> {
     let (new, old) = (&namespace["properties"], &live["properties"]);
     let is_premium = |it: &Value| it["sku"]["name"] == "Premium";
     let doubly_encrypted = |it: &Value| it["encryption"]["requireInfrastructureEncryption"] == true;
+    let is_changed = doubly_encrypted(new) != doubly_encrypted(old);
+    let may_turn_on = doubly_encrypted(new) && azure.behaviour.infrastructure_encryption_turns_on_later;
     let changes = [
         (is_premium(namespace) != is_premium(live), "A move to or from the Premium tier"),
         (new["premiumMessagingPartitions"] != old["premiumMessagingPartitions"], "A change of partitions"),
         (!same(&new["clusterArmId"], &old["clusterArmId"]), "A change of cluster"),
         (has_key(live) && !has_key(namespace), "Removing a customer-managed key"),
-        // "Configure customer-managed keys": it can be enabled only while switching to such a key.
-        (has_key(live) && doubly_encrypted(new) != doubly_encrypted(old), "A change of infrastructure encryption"),
+        // "Configure customer-managed keys" says that it can be enabled only while switching to such a key, that it
+        // can be enabled later, and that it cannot be disabled.
+        (has_key(live) && is_changed && !may_turn_on, "A change of infrastructure encryption"),
     ];
     let refuse = |(changed, what)| refuse_if(changed, "BadRequest", format!("{what} needs a new namespace."));
     changes.into_iter().try_for_each(refuse)

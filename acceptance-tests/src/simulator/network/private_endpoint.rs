@@ -71,6 +71,18 @@ fn put(azure: &mut Azure, request: &Request) -> Answer {
     Ok(started.with_status_url(Reply::new(if live.is_null() { 201 } else { 200 }, endpoint)))
 }
 
+/// "Manage Azure private endpoints": a connection that the target's owner removes is `Disconnected`.
+pub fn disconnect_from(azure: &mut Azure, target: &str) {
+    for (_, endpoint) in azure.objects.iter_mut().filter(|(key, _)| id::is_a(key, TYPE)) {
+        let list = connection(endpoint).0;
+        let link = &mut endpoint["properties"][list][0]["properties"];
+        if text(&link["privateLinkServiceId"]).eq_ignore_ascii_case(target) {
+            link["privateLinkServiceConnectionState"]["status"] = json!("Disconnected");
+            endpoint["etag"] = weak_etag().into();
+        }
+    }
+}
+
 /// The properties, less those that every write changes.
 fn settings(endpoint: &Value) -> Value {
     let mut properties = endpoint["properties"].clone();

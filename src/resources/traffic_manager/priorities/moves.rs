@@ -122,7 +122,7 @@ struct MoveBack {
 #[async_trait::async_trait]
 impl Undo for MoveBack {
     fn what(&self) -> String {
-        "the priorities that it had moved".into()
+        "put back the priorities that it had moved".into()
     }
 
     async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
