@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use futures::future::{BoxFuture, ready};
+use futures::future::{BoxFuture, pending, ready};
 use hyper::body::Incoming;
 use hyper::server::conn::http2;
 use hyper::service::service_fn;
@@ -20,6 +20,10 @@ use super::router::{Front, Instance};
 use super::wire::{grpc, methods};
 use super::wrapper::reattach;
 use crate::value::Diagnostic;
+
+/// The CLI opens these on each connection, and a provider keeps them open. A connection with no open call is closed
+/// after 30 minutes and dialled again, with no second `ConfigureProvider`.
+const LASTING_STREAMS: [&str; 2] = ["/plugin.GRPCStdio/StreamStdio", "/plugin.GRPCBroker/StartStream"];
 
 /// Serves the first process that connects, and another only once that one has ended.
 pub(super) async fn accept_all(listener: UnixListener, front: Arc<Front>) {
@@ -46,7 +50,9 @@ async fn serve(stream: UnixStream, instance: Option<Arc<Instance>>) {
 }
 
 fn answer(request: Request<Incoming>, instance: Option<Arc<Instance>>) -> BoxFuture<'static, Response<Body>> {
-    // The launcher's own services, for standard output and the like, are optional.
+    if LASTING_STREAMS.contains(&request.uri().path()) {
+        return pending().boxed();
+    }
     let Some(method) = request.uri().path().strip_prefix(methods::SERVICE_6).map(str::to_owned) else {
         return ready(Status::unimplemented("").into_http()).boxed();
     };

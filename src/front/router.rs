@@ -50,7 +50,7 @@ impl Instance {
         let answered = catch_panic(Box::pin(self.answer(&method, request.clone()))).await;
         let forwarded = match answered.unwrap_or_else(|text| Err(Diagnostic::error("Internal error", text).into())) {
             Ok(Some(reply)) => return grpc::once(Ok(reply)),
-            Ok(None) => self.child().await,
+            Ok(None) => self.child(&method).await,
             Err(fault) => Err(fault),
         };
         match forwarded {
@@ -116,15 +116,19 @@ impl Instance {
     }
 
     async fn forward(&self, method: &str, request: Bytes) -> Result<Bytes, Fault> {
-        self.child().await?.call(method, request).await
+        self.child(method).await?.call(method, request).await
     }
 
-    async fn child(&self) -> Result<Arc<Child>, Fault> {
-        Ok(self.front.pool.child_for(self.configured.get().map(|configured| &configured.block)).await?)
+    async fn child(&self, method: &str) -> Result<Arc<Child>, Fault> {
+        if self.configured.get().is_none() && !methods::needs_configuration(method) {
+            return self.front.pool.any().await;
+        }
+        self.front.pool.child_for(&self.configured()?.block).await
     }
 
     fn configured(&self) -> Result<&Configured, Diagnostic> {
-        let detail = "Terraform made this call before configuring the provider.";
+        let detail = "The CLI made this call on a connection that it has not configured, so azfix cannot tell which \
+                      provider block it is for. Nothing was sent to Azure. Run the command again.";
         self.configured.get().ok_or_else(|| Diagnostic::error("Provider not configured", detail))
     }
 }

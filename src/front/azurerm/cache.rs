@@ -1,5 +1,6 @@
 //! azurerm's schema on disk, which saves starting it and asking. The file is a SHA-256 and then a protobuf message.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -22,6 +23,9 @@ pub(super) struct Cached {
     pub schema: Bytes,
     #[prost(bytes = "bytes", tag = "4")]
     pub identities: Bytes,
+    /// The variables that chose among the package's schemas.
+    #[prost(btree_map = "string, string", tag = "5")]
+    pub betas: BTreeMap<String, String>,
 }
 
 impl Cached {

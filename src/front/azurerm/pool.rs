@@ -3,11 +3,13 @@
 //! The CLI never closes a reattached provider, so it does not say when a process is no longer needed. It does configure
 //! the same provider block again for each phase of a run, and the new process then takes the place of the old.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
 use bytes::Bytes;
+use tokio::sync::OnceCell;
 use tonic::Code;
 
 use super::cache::Cached;
@@ -23,8 +25,21 @@ pub(crate) struct Pool {
     /// Not configured yet. It answers what needs no configuration, until a provider block takes it over.
     spare: tokio::sync::Mutex<Option<Arc<Child>>>,
     /// By the bytes of their provider block.
-    configured: Mutex<HashMap<Bytes, Arc<Child>>>,
+    blocks: Mutex<HashMap<Bytes, Arc<Block>>>,
     started: Mutex<Vec<Weak<Child>>>,
+}
+
+/// The process of one provider block. Aliases whose blocks are the same share it.
+#[derive(Default)]
+struct Block {
+    request: Bytes,
+    configured: OnceCell<Configured>,
+}
+
+#[derive(Clone)]
+struct Configured {
+    child: Arc<Child>,
+    reply: Bytes,
 }
 
 impl Pool {
@@ -42,15 +57,16 @@ impl Pool {
             program: std::path::absolute(&package.program)?,
             sockets: sockets.to_owned(),
             spare: Default::default(),
-            configured: Mutex::default(),
+            blocks: Mutex::default(),
             started: Mutex::default(),
         });
+        let betas = betas();
         let (schema, identities) = match &cached {
-            Some(cached) if cached.hash == hash => (cached.schema.clone(), cached.identities.clone()),
+            Some(it) if it.hash == hash && it.betas == betas => (it.schema.clone(), it.identities.clone()),
             _ => pool.ask_for_schemas().await?,
         };
-        let fresh = Cached { hash, stamp, schema, identities };
-        if cached.is_none_or(|cached| cached.stamp != fresh.stamp)
+        let fresh = Cached { hash, stamp, betas, schema, identities };
+        if cached.as_ref() != Some(&fresh)
             && let Err(error) = fresh.store(&package.cache)
         {
             log::warn!("Could not write {}, so the next run will be slower: {error}", package.cache.display());
@@ -74,37 +90,54 @@ impl Pool {
     /// Starts a process while the CLI is still loading its configuration. The first call reports a failure to start.
     pub(crate) fn start_ahead(self: &Arc<Self>) {
         let pool = Arc::clone(self);
-        tokio::spawn(async move { pool.child_for(None).await });
+        tokio::spawn(async move { pool.any().await });
     }
 
-    /// The process that has this provider block. Without one, any process will do.
-    pub(crate) async fn child_for(&self, block: Option<&Bytes>) -> Result<Arc<Child>, Diagnostic> {
-        if let Some(child) = block.and_then(|block| lock(&self.configured).get(block).cloned()) {
-            return Ok(child);
-        }
+    /// A process for a call that needs no configuration.
+    pub(crate) async fn any(&self) -> Result<Arc<Child>, Fault> {
         let mut spare = self.spare.lock().await;
-        match spare.clone().or_else(|| lock(&self.configured).values().next().cloned()) {
+        let in_use = || lock(&self.blocks).values().find_map(|it| Some(Arc::clone(&it.configured.get()?.child)));
+        match spare.clone().or_else(in_use) {
             Some(child) => Ok(child),
             None => Ok(Arc::clone(spare.insert(self.start().await.map_err(not_started)?))),
         }
     }
 
-    /// Forwards `ConfigureProvider` to a process that has not had one.
-    pub(crate) async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
-        let spare = self.spare.lock().await.take();
-        let child = match spare {
-            Some(child) => child,
-            None => self.start().await.map_err(not_started)?,
-        };
-        let reply = child.call("ConfigureProvider", request).await?;
-
-        let mut configured = lock(&self.configured);
-        // A process with calls under way belongs to an alias with the same block. It stays, as it holds their locks.
-        let is_busy = configured.get(&block).is_some_and(|earlier| Arc::strong_count(earlier) > 1);
-        if !is_busy && !methods::has_errors("ConfigureProvider", &reply) {
-            configured.insert(block, child);
+    /// The process that has taken this provider block, and never another.
+    pub(crate) async fn child_for(&self, block: &Bytes) -> Result<Arc<Child>, Fault> {
+        let block = lock(&self.blocks).get(block).cloned().unwrap_or_default();
+        let Configured { child, reply } = self.configured(&block).await?;
+        if methods::has_errors("ConfigureProvider", &reply) {
+            return Err(Diagnostic::error("Provider not configured", "azurerm has refused this provider block.").into());
         }
-        Ok(reply)
+        Ok(child)
+    }
+
+    /// Answers `ConfigureProvider`. The block's earlier process ends before the new one starts, which halves the peak.
+    pub(crate) async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
+        let block = {
+            let mut blocks = lock(&self.blocks);
+            // A process with calls under way belongs to an alias with the same block. It stays, as it holds their locks.
+            let is_idle = |earlier: &Configured| Arc::strong_count(&earlier.child) == 1;
+            if blocks.get(&block).and_then(|earlier| earlier.configured.get()).is_some_and(is_idle) {
+                blocks.remove(&block);
+            }
+            Arc::clone(blocks.entry(block).or_insert_with(|| Arc::new(Block { request, configured: OnceCell::new() })))
+        };
+        Ok(self.configured(&block).await?.reply)
+    }
+
+    async fn configured(&self, block: &Block) -> Result<Configured, Fault> {
+        let configure = async || {
+            let spare = self.spare.lock().await.take();
+            let child = match spare {
+                Some(child) => child,
+                None => self.start().await.map_err(not_started)?,
+            };
+            let reply = child.call("ConfigureProvider", block.request.clone()).await?;
+            Ok(Configured { child, reply })
+        };
+        block.configured.get_or_try_init(configure).await.cloned()
     }
 
     /// Stops the calls of every process, one that is still being configured too. The CLI stops all providers at once.
@@ -118,6 +151,13 @@ impl Pool {
         lock(&self.started).push(Arc::downgrade(&child));
         Ok(child)
     }
+}
+
+/// The variables, such as `ARM_FIVEPOINTZERO_BETA`, by which one package has the schema of the next major version.
+fn betas() -> BTreeMap<String, String> {
+    let text = |text: OsString| text.to_string_lossy().into_owned();
+    let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+    variables.filter(|(name, _)| name.starts_with("ARM_") && name.ends_with("POINTZERO_BETA")).collect()
 }
 
 fn not_started(why: Refusal) -> Diagnostic {

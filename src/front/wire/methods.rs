@@ -25,6 +25,13 @@ pub(crate) fn path_in_5(method: &str) -> String {
     format!("/tfplugin5.Provider/{name}")
 }
 
+/// Whether the answer may depend on the provider block. A method that is newer than this list is taken to.
+pub(crate) fn needs_configuration(method: &str) -> bool {
+    let is_free = ["Get", "Validate", "Upgrade"].iter().any(|start| method.starts_with(start))
+        || matches!(method, "MoveResourceState" | "GenerateResourceConfig" | "CallFunction");
+    !is_free
+}
+
 /// The type that a request is about, if its method is about one.
 pub(crate) fn type_name<'a>(method: &str, request: &'a [u8]) -> &'a str {
     let number = if method == "MoveResourceState" { 5 } else { 1 };
