@@ -35,11 +35,13 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         dir: Option<PathBuf>,
     },
-    /// Run Terraform or OpenTofu with azfix in front of the azurerm that the folder has installed
+    /// Run Terraform, OpenTofu or a launcher with azfix in front of the azurerm that the folder has installed
+    ///
+    /// A link to this program that is named `terraform` or `tofu` does the same for the next one on PATH.
     Exec(Exec),
     #[cfg(unix)]
     #[command(hide = true)]
-    ExecFront(Exec),
+    ExecFront { folder: PathBuf, command: Vec<OsString> },
     #[cfg(unix)]
     #[command(hide = true)]
     ExecWatcher { front: i32, folder: PathBuf },
@@ -48,10 +50,13 @@ enum Command {
 #[derive(Args)]
 #[cfg_attr(not(unix), allow(dead_code, reason = "`exec` only says that it cannot run"))]
 struct Exec {
-    /// Leave this type to azurerm, such as azurerm_api_management. Repeat it, or part several by commas
+    /// Leave every other type to azurerm. Repeat it, or part several by commas [variable: AZFIX_ONLY]
+    #[arg(long, value_name = "TYPE", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Leave this type to azurerm, such as azurerm_api_management [variable: AZFIX_EXCEPT]
     #[arg(long, value_name = "TYPE", value_delimiter = ',')]
     except: Vec<String>,
-    /// The CLI and its arguments, such as `terraform apply`
+    /// The CLI and its arguments, such as `terraform apply`, or a program that starts it, such as Terragrunt
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
 }
@@ -64,17 +69,24 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode, Box<dyn Error>> {
-    if std::env::args_os().len() == 1 && server::is_launched_by_terraform() {
+    let command: Vec<_> = std::env::args_os().collect();
+    #[cfg(unix)]
+    if command.first().is_some_and(|name| front::wrapper::is_cli(name)) {
+        return front::wrapper::run(Vec::new(), Vec::new(), &command).map_err(|it| it as _);
+    }
+    if command.len() == 1 && server::is_launched_by_terraform() {
         block_on(server::serve())?;
         return Ok(ExitCode::SUCCESS);
     }
     match Arguments::parse().command {
         Command::Install { dir } => print!("{}", install::install(dir.as_deref())?),
         #[cfg(unix)]
-        Command::Exec(Exec { except, command }) => return front::wrapper::run(&except, &command).map_err(|it| it as _),
+        Command::Exec(Exec { only, except, command }) => {
+            return front::wrapper::run(only, except, &command).map_err(|it| it as _);
+        }
         #[cfg(unix)]
-        Command::ExecFront(Exec { except, command }) => {
-            block_on(async { front::process::serve(&except, &command).await.map_err(|it| it as _) })?;
+        Command::ExecFront { folder, command } => {
+            block_on(async { front::process::serve(&folder, &command).await.map_err(|it| it as _) })?;
         }
         #[cfg(unix)]
         Command::ExecWatcher { front, folder } => front::watcher::run(front, &folder)?,

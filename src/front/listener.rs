@@ -29,27 +29,42 @@ const LASTING_STREAMS: [&str; 2] = ["/plugin.GRPCStdio/StreamStdio", "/plugin.GR
 pub(super) async fn accept_all(listener: UnixListener, front: Arc<Front>) {
     let mut cli = None;
     loop {
-        let Ok((stream, _)) = listener.accept().await else {
-            // The process is out of file descriptors, which passes.
-            tokio::time::sleep(Duration::from_millis(100)).await;
-            continue;
-        };
+        let stream = accept(&listener).await;
         let caller = stream.peer_cred().ok().and_then(|peer| Pid::from_raw(peer.pid()?));
         cli = cli.filter(|&process| test_kill_process(process).is_ok()).or(caller);
         let instance = (caller == cli).then(|| Arc::new(Instance::new(Arc::clone(&front))));
-        tokio::spawn(serve(stream, instance));
+        tokio::spawn(serve(stream, instance.ok_or_else(nested_run)));
     }
 }
 
-/// Without an instance, every call is refused.
-async fn serve(stream: UnixStream, instance: Option<Arc<Instance>>) {
+/// Answers every call with this error.
+pub(super) async fn refuse_all(listener: UnixListener, refusal: Diagnostic) {
+    loop {
+        tokio::spawn(serve(accept(&listener).await, Err(refusal.clone())));
+    }
+}
+
+async fn accept(listener: &UnixListener) -> UnixStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return stream,
+            // The process is out of file descriptors, which passes.
+            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
+        }
+    }
+}
+
+async fn serve(stream: UnixStream, instance: Result<Arc<Instance>, Diagnostic>) {
     let service = service_fn(|request| answer(request, instance.clone()).map(Ok::<_, Infallible>));
     let mut server = http2::Builder::new(TokioExecutor::new());
     // An error is no news: the CLI opens a connection and drops it, to see that the provider is there.
     let _ = server.max_concurrent_streams(None).serve_connection(TokioIo::new(stream), service).await;
 }
 
-fn answer(request: Request<Incoming>, instance: Option<Arc<Instance>>) -> BoxFuture<'static, Response<Body>> {
+fn answer(
+    request: Request<Incoming>,
+    instance: Result<Arc<Instance>, Diagnostic>,
+) -> BoxFuture<'static, Response<Body>> {
     if LASTING_STREAMS.contains(&request.uri().path()) {
         return pending().boxed();
     }
@@ -57,8 +72,8 @@ fn answer(request: Request<Incoming>, instance: Option<Arc<Instance>>) -> BoxFut
         return ready(Status::unimplemented("").into_http()).boxed();
     };
     grpc::answer(request, move |message| match &instance {
-        Some(instance) => Arc::clone(instance).route(method.clone(), message).boxed(),
-        None => ready(grpc::once(methods::failure(&method, nested_run().into()))).boxed(),
+        Ok(instance) => Arc::clone(instance).route(method.clone(), message).boxed(),
+        Err(refusal) => ready(grpc::once(methods::failure(&method, refusal.clone().into()))).boxed(),
     })
 }
 
@@ -67,7 +82,7 @@ fn nested_run() -> Diagnostic {
     let variable = reattach::VARIABLE;
     let detail = format!(
         "This run has inherited {variable} from another that runs under `terraform-provider-azfix exec`. Start it \
-         under an `exec` of its own, or unset {variable} for it."
+         through a link to azfix or an `exec` of its own, or unset {variable} for it."
     );
     Diagnostic::error("azfix is serving another run", detail)
 }

@@ -1,7 +1,7 @@
 //! `exec`: runs a CLI with azfix standing in front of the azurerm that the folder has installed.
 //!
 //! Three processes of this executable take part:
-//! - The [`wrapper`] starts the front, and then becomes the CLI.
+//! - The [`wrapper`] starts the front, and then becomes the CLI, or a launcher that calls the wrapper again.
 //! - The front ([`process`]) answers the CLI as azurerm. It serves azfix's types and forwards the rest to azurerm.
 //! - The [`watcher`] ends whatever the front has started, however the front itself ends.
 
@@ -10,11 +10,22 @@ mod listener;
 mod logs;
 pub mod process;
 mod router;
+mod selection;
 mod served;
 pub mod watcher;
 mod wire;
 pub mod wrapper;
 mod write_locks;
 
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
 /// Why `exec` cannot start, as a sentence for the user.
 type Refusal = Box<dyn std::error::Error + Send + Sync>;
+
+/// This executable with a hidden subcommand. It gets its own name, since under a link's name it would run the CLI.
+fn own_command(subcommand: &str) -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg0(env!("CARGO_PKG_NAME")).arg(subcommand);
+    Ok(command)
+}

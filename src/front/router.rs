@@ -1,6 +1,7 @@
 //! Which side answers each call.
 
-use std::sync::{Arc, OnceLock};
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Once, OnceLock};
 
 use bytes::Bytes;
 use futures::{FutureExt, StreamExt};
@@ -8,12 +9,13 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::azurerm::{Child, Fault, Pool, Schema};
-use super::served::{self, Kind, LazyProvider, ServedTypes};
+use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
 use super::wire::protobuf::decode;
 use super::wire::renumber::Message;
 use super::wire::{methods, untyped};
 use super::write_locks;
+use crate::VERSION;
 use crate::engine::catch_panic;
 use crate::engine::locks::{Lock, Locks};
 use crate::server::proto::tfplugin6::{apply_resource_change, configure_provider};
@@ -26,6 +28,23 @@ pub(super) struct Front {
     pub types: ServedTypes,
     pub locks: Arc<Locks>,
     pub stop: CancellationToken,
+    /// azurerm's.
+    pub version: String,
+    pub announced: Once,
+}
+
+impl Front {
+    /// Says that azfix takes part. That is sure only once the CLI configures it, which a remote run never does.
+    fn announce(&self) {
+        self.announced.call_once(|| {
+            let line = format!("azfix {VERSION} is in front of azurerm {}.", self.version);
+            log::info!("{line}");
+            if io::stderr().is_terminal() {
+                // With the terminal gone there is no one to tell.
+                let _ = writeln!(io::stderr(), "{line}");
+            }
+        });
+    }
 }
 
 /// One provider instance. The CLI makes one for each provider block, aliases included, in each phase of a run.
@@ -62,8 +81,8 @@ impl Instance {
     /// `None` for a call that is forwarded as it is.
     async fn answer(&self, method: &str, request: Bytes) -> Result<Option<Bytes>, Fault> {
         let Front { schema, pool, types, .. } = &*self.front;
-        let served = types.find(method, methods::type_name(method, &request));
-        let reply = match (method, served) {
+        let type_name = methods::type_name(method, &request);
+        let reply = match (method, types.find(method, type_name)) {
             ("GetProviderSchema", _) => schema.reply.clone(),
             ("GetResourceIdentitySchemas", _) => schema.identities.clone(),
             ("GetMetadata", _) => Message::MetadataReply.in_protocol_6(&self.forward(method, request).await?).into(),
@@ -76,6 +95,13 @@ impl Instance {
             ("ValidateResourceConfig" | "ValidateDataResourceConfig", Some(served)) => {
                 let verdict = self.forward(method, request.clone()).await?;
                 served::validate(served, method, &request, verdict)?
+            }
+            (_, None) if types.is_unfit(method, type_name) => {
+                served::warn_of_unfit(type_name, &self.forward(method, request.clone()).await?)
+            }
+            ("PlanResourceChange", Some(Kind::Resource(served))) => {
+                let theirs = AzurermsPlan::new(self.forward(method, request.clone()).await);
+                served::plan(served, &request, &theirs, &self.configured()?.azfix).boxed().await?
             }
             ("MoveResourceState", Some(Kind::Resource(served))) => return Ok(served.move_state(decode(&request)?)?),
             (_, Some(served)) => served::call(served, method, &request, &self.configured()?.azfix).boxed().await?,
@@ -94,6 +120,7 @@ impl Instance {
         if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
             return Err(Diagnostic::error("Provider configured twice", "The CLI has reused a connection.").into());
         }
+        self.front.announce();
         self.front.pool.configure(block, request).await
     }
 

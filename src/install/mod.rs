@@ -134,6 +134,12 @@ fn quoted(path: &Path) -> String {
     serde_json::json!(path.to_string_lossy()).to_string()
 }
 
+/// The files that the CLIs may read their settings from.
+#[cfg(unix)]
+pub(crate) fn cli_configurations() -> Vec<PathBuf> {
+    Home::find().map(|home| home.cli_configurations()).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

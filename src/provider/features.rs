@@ -1,9 +1,12 @@
 //! azurerm's `features` and `enhanced_validation` blocks, so that its provider block is accepted as it stands.
 
 use crate::schema::{Field, block, bool, string};
+use crate::value::{Diagnostic, Value};
 
 /// What has no effect here, because it concerns resources that azfix does not have.
 pub const NO_EFFECT: &str = "Accepted for azurerm's sake. It has no effect.";
+
+const OVERWRITE: &str = "skip_import_check_on_create_and_allow_overwriting_existing_resources";
 
 const OTHER_FEATURES: &[(&str, &[&str])] = &[
     ("app_configuration", &["purge_soft_delete_on_destroy", "recover_soft_deleted"]),
@@ -74,12 +77,20 @@ pub(super) fn blocks() -> [Field; 2] {
     let mut features =
         vec![block("api_management", "Soft delete of API Management.", api_management), enhanced_validation.clone()];
     features.extend(OTHER_FEATURES.iter().map(|(name, names)| block(name, NO_EFFECT, switches(names))));
-    features.extend(switches(&[
-        "persist_id_on_create_before_polling_for_completion",
-        "skip_import_check_on_create_and_allow_overwriting_existing_resources",
-    ]));
+    features.extend(switches(&["persist_id_on_create_before_polling_for_completion"]));
+    features.push(bool(OVERWRITE, "Not obeyed, with a warning: a create never overwrites what exists."));
     [
         block("features", "azurerm's block, which is optional here. Only `api_management` has an effect.", features),
         enhanced_validation,
     ]
+}
+
+/// azurerm obeys this switch in azfix's types too. Adopting an object would let a later destroy delete someone else's.
+pub fn overwriting_warning(block: &Value) -> Option<Diagnostic> {
+    let detail = format!(
+        "The provider block sets `features.{OVERWRITE}`, which azfix does not obey. If a resource exists already, its \
+         create fails: import it instead."
+    );
+    let is_on = block.get("features")[0].get(OVERWRITE).is_true();
+    is_on.then(|| Diagnostic::warning("azfix does not overwrite an existing resource", detail))
 }

@@ -14,7 +14,8 @@ mod variables;
 pub use arguments::{fields, own as own_fields};
 pub use calls::{Answer, Import, PlannedChange, Provider};
 pub use connection::Connection;
-pub use features::NO_EFFECT;
+pub use features::{NO_EFFECT, overwriting_warning};
+pub use variables::list_variable;
 
 use crate::plan;
 use crate::schema::tags;
@@ -25,6 +26,7 @@ pub fn validate(config: &Value) -> Diagnostics {
     let mut diagnostics = plan::validate(&fields(), config);
     let path = Path::from("default_tags").index(0).attribute("tags");
     tags::validate(&config["default_tags"][0]["tags"], &path, &mut diagnostics);
+    diagnostics.extend(overwriting_warning(config));
     diagnostics
 }
 

@@ -38,20 +38,38 @@ impl Environment<'_> {
 /// The error says what form the text must have.
 fn parse(field: &Field, text: &str) -> Result<Value, &'static str> {
     match field.shape {
-        Shape::Bool => match text.trim().to_lowercase().as_str() {
+        Shape::Bool => match unquoted(text).to_lowercase().as_str() {
             "true" | "t" | "1" => Ok(true.into()),
             "false" | "f" | "0" => Ok(false.into()),
             _ => Err("true or false"),
         },
-        // The form that a `TF_VAR_` variable has would be taken for items with odd names.
-        Shape::List | Shape::Set if text.trim().starts_with('[') => Err("a plain list such as a;b, without brackets"),
-        Shape::List | Shape::Set => {
-            Ok(text.split([';', ',', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(Value::from).collect())
-        }
+        Shape::List | Shape::Set => Ok(items(text)?.into_iter().map(Value::from).collect()),
         _ if field.name == "client_certificate_password" => Ok(text.into()),
         // A variable from a file with Windows line ends has a carriage return at its end.
         _ => Ok(text.trim().into()),
     }
+}
+
+fn items(text: &str) -> Result<Vec<String>, &'static str> {
+    let items = unquoted(text).split([';', ',', '\n']).map(unquoted).filter(|item| !item.is_empty());
+    // The form that a `TF_VAR_` variable has, or a stray quote, would be taken for items with odd names.
+    if unquoted(text).starts_with('[') || items.clone().any(|item| item.starts_with(['"', '\'']) || item.ends_with('"'))
+    {
+        return Err("a plain list such as a;b, without brackets or stray quotes");
+    }
+    Ok(items.map(str::to_owned).collect())
+}
+
+/// An env file, as Docker reads it, keeps the quotes around a value.
+fn unquoted(text: &str) -> &str {
+    let inside = |quote| text.trim().strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote));
+    inside('"').or_else(|| inside('\'')).unwrap_or(text).trim()
+}
+
+/// A list from a variable that stands for no argument.
+pub fn list_variable(name: &str) -> Result<Vec<String>, String> {
+    let text = Environment::PROCESS.get(name).unwrap_or_default();
+    items(&text).map_err(|form| format!("{name} must be {form}. It is {text:?}."))
 }
 
 /// The variables for one of azurerm's arguments, in order of precedence.
@@ -169,6 +187,18 @@ mod tests {
         let applied = apply(&block(&given), &variables);
         given["ignore_tags"][0]["keys"] = json!(["Cost Center"]);
         assert_eq!(applied, Ok(block(&given)));
+    }
+
+    #[test]
+    fn the_quotes_that_an_env_file_keeps_are_no_part_of_a_name() {
+        let keys = |text| apply(&block(&json!({})), &[("AZFIX_IGNORE_TAGS_KEYS", text)]);
+        for text in ["\"a,b c\"\r", "'a;b c'", r#""a", "b c""#] {
+            assert_eq!(keys(text), Ok(block(&json!({"ignore_tags": [{"keys": ["a", "b c"]}]}))), "{text}");
+        }
+        assert_eq!(keys("owners'"), Ok(block(&json!({"ignore_tags": [{"keys": ["owners'"]}]}))));
+        for text in [r#""a,b","c""#, r#""a,b"#, r#"'["a"]'"#] {
+            assert!(keys(text).is_err(), "{text}");
+        }
     }
 
     #[test]

@@ -23,12 +23,14 @@ fn untyped(wire: &Wire) -> Option<Value> {
     match wire {
         Wire::Array(items) => items.iter().map(untyped).collect(),
         Wire::Map(entries) => {
-            let entries = entries.iter().map(|(key, wire)| Some((key.as_str()?.to_owned(), untyped(wire)?)));
+            let entries = entries.iter().map(|(key, wire)| Some((untyped(key)?.as_str()?.to_owned(), untyped(wire)?)));
             entries.collect::<Option<_>>().map(Value::Map)
         }
         // The type of a dynamic value, which comes before the value.
         Wire::Binary(_) => Some(Value::Null),
-        scalar => [Type::String, Type::Bool, Type::Number].iter().find_map(|ty| from_wire(scalar, ty)),
+        // The CLI passes on a variable's bytes as they are. Go's JSON, and so state and ARM, get the same U+FFFD.
+        Wire::String(text) => Some(String::from_utf8_lossy(text.as_bytes()).into_owned().into()),
+        scalar => [Type::Bool, Type::Number].iter().find_map(|ty| from_wire(scalar, ty)),
     }
 }
 

@@ -5,10 +5,12 @@ use std::fs;
 use std::os::unix::fs::symlink;
 #[cfg(windows)]
 use std::os::windows::fs::symlink_dir as symlink;
+use std::path::Path;
+use std::process::Command;
 
 use serde_json::json;
 
-use super::{Tool, Workspace};
+use super::{Running, Tool, Workspace};
 
 /// What is inside a provider block of azurerm 4 that registers nothing.
 pub const AZURERM_BLOCK: &str = "features {}\nresource_provider_registrations = \"none\"";
@@ -25,7 +27,7 @@ impl Workspace {
         }
         let settings = format!("provider_installation {{\nfilesystem_mirror {{\npath = {}\n}}\n}}\n", json!(mirror));
         let settings_file = self.file("../mirror.tfrc", &settings).path("../mirror.tfrc");
-        self.env("TF_CLI_CONFIG_FILE", settings_file).env("ARM_PROVIDER_ENHANCED_VALIDATION", "false");
+        self.env("TF_CLI_CONFIG_FILE", settings_file).without_enhanced_validation();
         self.without_azfix().file("azurerm.tf", &format!("provider \"azurerm\" {{\n{AZURERM_BLOCK}\n}}\n"))
     }
 
@@ -48,5 +50,19 @@ impl Workspace {
     pub fn without_exec(&mut self) -> &mut Self {
         self.exec = None;
         self
+    }
+
+    /// Puts a program on `PATH`, under its own name.
+    pub fn on_path(&mut self, program: &Path) -> &mut Self {
+        let link = self.path("../home").join(program.file_name().expect("a program has a name"));
+        symlink(program, link).expect("no link");
+        self
+    }
+
+    /// Starts a line of shell, as a step of a pipeline is started.
+    pub fn start_shell(&self, line: &str) -> Running {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-ec", line]);
+        self.start_here(shell)
     }
 }

@@ -22,6 +22,7 @@ impl Tool {
     pub const TERRAFORM_1_5: Self = Self { package: "terraform", version: "1.5.7", program: "terraform" };
     pub const TERRAFORM_1_15: Self = Self { package: "terraform", version: "1.15.5", program: "terraform" };
     pub const OPENTOFU_1_11: Self = Self { package: "opentofu", version: "1.11.5", program: "tofu" };
+    pub const TERRAGRUNT: Self = Self { package: "terragrunt", version: "1.0.6", program: "terragrunt" };
     pub const AZURERM_2: Self = Self::azurerm("2.20.0");
     pub const AZURERM_3: Self = Self::azurerm("3.51.0");
     pub const AZURERM_4: Self = Self::azurerm("4.74.0");

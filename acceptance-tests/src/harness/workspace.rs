@@ -116,8 +116,22 @@ impl Workspace {
             // Older versions pick a cloud from the metadata by name, and otherwise ignore the metadata.
             _ => format!("skip_provider_registration = true\nenvironment = \"{CLOUD_NAME}\""),
         };
+        if version != Tool::AZURERM_4 {
+            self.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false");
+        }
         self.azurerm = Some((version, format!("provider \"azurerm\" {{\nfeatures {{}}\n{registration}\n}}")));
-        self.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false")
+        self.without_enhanced_validation()
+    }
+
+    /// azurerm would ask Azure for its regions and resource providers at each start.
+    pub(super) fn without_enhanced_validation(&mut self) -> &mut Self {
+        self.env("ARM_PROVIDER_ENHANCED_VALIDATION_LOCATIONS", "false")
+            .env("ARM_PROVIDER_ENHANCED_VALIDATION_RESOURCE_PROVIDERS", "false")
+    }
+
+    /// Turns on the code of azurerm 5.0, which the build of 4.74 holds.
+    pub fn as_azurerm_5(&mut self) -> &mut Self {
+        self.env("ARM_FIVEPOINTZERO_BETA", "true")
     }
 
     /// Leaves azfix out, so that it is not even built.
@@ -259,13 +273,19 @@ impl Workspace {
 
     /// Any command, in the background.
     pub fn start(&self, arguments: &[&str]) -> Running {
-        self.write_providers();
         let mut command = Command::new(&self.cli);
         if let Some(options) = &self.exec {
             command = Command::new(self.binary.clone().unwrap_or_else(tools::provider));
             command.arg("exec").args(options).arg("--").arg(&self.cli);
         }
-        command.args(arguments).current_dir(self.path("")).env_clear().envs(&self.environment);
+        command.args(arguments);
+        self.start_here(command)
+    }
+
+    /// Starts any program in the folder, and in the environment, that the CLI gets.
+    pub(super) fn start_here(&self, mut command: Command) -> Running {
+        self.write_providers();
+        command.current_dir(self.path("")).env_clear().envs(&self.environment);
         Running::start(command, self.subscription.clone())
     }
 

@@ -4,6 +4,8 @@
 mod commands;
 mod companions;
 mod differential;
+mod idle;
+mod launchers;
 mod processes;
 mod provider_block;
 mod resources;

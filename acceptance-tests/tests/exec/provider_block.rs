@@ -70,9 +70,6 @@ fn variables_give_azfix_its_own_arguments_and_except_hands_a_type_back() {
     tf.with_exec_options(&["--except", "azurerm_traffic_manager_profile"]).env("AZFIX_STORE_ACCESS_KEYS", "false");
     let run = tf.apply_leaving_a_diff();
 
-    let notice = run.stderr.trim_end();
-    assert!(!notice.contains('\n') && notice.contains("azurerm 4.74.0"), "{notice}");
-    assert!(notice.contains("azurerm_eventhub_namespace") && !notice.contains("azurerm_traffic_manager_profile"));
     let is_by_azfix = |pattern| run.writes.only("PUT", pattern).header("user-agent").unwrap().contains("azfix");
     assert_eq!(["namespaces/*", "trafficManagerProfiles/*"].map(is_by_azfix), [true, false]);
     assert_eq!(tf.state(&address(&hubs))["default_primary_key"], json!(null));

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -25,7 +25,14 @@ impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.script("tofu", CLI);
-        folder
+        folder.link("azfix")
+    }
+
+    fn link(self, name: &str) -> Self {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        symlink(tools::provider(), path).unwrap();
+        self
     }
 
     /// A shell writes it. A file that this process had open for writing could be inherited by another test's child.
@@ -39,7 +46,8 @@ impl Folder {
     fn lock(self, version: &str, hashes: &str) -> Self {
         let entry = format!("version = \"{version}\"\nhashes = [{hashes}]");
         let text = format!("provider \"registry.opentofu.org/hashicorp/azurerm\" {{\n{entry}\n}}\n");
-        fs::write(self.0.path().join(".terraform.lock.hcl"), text).unwrap();
+        fs::write(self.0.path().join(".terraform.lock.hcl"), [b"# Latin-1: caf\xe9\n", text.as_bytes()].concat())
+            .unwrap();
         self
     }
 
@@ -52,10 +60,15 @@ impl Folder {
     }
 
     fn exec(&self, line: &str, reattach: &str) -> Outcome {
-        let mut exec = Command::new(tools::provider());
-        exec.arg("exec").args(line.split(' ')).current_dir(&self.0).env_clear().envs(isolation(self.0.path()));
-        exec.env("TF_REATTACH_PROVIDERS", reattach).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = exec.spawn().unwrap();
+        self.shell(&format!("TF_REATTACH_PROVIDERS='{reattach}' exec azfix exec {line}"))
+    }
+
+    /// `PATH` has the folders `first` and `second` before this one.
+    fn shell(&self, line: &str) -> Outcome {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", line]).current_dir(&self.0).env_clear().envs(isolation(self.0.path()));
+        shell.env("PATH", format!("{0}/first:{0}/second:{0}", self.0.path().display()));
+        let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // A refusal may have closed the pipe already.
         let _ = child.stdin.take().unwrap().write_all(b"yes\n");
         let (process, output) = (child.id(), child.wait_with_output().unwrap());
@@ -91,19 +104,55 @@ fn a_nested_run_keeps_the_users_providers_and_drops_the_outer_front() {
 }
 
 #[test]
-fn an_azurerm_that_the_user_has_reattached_is_left_alone() {
-    let own = r#"{"hashicorp/azurerm":{"Pid":1}}"#;
-    let Outcome { stdout, stderr, .. } = Folder::new().lock("4.1.0", "").exec("-- tofu plan", own);
-    assert!(stdout.ends_with(&format!("|{own}\n")), "{stdout}");
-    assert_one_line(&stderr, &["serves nothing", "already names"]);
+fn a_link_runs_the_next_program_of_its_name_that_is_not_azfix() {
+    let folder = Folder::new().link("first/tofu").link("second/tofu").link("first/terraform1.9.8");
+    folder.script("terraform1.9.8", CLI);
+    for call in ["tofu", "./second/tofu", "azfix exec -- tofu", "azfix exec -- first/tofu", "terraform1.9.8"] {
+        let Outcome { process, code, stdout, stderr } = folder.shell(&format!("exec {call} plan"));
+        assert_eq!((code, &*stderr), (Some(7), ""), "{call}");
+        assert!(stdout.starts_with(&format!("{process}|plan|yes|")) && stdout.contains("azurerm"), "{call}: {stdout}");
+    }
+    assert_one_line(&folder.link("terraform").shell("terraform init").stderr, &["put the real terraform on PATH"]);
+}
+
+#[test]
+fn no_wrapping_loops() {
+    let folder = Folder::new();
+    folder.script("first/tofu", "#!/bin/sh\nexec azfix exec -- tofu \"$@\"\n");
+    assert!(folder.shell("tofu init").stdout.ends_with("|init|yes|\n"));
+
+    // A version manager's shim that falls back on the first `tofu` on PATH.
+    let folder = Folder::new().link("first/tofu");
+    folder.script("second/tofu", "#!/bin/sh\nexec tofu \"$@\"\n");
+    assert!(folder.shell("tofu init").stdout.ends_with("|init|yes|\n"));
+
+    folder.script("second/tofu", "#!/bin/sh\nexec tofu \"$@\" -no-color\n");
+    assert_one_line(&folder.shell("tofu init").stderr, &["tofu keeps starting azfix again"]);
+}
+
+#[test]
+fn a_launcher_finds_a_link_for_each_installed_cli_and_passes_the_options_on() {
+    let folder = Folder::new();
+    folder.script("launcher", "#!/bin/sh\necho \"$AZFIX_ONLY $AZFIX_EXCEPT\"\ncommand -v terraform\ntofu init\n");
+    let Outcome { code, stdout, .. } = folder.exec("--only a,azurerm_b --except c -- launcher", "");
+    // `init` would not install a provider that is reattached.
+    let lines: Vec<_> = stdout.lines().map(|line| line.trim_start_matches(char::is_numeric)).collect();
+    assert_eq!((code, lines), (Some(7), vec!["azurerm_a,azurerm_b azurerm_c", "|init|yes|"]));
+}
+
+#[test]
+fn an_azurerm_that_the_user_has_reattached_or_overridden_is_refused() {
+    let folder = Folder::new().lock("4.1.0", "");
+    let Outcome { code, stderr, .. } = folder.exec("-- tofu plan", r#"{"hashicorp/azurerm":{"Pid":1}}"#);
+    assert_eq!(code, Some(1));
+    assert_one_line(&stderr, &["already names hashicorp/azurerm"]);
+
+    folder.script(".tofurc", "provider_installation {\ndev_overrides {\n\"hashicorp/azurerm\" = \"/\"\n}\n}");
+    assert_one_line(&folder.refusal("-- tofu plan"), &["`dev_overrides` in", ".tofurc names azurerm"]);
 }
 
 #[test]
 fn without_init_one_sentence_says_so() {
-    // The folder may need no provider at all, so the CLI still runs.
-    let Outcome { code, stderr, .. } = Folder::new().exec("-- tofu plan", "");
-    assert_eq!(code, Some(7));
-    assert_one_line(&stderr, &["serves nothing", "run `tofu init`"]);
     assert_one_line(&Folder::new().lock("4.1.0", "").refusal("-- tofu plan"), &["not installed", "run `tofu init`"]);
 }
 
@@ -129,10 +178,7 @@ fn an_azurerm_that_does_not_start_shows_why() {
 #[test]
 fn bad_arguments_are_named() {
     let folder = Folder::new();
-    assert_one_line(
-        &folder.refusal("--except azurerm_subnet -- tofu plan"),
-        &["azurerm_subnet", "azurerm_api_management"],
-    );
+    assert_one_line(&folder.shell("AZFIX_ONLY='[a]' azfix exec tofu plan").stderr, &["AZFIX_ONLY must be a plain"]);
     assert_one_line(&folder.refusal("-- tofu -chdir=nowhere plan"), &["-chdir", "nowhere"]);
     assert_one_line(&folder.refusal("-- terraform init"), &["cannot run terraform"]);
 }

@@ -1,14 +1,15 @@
 //! azurerm's entries in `.terraform.lock.hcl`.
 
-use std::{fs, io};
+use std::io;
 
 use regex_lite::Regex;
 
+use super::files;
 use crate::front::Refusal;
 
 pub(super) const NAME: &str = ".terraform.lock.hcl";
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Locked {
     /// `HOST/hashicorp/azurerm`
     pub address: String,
@@ -19,7 +20,7 @@ pub(crate) struct Locked {
 
 /// The entries in the current folder's lock file. There are none before `init`.
 pub(crate) fn locked() -> Result<Vec<Locked>, Refusal> {
-    match fs::read_to_string(NAME) {
+    match files::text(NAME.as_ref()) {
         Ok(text) => parse(&text),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         Err(error) => Err(format!("cannot read {NAME}: {error}").into()),
@@ -28,7 +29,7 @@ pub(crate) fn locked() -> Result<Vec<Locked>, Refusal> {
 
 /// The CLI writes this file, and allows nothing in it but flat blocks of literal strings.
 fn parse(text: &str) -> Result<Vec<Locked>, Refusal> {
-    let text = Regex::new(r#"("[^"\n]*")|#.*|//.*|/\*(?s:.*?)\*/"#)?.replace_all(text, "$1");
+    let text = files::without_comments(text)?;
     let block = Regex::new(r#"provider\s+"([\w.:-]+/hashicorp/azurerm)"\s*\{([^}]*)\}"#)?;
     let (version, hash) = (Regex::new(r#"\bversion\s*=\s*"([\w.+-]+)""#)?, Regex::new(r#""(\w+:[^"]*)""#)?);
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use aws_lc_rs::digest::{Context, SHA256};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::files;
 use super::lock_file::{self, Locked};
 use crate::front::Refusal;
 use crate::install;
@@ -28,8 +29,7 @@ pub(crate) struct Package {
 impl Package {
     /// `cli` is the CLI's name, for advice.
     pub(crate) fn find(locked: Locked, cli: &str) -> Result<Self, Refusal> {
-        let data = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
-        Self::find_in(Path::new(&data.unwrap_or_else(|| ".terraform".into())), locked, cli)
+        Self::find_in(&files::data_folder(), locked, cli)
     }
 
     fn find_in(data: &Path, locked: Locked, cli: &str) -> Result<Self, Refusal> {

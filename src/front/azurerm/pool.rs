@@ -30,7 +30,6 @@ pub(crate) struct Pool {
 }
 
 /// The process of one provider block. Aliases whose blocks are the same share it.
-#[derive(Default)]
 struct Block {
     request: Bytes,
     configured: OnceCell<Configured>,
@@ -105,10 +104,11 @@ impl Pool {
 
     /// The process that has taken this provider block, and never another.
     pub(crate) async fn child_for(&self, block: &Bytes) -> Result<Arc<Child>, Fault> {
-        let block = lock(&self.blocks).get(block).cloned().unwrap_or_default();
+        let refused = || Diagnostic::error("Provider not configured", "azurerm has not taken this provider block.");
+        let block = lock(&self.blocks).get(block).cloned().ok_or_else(refused)?;
         let Configured { child, reply } = self.configured(&block).await?;
         if methods::has_errors("ConfigureProvider", &reply) {
-            return Err(Diagnostic::error("Provider not configured", "azurerm has refused this provider block.").into());
+            return Err(refused().into());
         }
         Ok(child)
     }

@@ -34,6 +34,11 @@ impl Schema {
         Self { reply: Message::SchemaReply.in_protocol_6(reply).into(), identities }
     }
 
+    /// Whether it has a resource type or a data source of this name.
+    pub(crate) fn has(&self, type_name: &str) -> bool {
+        [2, 3].into_iter().any(|map| protobuf::map_entry(&self.reply, map, type_name).is_some())
+    }
+
     pub(crate) fn resource(&self, type_name: &str) -> Option<TypeSchema> {
         let identity = protobuf::map_entry(&self.identities, 1, type_name).map(|identity| {
             let attributes = pb::ResourceIdentitySchema::decode(identity).unwrap_or_default().identity_attributes;

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::advice;
+use super::azurerms_plan::AzurermsPlan;
 use super::lazy_provider::LazyProvider;
 use super::lifecycle::Shown;
 use super::private::Private;
@@ -24,7 +25,6 @@ use crate::value::{Diagnostic, Value};
 pub(crate) async fn call(served: Kind<'_>, method: &str, request: &[u8], azfix: &LazyProvider) -> Answer<Bytes> {
     let reply = match (served, method) {
         (Kind::Resource(served), "ReadResource") => read(served, decode(request)?, azfix).await?.encode_to_vec(),
-        (Kind::Resource(served), "PlanResourceChange") => plan(served, decode(request)?, azfix).await?.encode_to_vec(),
         (Kind::Resource(served), "ApplyResourceChange") => {
             Box::pin(apply(served, decode(request)?, azfix)).await?.encode_to_vec()
         }
@@ -55,16 +55,22 @@ async fn read(
     })
 }
 
-async fn plan(
+pub(crate) async fn plan(
     served: &Served<Resource>,
-    request: plan_resource_change::Request,
+    request: &[u8],
+    theirs: &AzurermsPlan,
     azfix: &LazyProvider,
-) -> Answer<plan_resource_change::Response> {
+) -> Answer<Bytes> {
+    let request: plan_resource_change::Request = decode(request)?;
     let (prior, config) = (untyped::decode(request.prior_state)?, untyped::decode(request.config)?);
     let private = Private::decode(served.own, &request.prior_private);
     let provider = azfix.for_type(&served.type_name).await?;
-    let Shown { value, private, replace, diagnostics } = served.plan(provider, &prior, &config, private)?;
-    Ok(plan_resource_change::Response {
+    let Shown { value, private, replace, mut diagnostics } = served.plan(provider, &prior, &config, private)?;
+    let value = theirs.with_its_nulls(&served.own.fields, &prior, value);
+    if replace.is_empty() && !diagnostics.has_errors() {
+        diagnostics.extend(theirs.warning(&prior));
+    }
+    let reply = plan_resource_change::Response {
         planned_state: encode(&value, &served.shown),
         planned_identity: served.identity_of(&value),
         requires_replace: replace.iter().map(wire::path).collect(),
@@ -72,7 +78,8 @@ async fn plan(
         diagnostics: wire::diagnostics(advice::for_exec(diagnostics)),
         // azurerm's schema does not say which arguments have defaults, or which blocks are computed.
         legacy_type_system: true,
-    })
+    };
+    Ok(reply.encode_to_vec().into())
 }
 
 async fn apply(
@@ -83,7 +90,9 @@ async fn apply(
     let [prior, planned, config] = [request.prior_state, request.planned_state, request.config].map(untyped::decode);
     let (values, private) = ([prior?, planned?, config?], Private::decode(served.own, &request.planned_private));
     let provider = azfix.for_type(&served.type_name).await?;
-    let Shown { value, private, diagnostics, .. } = served.apply(provider, &values, private).await?;
+    let Shown { value, private, mut diagnostics, .. } = served.apply(provider, &values, private).await?;
+    let has_made_nothing = values[0].is_null() && value.is_null();
+    diagnostics.extend(azfix.overwriting_advice(&served.type_name).filter(|_| has_made_nothing));
     Ok(apply_resource_change::Response {
         new_state: encode(&value, &served.shown),
         new_identity: served.identity_of(&value),

@@ -1,8 +1,9 @@
 //! azfix's side of a provider block. It signs in only once one of its types is used.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 
 use super::reshape::{foreign_arguments, reshape};
@@ -17,8 +18,9 @@ pub(crate) struct LazyProvider {
     block: Value,
     cli_version: String,
     provider: Provider,
-    signed_in: OnceCell<Answer<()>>,
-    default_subscription: OnceCell<Option<String>>,
+    /// The last attempt, and when it ended.
+    signed_in: Mutex<Option<(Instant, Answer<()>)>>,
+    default_subscription: OnceCell<String>,
 }
 
 impl LazyProvider {
@@ -47,28 +49,50 @@ impl LazyProvider {
         Ok(&self.provider)
     }
 
+    /// A failure is shared by the calls that have waited for it. The next call tries again.
     async fn sign_in(&self) -> Answer<()> {
-        let configure = async || {
-            // azurerm refreshes with an unknown setting as if it were not set, so azfix must not refuse to.
-            let block = reshape(&self.block.without_unknowns(), &object_type(&provider::fields()), &Value::Null);
-            Box::pin(self.provider.configure(&block, &self.cli_version)).await
-        };
-        self.signed_in.get_or_init(configure).await.clone()
+        let asked = Instant::now();
+        let mut last = self.signed_in.lock().await;
+        if let Some((_, answer)) = last.as_ref().filter(|(ended, answer)| answer.is_ok() || *ended > asked) {
+            return answer.clone();
+        }
+        let answer = Box::pin(self.provider.configure(&self.own_block(), &self.cli_version)).await;
+        *last = Some((Instant::now(), answer.clone()));
+        answer
+    }
+
+    /// The block under azfix's schema.
+    fn own_block(&self) -> Value {
+        // azurerm refreshes with an unknown setting as if it were not set, so azfix must not refuse to.
+        let mut block = reshape(&self.block.without_unknowns(), &object_type(&provider::fields()), &Value::Null);
+        // azurerm 5 registers nothing by default. It is told from 4, in 4's beta mode too, by the switch that it drops.
+        let is_azurerm_5 = self.block.entries().all(|(name, _)| name != "skip_provider_registration");
+        if is_azurerm_5 && self.setting("resource_provider_registrations").is_none() {
+            block.set("resource_provider_registrations", "none");
+        }
+        block
     }
 
     /// The subscription that azurerm creates resources in, found without signing in.
     pub(crate) async fn subscription(&self) -> Option<String> {
-        let ask_cli = async || CliAccount::of_default_subscription(None).await.ok().map(|(default, _)| default);
+        let ask_cli = async || CliAccount::of_default_subscription(None).await.map(|(default, _)| default);
         match self.setting("subscription_id") {
             Some(given) => Some(given),
-            None => self.default_subscription.get_or_init(ask_cli).await.clone(),
+            None => self.default_subscription.get_or_try_init(ask_cli).await.ok().cloned(),
         }
+    }
+
+    /// For a create that has failed, if the block lets azurerm overwrite what exists.
+    pub(super) fn overwriting_advice(&self, type_name: &str) -> Option<Diagnostic> {
+        let warning = provider::overwriting_warning(&self.block)?;
+        let detail = format!("{} To have azurerm overwrite it, use `exec --except {type_name}`.", warning.detail);
+        Some(Diagnostic { detail, ..warning })
     }
 
     fn setting(&self, argument: &str) -> Option<String> {
         let variable = std::env::var(format!("ARM_{}", argument.to_uppercase())).ok();
         let given = self.block.get(argument).as_str().map(str::to_owned);
-        [given, variable].into_iter().flatten().find(|text| !text.is_empty())
+        [given, variable].into_iter().flatten().find(|text| !text.trim().is_empty())
     }
 }
 

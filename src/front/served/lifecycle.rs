@@ -91,7 +91,7 @@ impl Served<Resource> {
 
         undeclared.copy(&own_prior, &mut outcome.state);
         self.fill_in(provider, &undeclared, &outcome.state.clone(), &mut outcome).await;
-        Ok(self.shown(self.to_shown(&outcome.state, planned.or(prior)), outcome))
+        Ok(self.shown(self.to_shown(&outcome.state, prior), outcome))
     }
 
     /// Reads the undeclared blocks anew. A failure is a warning, since an error would taint a new resource.

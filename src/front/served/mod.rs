@@ -1,6 +1,7 @@
 //! The types that azfix serves, under azurerm's schema.
 
 mod advice;
+mod azurerms_plan;
 mod calls;
 mod computed;
 mod lazy_provider;
@@ -12,7 +13,8 @@ mod tests;
 mod types;
 mod validation;
 
-pub(super) use calls::call;
+pub(super) use azurerms_plan::AzurermsPlan;
+pub(super) use calls::{call, plan};
 pub(super) use lazy_provider::LazyProvider;
-pub(super) use types::{Kind, ServedTypes, check_exceptions};
-pub(super) use validation::validate;
+pub(super) use types::{Kind, ServedTypes};
+pub(super) use validation::{validate, warn_of_unfit};

@@ -1,11 +1,10 @@
 //! Which types azfix serves in front of this azurerm.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use crate::engine::identity;
-use crate::front::Refusal;
 use crate::front::azurerm::{Schema, TypeSchema};
+use crate::front::selection::Selection;
 use crate::resources;
 use crate::schema::{DataSource, Field, Resource, Role};
 use crate::value::Type;
@@ -33,14 +32,13 @@ pub(crate) enum Kind<'a> {
 pub(crate) struct ServedTypes {
     resources: BTreeMap<&'static str, Served<Resource>>,
     data_sources: BTreeMap<&'static str, Served<DataSource>>,
-    /// Those that this azurerm has in a form that azfix does not know.
-    unfit: BTreeSet<&'static str>,
+    /// Those that this azurerm has in a form that azfix does not know, each with the method that validates it.
+    unfit: Vec<(&'static str, &'static str)>,
 }
 
 impl ServedTypes {
-    /// `except` hands back both the resource type and the data source of a name.
-    pub(crate) fn new(schema: &Schema, except: &[String]) -> Self {
-        let is_wanted = |name: &str| except.iter().all(|excepted| unprefixed(excepted) != name);
+    pub(crate) fn new(schema: &Schema, selection: &Selection) -> Self {
+        let is_wanted = |name: &str| selection.has(&format!("{PREFIX}{name}"));
         let mut types = Self::default();
         for own in resources::all().iter().filter(|own| is_wanted(own.name)) {
             let Some(theirs) = schema.resource(&format!("{PREFIX}{}", own.name)) else { continue };
@@ -49,14 +47,14 @@ impl ServedTypes {
                 && theirs.identity.as_ref().is_none_or(|identity| *identity == own_identity);
             match Served::new(own, own.name, &own.fields, theirs).filter(|_| is_known) {
                 Some(served) => drop(types.resources.insert(own.name, served)),
-                None => drop(types.unfit.insert(own.name)),
+                None => types.unfit.push(("ValidateResourceConfig", own.name)),
             }
         }
         for own in resources::data_sources().iter().filter(|own| is_wanted(own.name)) {
             let Some(theirs) = schema.data_source(&format!("{PREFIX}{}", own.name)) else { continue };
             match Served::new(own, own.name, &own.fields, theirs) {
                 Some(served) => drop(types.data_sources.insert(own.name, served)),
-                None => drop(types.unfit.insert(own.name)),
+                None => types.unfit.push(("ValidateDataResourceConfig", own.name)),
             }
         }
         types
@@ -77,17 +75,10 @@ impl ServedTypes {
             _ => None,
         }
     }
-}
 
-/// Continues the line that the user sees at the start.
-impl fmt::Display for ServedTypes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: BTreeSet<_> = self.resources.keys().chain(self.data_sources.keys()).copied().collect();
-        write!(f, "and serves {}", if names.is_empty() { "nothing".into() } else { listed(names) })?;
-        if !self.unfit.is_empty() {
-            write!(f, ". It does not know this azurerm's form of {}", listed(self.unfit.iter().copied()))?;
-        }
-        Ok(())
+    /// Whether this call validates a type that is left to azurerm because of its schema.
+    pub(crate) fn is_unfit(&self, method: &str, type_name: &str) -> bool {
+        type_name.strip_prefix(PREFIX).is_some_and(|name| self.unfit.contains(&(method, name)))
     }
 }
 
@@ -110,27 +101,6 @@ fn fits(fields: &[Field], theirs: &Type) -> bool {
     })
 }
 
-/// Refuses a name in `--except` that would hand nothing back.
-pub(crate) fn check_exceptions(except: &[String]) -> Result<(), Refusal> {
-    let Some(unknown) = except.iter().find(|excepted| !all_names().contains(unprefixed(excepted))) else {
-        return Ok(());
-    };
-    Err(format!("--except names {unknown:?}, which azfix does not serve. It serves {}.", listed(all_names())).into())
-}
-
-fn all_names() -> BTreeSet<&'static str> {
-    let data_sources = resources::data_sources().iter().map(|source| source.name);
-    resources::all().iter().map(|resource| resource.name).chain(data_sources).collect()
-}
-
-fn unprefixed(type_name: &str) -> &str {
-    type_name.strip_prefix(PREFIX).unwrap_or(type_name)
-}
-
-fn listed(names: impl IntoIterator<Item = &'static str>) -> String {
-    names.into_iter().map(|name| format!("{PREFIX}{name}")).collect::<Vec<_>>().join(", ")
-}
-
 #[cfg(test)]
 mod tests {
     use bytes::Bytes;
@@ -140,15 +110,15 @@ mod tests {
     use crate::server::schemas;
 
     /// In front of an azurerm that has azfix's own schema, and `version` of the private endpoint's.
-    fn served(version: i64, except: &[String]) -> ServedTypes {
+    fn served(version: i64, selection: &Selection) -> ServedTypes {
         let mut reply = schemas::all();
         reply.resource_schemas.get_mut("azurerm_private_endpoint").unwrap().version = version;
-        ServedTypes::new(&Schema::new(&reply.encode_to_vec(), Bytes::new()), except)
+        ServedTypes::new(&Schema::new(&reply.encode_to_vec(), Bytes::new()), selection)
     }
 
     #[test]
     fn a_name_is_served_only_in_its_own_name_space_and_calls() {
-        let types = served(0, &[]);
+        let types = served(0, &Selection::default());
         assert!(types.find("ReadResource", "azurerm_private_endpoint").is_some());
         assert!(types.find("ReadDataSource", "azurerm_private_endpoint_connection").is_some());
         for method in ["ReadDataSource", "ListResource", "GenerateResourceConfig", "PlanAction", "SomethingNewer"] {
@@ -158,10 +128,11 @@ mod tests {
 
     #[test]
     fn a_newer_schema_version_and_an_exception_each_leave_a_type_to_azurerm() {
-        let types = served(1, &["api_management".into()]);
+        let types = served(1, &Selection::new(Vec::new(), vec!["api_management".into()]));
         assert!(types.find("ReadResource", "azurerm_private_endpoint").is_none());
         assert!(types.find("ReadResource", "azurerm_api_management").is_none());
         assert!(types.find("ReadDataSource", "azurerm_api_management").is_none());
-        assert!(types.to_string().ends_with("form of azurerm_private_endpoint"), "{types}");
+        let is_warned_of = |name| types.is_unfit("ValidateResourceConfig", name);
+        assert_eq!(["azurerm_private_endpoint", "azurerm_api_management"].map(is_warned_of), [true, false]);
     }
 }

@@ -1,4 +1,5 @@
-//! Validation under `exec`. azurerm's verdict stands, so that what passes here passes without `exec` too.
+//! Validation under `exec`. azurerm's verdict stands, so that `validate` passes only what it passes without
+//! `exec`.
 
 use bytes::Bytes;
 use prost::Message;
@@ -7,12 +8,12 @@ use super::reshape::{foreign_arguments, reshape};
 use super::types::Kind;
 use crate::front::wire::protobuf::decode;
 use crate::front::wire::{methods, untyped};
-use crate::plan;
 use crate::provider::Answer;
 use crate::schema::object_type;
 use crate::server::proto::tfplugin6::validate_config;
 use crate::server::wire;
 use crate::value::{Diagnostic, Diagnostics, Severity, Value};
+use crate::{VERSION, plan};
 
 /// `verdict` is azurerm's reply to the same request. If it has an error, ours would only repeat it.
 pub(crate) fn validate(served: Kind, method: &str, request: &[u8], verdict: Bytes) -> Answer<Bytes> {
@@ -20,9 +21,23 @@ pub(crate) fn validate(served: Kind, method: &str, request: &[u8], verdict: Byte
         return Ok(verdict);
     }
     let config = untyped::decode(decode::<validate_config::Request>(request)?.config)?;
-    let own = validate_config::Response { diagnostics: wire::diagnostics(own_findings(served, &config)) };
-    // Two protobuf messages in a row are one, with the diagnostics of both.
-    Ok([verdict.to_vec(), own.encode_to_vec()].concat().into())
+    Ok(with_findings(&verdict, own_findings(served, &config)))
+}
+
+/// For a type that azfix would serve, if this azurerm had it in a form that azfix knows.
+pub(crate) fn warn_of_unfit(type_name: &str, verdict: &[u8]) -> Bytes {
+    let detail = format!(
+        "This azurerm has changed the schema of {type_name} in a way that azfix {VERSION} does not know, so azurerm \
+         handles the type, without azfix's fixes. Upgrade azfix, or accept that with `--except {type_name}` or \
+         AZFIX_EXCEPT."
+    );
+    with_findings(verdict, Diagnostic::warning(format!("azfix leaves {type_name} to azurerm"), detail).into())
+}
+
+/// Two protobuf messages in a row are one, with the diagnostics of both.
+fn with_findings(verdict: &[u8], findings: Diagnostics) -> Bytes {
+    let own = validate_config::Response { diagnostics: wire::diagnostics(findings) };
+    [verdict, &own.encode_to_vec()].concat().into()
 }
 
 pub(super) fn own_findings(served: Kind, config: &Value) -> Diagnostics {

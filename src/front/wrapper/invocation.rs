@@ -19,6 +19,8 @@ pub(crate) struct Invocation {
     /// The folder of `-chdir`.
     pub folder: Option<PathBuf>,
     pub need: Need,
+    /// Whether the CLI alone would hold the lock file to the configuration's version constraints.
+    pub checks_constraints: bool,
 }
 
 const WITHOUT_PROVIDERS: [&str; 13] = [
@@ -56,7 +58,8 @@ impl Invocation {
             // A command that is newer than this list is served, which is harmless if it starts no provider.
             _ => Need::Calls,
         };
-        Self { folder: folder.map(|folder| OsStr::from_bytes(folder).into()), need }
+        let checks_constraints = !matches!(words[..], ["show" | "state" | "validate" | "test", ..]);
+        Self { folder: folder.map(|folder| OsStr::from_bytes(folder).into()), need, checks_constraints }
     }
 }
 

@@ -1,43 +1,73 @@
-//! The process that the user starts. It is replaced by the CLI, so that standard input, the terminal, signals and the
-//! exit code are the CLI's with nothing in between.
+//! The process that the user starts. It is replaced by the CLI or the launcher, so that standard input, the terminal,
+//! signals and the exit code are theirs with nothing in between.
 
+mod cli;
 pub(super) mod invocation;
 pub(super) mod reattach;
 
 use std::ffi::OsString;
+use std::fs::Permissions;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
+
+pub use cli::is_cli;
+use tempfile::TempDir;
 
 use self::invocation::{Invocation, Need};
 use self::reattach::Reattach;
-use super::{Refusal, served};
+use super::selection::Selection;
+use super::{Refusal, own_command};
 
-/// Returns only if the CLI could not be run. `command` is the CLI and its arguments.
-pub fn run(except: &[String], command: &[OsString]) -> Result<ExitCode, Refusal> {
+/// A socket's path may have 103 bytes on macOS, and ours add up to 29 to the temporary folder's.
+const LONGEST_TMPDIR: usize = 70;
+
+/// Returns only if the command could not be run. `command` is a CLI or a launcher, and its arguments.
+pub fn run(only: Vec<String>, except: Vec<String>, command: &[OsString]) -> Result<ExitCode, Refusal> {
     let (program, arguments) = command.split_first().ok_or("name the command to run, after `--`")?;
-    served::check_exceptions(except)?;
-    let mut reattach = Reattach::inherited()?;
-    if Invocation::parse(arguments).need != Need::Nothing {
-        match start_front(except, command)? {
+    let (selection, mut reattach) = (Selection::new(only, except), Reattach::inherited()?);
+    let is_launcher = !is_cli(program);
+    let mut next = if is_launcher { Command::new(program) } else { cli::command(program, arguments)? };
+
+    if is_launcher || Invocation::parse(arguments).need != Need::Nothing {
+        reattach.check_for_azurerm()?;
+        let folder = private_folder()?;
+        if is_launcher {
+            next.args(arguments).env("PATH", cli::path_with_links(folder.path())?);
+        }
+        match start_front(folder.path(), &selection, command)? {
             Some(fronts) => reattach.extend(fronts),
             None => return Ok(ExitCode::FAILURE),
         }
+        // From here on, the front and its watcher remove it.
+        drop(folder.keep());
     }
 
-    let mut cli = Command::new(program);
     match reattach.is_empty() {
-        true => cli.env_remove(reattach::VARIABLE),
-        false => cli.env(reattach::VARIABLE, reattach.to_string()),
+        true => next.env_remove(reattach::VARIABLE),
+        false => next.env(reattach::VARIABLE, reattach.to_string()),
     };
-    let error = cli.args(arguments).exec();
+    let error = next.envs(selection.variables()).exec();
     Err(format!("cannot run {}: {error}", program.display()).into())
 }
 
+/// Whoever can reach a socket in this folder acts with the user's credentials.
+fn private_folder() -> Result<TempDir, Refusal> {
+    let usual = std::path::absolute(std::env::temp_dir()).ok().filter(|it| it.as_os_str().len() <= LONGEST_TMPDIR);
+    let parent = usual.unwrap_or_else(|| "/tmp".into());
+    let made = tempfile::Builder::new().prefix("azfix").permissions(Permissions::from_mode(0o700)).tempdir_in(&parent);
+    made.map_err(|error| {
+        format!("cannot make a folder for sockets ({error}): set TMPDIR to a path of at most {LONGEST_TMPDIR} bytes")
+            .into()
+    })
+}
+
 /// Waits until the front says where it listens. `None` if it has refused to start, and has told the user why.
-fn start_front(except: &[String], command: &[OsString]) -> Result<Option<Reattach>, Refusal> {
-    let mut front = Command::new(std::env::current_exe()?);
-    front.arg("exec-front").args(except.iter().map(|name| format!("--except={name}"))).arg("--").args(command);
+fn start_front(folder: &Path, selection: &Selection, command: &[OsString]) -> Result<Option<Reattach>, Refusal> {
+    let mut front = own_command("exec-front")?;
+    front.arg(folder).arg("--").args(command).envs(selection.variables());
     // In a process group of their own, the front and azurerm get no Ctrl-C. The CLI does, and stops them in good order.
     let mut front = front.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
 

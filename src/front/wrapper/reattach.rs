@@ -30,9 +30,12 @@ impl Reattach {
         self
     }
 
-    /// Whether it names this provider. An address may leave out the host.
-    pub(crate) fn has(&self, address: &str) -> bool {
-        self.0.keys().any(|key| format!("/{address}").ends_with(&format!("/{}", key.to_lowercase())))
+    /// Refuses an entry for azurerm, which would take azfix's place. An address may leave out the host.
+    pub(crate) fn check_for_azurerm(&self) -> Result<(), Refusal> {
+        match self.0.keys().find(|key| format!("/{}", key.to_lowercase()).ends_with("/hashicorp/azurerm")) {
+            Some(key) => Err(format!("{VARIABLE} already names {key}: remove that entry, or run without azfix").into()),
+            None => Ok(()),
+        }
     }
 
     /// Names this process as the provider at `address`.
@@ -83,9 +86,8 @@ mod tests {
     fn the_users_entries_are_inherited_and_an_outer_fronts_are_not() {
         let mut outer: Reattach = r#"{"hashicorp/random":{"Pid":7}}"#.parse().unwrap();
         outer.add_front(AZURERM, Path::new("/socket"));
-        assert!(outer.has(AZURERM));
+        assert!(outer.check_for_azurerm().is_err());
         let inner = outer.to_string().parse::<Reattach>().unwrap().without_fronts();
         assert_eq!(inner.to_string(), r#"{"hashicorp/random":{"Pid":7}}"#);
-        assert!(inner.has("registry.opentofu.org/hashicorp/random") && !inner.has(AZURERM));
     }
 }

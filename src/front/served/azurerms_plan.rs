@@ -1,0 +1,125 @@
+//! What azurerm itself would plan for one of azfix's types. A colleague without azfix gets that plan.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+
+use crate::front::azurerm::Fault;
+use crate::front::wire::protobuf::decode;
+use crate::front::wire::untyped;
+use crate::schema::{Field, Omitted, Role};
+use crate::server::proto::tfplugin6::attribute_path::step::Selector;
+use crate::server::proto::tfplugin6::diagnostic::Severity;
+use crate::server::proto::tfplugin6::{AttributePath, plan_resource_change};
+use crate::value::{Diagnostic, Value};
+
+pub(crate) enum AzurermsPlan {
+    Planned {
+        value: Value,
+        requires_replace: Vec<AttributePath>,
+    },
+    /// Its errors, in its own words.
+    Refused(Vec<String>),
+}
+
+impl AzurermsPlan {
+    /// From azurerm's reply to the same `PlanResourceChange`.
+    pub(crate) fn new(reply: Result<Bytes, Fault>) -> Self {
+        Self::read(reply).unwrap_or_else(|fault| match fault {
+            Fault::Status(status) => Self::Refused(vec![status.message().to_owned()]),
+            Fault::Diagnostics(errors) => {
+                Self::Refused(errors.into_iter().map(|it| quote(&it.summary, &it.detail)).collect())
+            }
+        })
+    }
+
+    fn read(reply: Result<Bytes, Fault>) -> Result<Self, Fault> {
+        let plan_resource_change::Response { planned_state, requires_replace, mut diagnostics, .. } = decode(&reply?)?;
+        diagnostics.retain(|it| it.severity() == Severity::Error);
+        if !diagnostics.is_empty() {
+            return Ok(Self::Refused(diagnostics.iter().map(|it| quote(&it.summary, &it.detail)).collect()));
+        }
+        Ok(Self::Planned { value: untyped::decode(planned_state)?, requires_replace })
+    }
+
+    /// The arguments for which azurerm would replace the resource. As for the CLI, only one that changes counts.
+    pub(super) fn replacing(&self, prior: &Value) -> BTreeSet<String> {
+        let Self::Planned { value, requires_replace } = self else { return BTreeSet::new() };
+        let changed = requires_replace.iter().filter(|path| !prior.is_null() && at(prior, path) != at(value, path));
+        // The SDK adds `id` to every replacement.
+        changed.map(name).filter(|name| name != "id").collect()
+    }
+
+    /// What a user should know before going back to azurerm, if azfix's own plan goes ahead and replaces nothing.
+    pub(super) fn warning(&self, prior: &Value) -> Option<Diagnostic> {
+        if let Self::Refused(errors) = self {
+            let detail = format!(
+                "azfix accepts this configuration, and a run without azfix stops with:\n\n{}\n\nChange the \
+                 configuration to suit, or have every run go through azfix.",
+                errors.join("\n\n")
+            );
+            return Some(Diagnostic::warning("azurerm alone would refuse this plan", detail));
+        }
+        let arguments = Vec::from_iter(self.replacing(prior)).join("`, `");
+        let detail = format!(
+            "azfix keeps {}. A run without azfix would destroy it and create it anew, because of `{arguments}`.\n\nIf \
+             this plan shows that change as an update, apply it through azfix. If it shows none, make the \
+             configuration say what state has, or list the argument in `ignore_changes`.",
+            prior.get("id").text()
+        );
+        let summary = format!("azurerm alone would replace this resource, for `{arguments}`");
+        (!arguments.is_empty()).then(|| Diagnostic::warning(summary, detail))
+    }
+
+    /// azfix's `planned`, with null for each omitted argument that azurerm plans as null. azfix has `""`, `0` or
+    /// `false` there, which a test's or a policy's `!= null` would take for a value.
+    pub(super) fn with_its_nulls(&self, fields: &[Field], prior: &Value, planned: Value) -> Value {
+        match self {
+            Self::Planned { value, .. } => with_nulls(fields, prior, planned, value),
+            Self::Refused(_) => planned,
+        }
+    }
+}
+
+/// The apply reads null as the default again. A value that stays as in `prior` is left, so that no diff is made.
+fn with_nulls(fields: &[Field], prior: &Value, mut planned: Value, theirs: &Value) -> Value {
+    for field in fields.iter().filter(|_| !theirs.is_null()) {
+        let [before, own, their] = [prior, &planned, theirs].map(|object| object.get(field.name));
+        if own == before || own.is_unknown() {
+            continue;
+        }
+        let has_default = matches!(field.role, Role::Optional(Omitted::Default | Omitted::Kept));
+        if let Some(nested) = field.as_block() {
+            let items = nested.paired(own, before).zip(nested.paired(own, their));
+            let items = items.map(|((own, before), (_, their))| with_nulls(&nested.fields, before, own.clone(), their));
+            planned.set(field.name, items.collect::<Value>());
+        } else if has_default && their.is_null() && *own == field.default {
+            planned.set(field.name, Value::Null);
+        }
+    }
+    planned
+}
+
+fn quote(summary: &str, detail: &str) -> String {
+    format!("{summary} {detail}").trim().to_owned()
+}
+
+fn selectors(path: &AttributePath) -> impl Iterator<Item = &Selector> {
+    path.steps.iter().filter_map(|step| step.selector.as_ref())
+}
+
+fn at<'a>(value: &'a Value, path: &AttributePath) -> &'a Value {
+    selectors(path).fold(value, |value, selector| match selector {
+        Selector::AttributeName(name) => value.get(name),
+        Selector::ElementKeyInt(position) => &value[usize::try_from(*position).unwrap_or(usize::MAX)],
+    })
+}
+
+/// As a user would write it: `private_service_connection[0].name`.
+fn name(path: &AttributePath) -> String {
+    let steps = selectors(path).map(|selector| match selector {
+        Selector::AttributeName(name) => format!(".{name}"),
+        Selector::ElementKeyInt(position) => format!("[{position}]"),
+    });
+    steps.collect::<String>().trim_start_matches('.').to_owned()
+}
