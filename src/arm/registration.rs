@@ -1,13 +1,33 @@
 //! Registering a resource provider when Azure asks for it.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
 use super::{Backoff, Client, Error, Request};
+use crate::sync::lock;
+use crate::value::Diagnostic;
 
 const API_VERSION: &str = "2022-09-01";
 
 /// Which resource providers may be registered.
+#[derive(Clone)]
 pub enum Registration {
     Any,
+    /// Any, since the provider block does not say. It holds those that the user has not been told of yet.
+    ByDefault(Arc<Mutex<BTreeSet<String>>>),
     Only(Vec<String>),
+}
+
+impl Registration {
+    /// A warning for each resource provider that has been registered by default since the last call.
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        let Self::ByDefault(untold) = self else { return Vec::new() };
+        let detail = "Azure asked for the registration, and `resource_provider_registrations` is not set. azfix then \
+                      registers, as azurerm 4 does and azurerm 5 does not. Set it to \"none\" to forbid that, or to \
+                      \"legacy\" to allow it without this warning.";
+        let warning = |name| Diagnostic::warning(format!("azfix has registered the resource provider {name}"), detail);
+        std::mem::take(&mut *lock(untold)).into_iter().map(warning).collect()
+    }
 }
 
 impl Client {
@@ -25,6 +45,9 @@ impl Client {
 
         let path = format!("/subscriptions/{subscription}/providers/{namespace}");
         let mut answer = self.send_signed_in(&Request::post(format!("{path}/register"), API_VERSION)).await?;
+        if let Registration::ByDefault(untold) = &self.options().registration {
+            lock(untold).insert(namespace.to_owned());
+        }
         let mut backoff = Backoff::polling();
         while answer.body["registrationState"] != "Registered" {
             let reason = format!("The resource provider {namespace} is being registered.");

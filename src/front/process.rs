@@ -93,9 +93,9 @@ async fn start_all(
 
         let (socket, incoming) = listen(sockets, position)?;
         fronts.add_front(&locked.address, &socket);
-        let (types, version) = (ServedTypes::new(&schema, &selection), locked.version);
+        let types = ServedTypes::new(&schema, &selection);
         let (locks, stop) = (Arc::clone(&locks), stop.clone());
-        let front = Front { pool, schema, types, locks, stop, version, announced: Once::new() };
+        let front = Front { pool, schema, types, locks, stop, locked, announced: Once::new() };
         tokio::spawn(listener::accept_all(incoming, Arc::new(front)));
     }
     Ok(fronts)

@@ -8,7 +8,7 @@ use futures::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use super::azurerm::{Child, Fault, Pool, Schema};
+use super::azurerm::{Child, Fault, Locked, Pool, Schema};
 use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
 use super::wire::protobuf::decode;
@@ -28,8 +28,7 @@ pub(super) struct Front {
     pub types: ServedTypes,
     pub locks: Arc<Locks>,
     pub stop: CancellationToken,
-    /// azurerm's.
-    pub version: String,
+    pub locked: Locked,
     pub announced: Once,
 }
 
@@ -37,7 +36,7 @@ impl Front {
     /// Says that azfix takes part. That is sure only once the CLI configures it, which a remote run never does.
     fn announce(&self) {
         self.announced.call_once(|| {
-            let line = format!("azfix {VERSION} is in front of azurerm {}.", self.version);
+            let line = format!("azfix {VERSION} is in front of azurerm {}.", self.locked.version);
             log::info!("{line}");
             if io::stderr().is_terminal() {
                 // With the terminal gone there is no one to tell.
@@ -116,7 +115,8 @@ impl Instance {
         let configure_provider::Request { terraform_version, config } = decode(&request)?;
         let block = Bytes::from(config.clone().unwrap_or_default().msgpack);
         let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.locks));
-        let azfix = LazyProvider::new(untyped::decode(config)?, terraform_version, stop, locks);
+        let registrations = self.front.locked.default_registrations();
+        let azfix = LazyProvider::new(untyped::decode(config)?, registrations, terraform_version, stop, locks);
         if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
             return Err(Diagnostic::error("Provider configured twice", "The CLI has reused a connection.").into());
         }

@@ -9,7 +9,7 @@ use super::connection::{self, Connection};
 use super::planning::Planner;
 use super::variables::{self, Environment};
 use super::{arguments, settings, state, validate};
-use crate::arm::Client;
+use crate::arm::{Client, Registration};
 use crate::engine::locks::Locks;
 use crate::engine::{Engine, Listed, Outcome, PrivateState, identity};
 use crate::mapping::Scope;
@@ -31,6 +31,7 @@ struct Configured {
     planner: Planner,
     /// `None` during a plan in which the sign-in settings are not known yet.
     engine: Option<Engine>,
+    registration: Registration,
 }
 
 pub struct PlannedChange {
@@ -79,10 +80,11 @@ impl Provider {
     pub fn configure_with(&self, config: &Value, connection: Option<Connection>) {
         let settings = settings::of(config);
         let planner = Planner::new(settings.clone(), connection.as_ref().map(|it| it.subscription.clone()));
+        let registration = connection.as_ref().map_or(Registration::Any, |it| it.options.registration.clone());
         let engine = connection.map(|Connection { options, subscription }| {
             Engine::new(Client::new(options), subscription, settings, self.locks.clone(), self.stop.clone())
         });
-        *lock(&self.configured) = Some(Arc::new(Configured { planner, engine }));
+        *lock(&self.configured) = Some(Arc::new(Configured { planner, engine, registration }));
     }
 
     fn configured(&self) -> Result<Arc<Configured>, Diagnostic> {
@@ -152,7 +154,9 @@ impl Provider {
             (false, false) => engine.update(resource, prior, planned, private).boxed(),
             (false, true) => engine.delete(resource, prior, private).boxed(),
         };
-        self.locks.writing(apply).await
+        let mut outcome = self.locks.writing(apply).await?;
+        outcome.diagnostics.extend(configured.registration.take_warnings());
+        Ok(outcome)
     }
 
     /// The state that an import starts from. Terraform reads it next.

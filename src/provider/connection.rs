@@ -38,7 +38,7 @@ pub(super) async fn connect(config: &Value, cli_version: &str) -> Result<Option<
         arm: cloud.arm,
         tokens,
         correlation_id,
-        registration: registration(&inputs),
+        registration: registration(config, &inputs),
         busy_codes: strings(&config["additional_retryable_error_codes"]),
         jitter_seed: None,
     };
@@ -57,15 +57,17 @@ fn correlation_id(inputs: &Inputs) -> Result<Option<String>, Diagnostic> {
     }
 }
 
-fn registration(inputs: &Inputs) -> Registration {
-    let is_off = inputs.flag("skip_provider_registration")
-        || inputs.text("resource_provider_registrations").is_some_and(|set| set.eq_ignore_ascii_case("none"));
+fn registration(config: &Value, inputs: &Inputs) -> Registration {
+    const SET: &str = "resource_provider_registrations";
+    let is_off =
+        inputs.flag("skip_provider_registration") || inputs.text(SET).is_some_and(|it| it.eq_ignore_ascii_case("none"));
     // Nothing is registered on a guess.
-    let is_known = inputs.is_known("skip_provider_registration") && inputs.is_known("resource_provider_registrations");
-    if is_known && !is_off {
-        Registration::Any
-    } else {
+    if is_off || !inputs.is_known("skip_provider_registration") || !inputs.is_known(SET) {
         Registration::Only(inputs.list("resource_providers_to_register"))
+    } else if config[SET].is_empty() && inputs.variable("ARM_RESOURCE_PROVIDER_REGISTRATIONS").is_none() {
+        Registration::ByDefault(Default::default())
+    } else {
+        Registration::Any
     }
 }
 

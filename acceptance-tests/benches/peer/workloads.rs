@@ -10,14 +10,16 @@ use crate::{exec, memory};
 
 type Workload = fn(&Contenders, &mut Table);
 
-pub const ALL: [(&str, Workload); 8] = [
+pub const ALL: [(&str, Workload); 10] = [
     ("one", plan_one),
     ("limit", plan_under_the_read_limit),
     ("groups", plan_over_resource_groups),
     ("profile", plan_of_a_profile),
     ("create", create),
     ("scale", scale),
-    ("exec", exec::plans),
+    ("exec-forwarded", exec::plans),
+    ("exec-own", exec::plan_of_own_types),
+    ("exec-aliases", exec::memory_of_aliases),
     ("binary", binary),
 ];
 

@@ -33,6 +33,13 @@ fn chdir_a_data_folder_a_plugin_cache_and_relative_paths_work_and_so_does_a_dama
     let shown = tf.run(&["-chdir=prod", "show", "-json"]).assert_success();
     assert!(shown.stdout.contains("web-sim") && !shown.log.contains("Started azurerm"), "{}", shown.log);
 
+    // The CLI checks no constraint on a provider that is reattached.
+    let required = "terraform {\nrequired_providers {\nazurerm = { version = \">= 4.0\" }\n}\n}";
+    tf.file("prod/calls.tf", "module \"a\" { source = \"./a\" }").file("prod/a/main.tf", required);
+    tf.run(&["-chdir=prod", "get"]).assert_success();
+    let refused = tf.file("prod/a/main.tf", &required.replace("4.0", "4.80")).run(&["-chdir=prod", "apply"]);
+    assert!(!refused.succeeded() && refused.stderr.contains("module in `a` requires \">= 4.80\""), "{refused}");
+
     // A warm cache does not vouch for a package that the lock file no longer has.
     let lock_file = tf.read("prod/.terraform.lock.hcl").replace("h1:", "h1:A");
     let refused = tf.file("prod/.terraform.lock.hcl", &lock_file).run(&["-chdir=prod", "plan"]);
@@ -140,13 +147,15 @@ fn terraform_test_runs_with_real_and_mocked_providers_and_gathers_no_processes()
         let check = format!("condition = endswith({}.fqdn, \"{fqdn}\")\nerror_message = \"no\"", address(&web));
         format!("run \"{name}\" {{\nassert {{\n{check}\n}}\n}}\n")
     };
+    let unset = format!("assert {{\ncondition = {}.max_return == null\nerror_message = \"set\"\n}}", address(&web));
+    tf.file("planned.tftest.hcl", &format!("run \"planned\" {{\ncommand = plan\n{unset}\n}}"));
     let mock = "mock_provider \"azurerm\" {\nmock_resource \"azurerm_traffic_manager_profile\" {\n\
                 defaults = { fqdn = \"mocked\" }\n}\n}\n";
     tf.file("mocked.tftest.hcl", &format!("{mock}{}", run("mocked", "mocked")));
     tf.file("real.tftest.hcl", &["first", "second"].map(|name| run(name, ".trafficmanager.net")).concat());
 
     let test = tf.run(&["test", "-no-color"]).assert_success();
-    assert!(test.stdout.contains("3 passed"), "{}", test.stdout);
+    assert!(test.stdout.contains("4 passed"), "{}", test.stdout);
     test.writes.assert_are(&["PUT trafficManagerProfiles/*", "DELETE trafficManagerProfiles/*"]);
     let [started, retired] = ["Started azurerm", "Retiring azurerm"].map(|words| test.log.matches(words).count());
     assert!(started > 2 && retired == started - 1, "{started} were started, and {retired} retired");

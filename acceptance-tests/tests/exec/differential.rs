@@ -1,5 +1,6 @@
-//! The rich fixtures under azurerm alone and under `exec`: neither can tell who wrote the state.
+//! The rich fixtures under azurerm alone and under `exec`: neither can tell who made the plan or wrote the state.
 
+use std::collections::BTreeSet;
 use std::thread;
 
 use acceptance_tests::declare::{api_management, event_hubs, service_bus};
@@ -39,7 +40,9 @@ fn is_exception(difference: &str) -> bool {
         ["rule.0.subnet_id", "rules.0.subnet_id", "endpoint_location"].iter().any(|it| path.ends_with(it));
     // azurerm declares these tags, and never sets them.
     let is_never_set = path.starts_with("data.azurerm_servicebus_namespace.") && path.ends_with(".tags");
-    (is_spelling && is_respelled) || is_never_set
+    // In a tier that lacks the block, until azurerm's first refresh.
+    let is_lacking = difference.ends_with(".tenant_access: null / []");
+    (is_spelling && is_respelled) || is_never_set || is_lacking
 }
 
 fn unexcused(mut differences: Vec<String>) -> Vec<String> {
@@ -100,11 +103,39 @@ fn drift(plan: &Plan) -> Vec<String> {
     plan.assert_empty().json["resource_drift"].as_array().into_iter().flatten().flat_map(in_one).collect()
 }
 
-/// The state that azurerm has once it has created the estate and refreshed it.
+/// Asserts that the plan under `exec` has azurerm's actions, and its value wherever both know one. Gives the arguments
+/// that only azurerm knows.
+#[track_caller]
+fn assert_plans_alike(tf: &mut Workspace) -> BTreeSet<String> {
+    let [theirs, ours] = [tf.without_exec().plan(), tf.with_exec().plan()];
+    ours.run.assert_no_warnings();
+    let (mut found, mut unknown) = (Vec::new(), BTreeSet::new());
+    for their in &theirs.changes {
+        let our = ours.assert_action(&their.address, their.action);
+        let known = differences(&their.address, &their.after, &our.after).into_iter();
+        found.extend(known.filter(|line| !line.ends_with("on one side only")));
+        let names = our.unknowns.iter().filter(|path| !their.is_unknown(path));
+        unknown.extend(names.filter_map(|path| path.rsplit('.').next()).map(str::to_owned));
+    }
+    assert_eq!(unexcused(found), [""; 0]);
+    unknown
+}
+
+/// The estate without the optional arguments that both providers remove in place.
+fn with_arguments_removed() -> Estate {
+    let names = "tags path interval_in_seconds timeout_in_seconds expected_status_code_ranges traffic_view_enabled \
+                 geo_mappings weight custom_header auto_inflate_enabled maximum_throughput_units min_api_version \
+                 trusted_service_access_enabled trusted_services_allowed ip_rules gateway_disabled text";
+    Estate::for_azurerm_4()
+        .without(|line| names.split(' ').any(|name| line.trim_start().starts_with(&format!("{name} "))))
+}
+
+/// The state that azurerm has once it has created the estate.
 fn made_by_azurerm() -> Value {
     let azure = Simulator::start_for_estate();
     let mut tf = folder(&azure);
     apply(&tf, &[]);
+    let made = instances(&tf);
     let plan = tf.with_exec().plan();
     assert_eq!(drift(&plan), [""; 0]);
     plan.run.assert_no_warnings();
@@ -114,19 +145,27 @@ fn made_by_azurerm() -> Value {
     let theirs = instances(&tf);
     apply(tf.with_exec(), &[]);
     assert_eq!(unexcused(differences("", &theirs, &instances(&tf))), [""; 0]);
-    theirs
+
+    assert_plans_alike(tf.estate(&with_arguments_removed()));
+    tf.apply();
+    made
 }
 
 fn made_under_exec() -> Value {
     let azure = Simulator::start_for_estate();
     let mut tf = folder(&azure);
     let lock_file = tf.read(".terraform.lock.hcl");
+    assert_eq!(Vec::from_iter(assert_plans_alike(tf.as_azurerm_5())), ["premium_messaging_partitions"]);
+    tf.unset_env("ARM_FIVEPOINTZERO_BETA");
+    assert_eq!(Vec::from_iter(assert_plans_alike(&mut tf)), ["premium_messaging_partitions"]);
     apply(tf.with_exec(), &[]);
     let ours = instances(&tf);
     tf.assert_settled();
     assert_eq!(tf.read(".terraform.lock.hcl"), lock_file);
 
-    assert_eq!(unexcused(drift(&tf.without_exec().plan())), [""; 0]);
+    let mut refreshed = unexcused(drift(&tf.without_exec().plan()));
+    refreshed.retain(|line| !line.ends_with(": null / []") && !line.ends_with(": null / {}"));
+    assert_eq!(refreshed, [""; 0]);
     let shown = tf.run(&["show", "-json"]).assert_success().messages().remove(0);
     assert_eq!(shown["values"]["root_module"]["resources"].as_array().unwrap().len(), tf.instances().len());
     ours
@@ -134,7 +173,7 @@ fn made_under_exec() -> Value {
 
 #[test]
 #[ignore = "needs azurerm"]
-fn state_has_the_keys_and_values_that_azurerm_writes() {
+fn plans_and_state_have_the_keys_and_values_that_azurerm_gives() {
     let (theirs, ours) = thread::scope(|scope| {
         let (theirs, ours) = (scope.spawn(made_by_azurerm), scope.spawn(made_under_exec));
         (theirs.join(), ours.join())

@@ -1,6 +1,7 @@
 //! `terraform-provider-azfix exec`, in front of the real azurerm. Only `wrapper` does without it.
 #![cfg(unix)]
 
+mod azurerm_5;
 mod commands;
 mod companions;
 mod differential;
@@ -11,4 +12,5 @@ mod provider_block;
 mod resources;
 mod support;
 mod turns;
+mod way_back;
 mod wrapper;

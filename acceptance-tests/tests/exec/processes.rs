@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use acceptance_tests::declare::private_endpoint;
-use acceptance_tests::harness::{Running, Tool};
+use acceptance_tests::harness::{Running, Tool, tools};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{CLIENT, GROUP, address, initialized, simulator, wait_until};
@@ -53,6 +53,8 @@ fn ctrl_c_stops_both_sides_and_leaves_no_process() {
     held.iter().for_each(|fault| fault.wait_until_hit());
     let front = front_of(&apply);
 
+    // As a CI runner signals every process of a job.
+    in_group(front, "").iter().for_each(|it| signal(it.id, Signal::INT));
     apply.interrupt();
     // Neither request is ever answered, so the apply ends only if both are given up.
     apply.wait().assert_error_on("azurerm_resource_group.other", &["creating"]);
@@ -62,13 +64,17 @@ fn ctrl_c_stops_both_sides_and_leaves_no_process() {
 
 #[test]
 #[ignore = "needs azurerm"]
-fn the_socket_is_private_and_nothing_outlives_a_killed_front() {
+fn the_front_has_a_private_socket_and_files_to_spare_and_nothing_outlives_it() {
     let azure = simulator();
-    let tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&GROUP]);
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&GROUP]);
     let stalled = azure.on("PUT", "resourceGroups/*").stall();
-    let apply = tf.start_apply();
+    tf.on_path(&Tool::TERRAFORM_1_15.path()).on_path(&tools::provider());
+    let apply = tf.start_shell("ulimit -Sn 48; exec terraform-provider-azfix exec terraform apply -auto-approve");
     stalled.wait_until_hit();
     let front = front_of(&apply);
+    let limits = fs::read_to_string(format!("/proc/{front}/limits")).unwrap();
+    let files: Vec<_> = limits.split_once("Max open files").unwrap().1.split_whitespace().take(2).collect();
+    assert_eq!(files[0], files[1], "the soft limit is raised to the hard one");
     let watcher = in_group(front, "exec-watcher").remove(0);
     let sockets = watcher.command.trim_end_matches('\0').rsplit('\0').next().unwrap();
     assert_eq!(fs::metadata(sockets).unwrap().permissions().mode() & 0o777, 0o700);
@@ -117,7 +123,7 @@ fn the_log_has_the_lines_of_both_providers_at_the_level_asked_for() {
 #[ignore = "needs azurerm"]
 fn a_nested_run_is_served_only_under_an_exec_of_its_own() {
     let (azure, cli) = (simulator(), Tool::TERRAFORM_1_15);
-    let (terraform, azfix) = (cli.path(), acceptance_tests::harness::tools::provider());
+    let (terraform, azfix) = (cli.path(), tools::provider());
     let nested = format!(
         r#"resource "terraform_data" "nested" {{
              provisioner "local-exec" {{

@@ -18,6 +18,18 @@ pub(crate) struct Locked {
     pub hashes: Vec<String>,
 }
 
+impl Locked {
+    pub(super) fn major(&self) -> u32 {
+        self.version.split('.').next().and_then(|major| major.parse().ok()).unwrap_or_default()
+    }
+
+    /// What an omitted `resource_provider_registrations` means to this azurerm. A variable makes 4 act as 5.
+    pub(crate) fn default_registrations(&self) -> &'static str {
+        let acts_as_5 = std::env::var("ARM_FIVEPOINTZERO_BETA").is_ok_and(|it| it.eq_ignore_ascii_case("true"));
+        if self.major() >= 5 || acts_as_5 { "none" } else { "legacy" }
+    }
+}
+
 /// The entries in the current folder's lock file. There are none before `init`.
 pub(crate) fn locked() -> Result<Vec<Locked>, Refusal> {
     match files::text(NAME.as_ref()) {
@@ -70,6 +82,14 @@ mod tests {
             hashes: vec!["h1:a//b+c=".into(), "zh:0123".into()],
         };
         assert_eq!(parse(&text.replace('\n', "\r\n")).unwrap(), [expected]);
+    }
+
+    #[test]
+    fn azurerm_5_registers_nothing_by_default() {
+        let default = |version: &str| {
+            Locked { address: String::new(), version: version.into(), hashes: Vec::new() }.default_registrations()
+        };
+        assert_eq!(["4.81.0", "5.0.0-beta1", "10.2.0"].map(default), ["legacy", "none", "none"]);
     }
 
     #[test]

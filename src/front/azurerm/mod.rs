@@ -13,7 +13,7 @@ mod stderr;
 
 pub(super) use child::{Child, Fault};
 pub(super) use constraints::check_constraints;
-pub(super) use lock_file::locked;
+pub(super) use lock_file::{Locked, locked};
 pub(super) use overrides::check_overrides;
 pub(super) use package::Package;
 pub(super) use pool::Pool;

@@ -34,7 +34,7 @@ impl Package {
 
     fn find_in(data: &Path, locked: Locked, cli: &str) -> Result<Self, Refusal> {
         let Locked { address, version, .. } = &locked;
-        if version.split('.').next().and_then(|major| major.parse::<u32>().ok()).is_none_or(|major| major < 4) {
+        if locked.major() < 4 {
             return Err(format!(
                 "azfix follows the arguments and defaults of azurerm 4, and would plan changes that azurerm {version} \
                  does not: upgrade azurerm, or run without `exec`"

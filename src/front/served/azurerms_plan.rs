@@ -89,7 +89,7 @@ fn with_nulls(fields: &[Field], prior: &Value, mut planned: Value, theirs: &Valu
             continue;
         }
         let has_default = matches!(field.role, Role::Optional(Omitted::Default | Omitted::Kept));
-        if let Some(nested) = field.as_block() {
+        if let Some(nested) = field.nested().filter(|_| own.is_set()) {
             let items = nested.paired(own, before).zip(nested.paired(own, their));
             let items = items.map(|((own, before), (_, their))| with_nulls(&nested.fields, before, own.clone(), their));
             planned.set(field.name, items.collect::<Value>());

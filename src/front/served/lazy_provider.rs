@@ -16,6 +16,7 @@ use crate::value::{Diagnostic, Value};
 pub(crate) struct LazyProvider {
     /// Under azurerm's schema.
     block: Value,
+    default_registrations: &'static str,
     cli_version: String,
     provider: Provider,
     /// The last attempt, and when it ended.
@@ -24,10 +25,17 @@ pub(crate) struct LazyProvider {
 }
 
 impl LazyProvider {
-    pub(crate) fn new(block: Value, cli_version: String, stop: CancellationToken, locks: Arc<Locks>) -> Arc<Self> {
+    pub(crate) fn new(
+        block: Value,
+        default_registrations: &'static str,
+        cli_version: String,
+        stop: CancellationToken,
+        locks: Arc<Locks>,
+    ) -> Arc<Self> {
         let (signed_in, default_subscription) = Default::default();
         let provider = Provider::sharing(stop, locks);
-        let lazy = Arc::new(Self { block, cli_version, provider, signed_in, default_subscription });
+        let lazy =
+            Arc::new(Self { block, default_registrations, cli_version, provider, signed_in, default_subscription });
         // A CI system's OIDC token may last only minutes, and azfix's first call may come late in a long apply.
         if ["oidc_token", "oidc_token_file_path"].iter().any(|argument| lazy.setting(argument).is_some()) {
             let early = Arc::clone(&lazy);
@@ -65,10 +73,8 @@ impl LazyProvider {
     fn own_block(&self) -> Value {
         // azurerm refreshes with an unknown setting as if it were not set, so azfix must not refuse to.
         let mut block = reshape(&self.block.without_unknowns(), &object_type(&provider::fields()), &Value::Null);
-        // azurerm 5 registers nothing by default. It is told from 4, in 4's beta mode too, by the switch that it drops.
-        let is_azurerm_5 = self.block.entries().all(|(name, _)| name != "skip_provider_registration");
-        if is_azurerm_5 && self.setting("resource_provider_registrations").is_none() {
-            block.set("resource_provider_registrations", "none");
+        if self.setting("resource_provider_registrations").is_none() {
+            block.set("resource_provider_registrations", self.default_registrations);
         }
         block
     }

@@ -51,8 +51,7 @@ impl Served<Resource> {
         let change = provider.plan(self.own, &undeclared.removed_from(own_prior.clone()), &config, private.engine)?;
         let mut planned = change.planned;
         undeclared.copy(own_prior.or(&Value::Unknown), &mut planned);
-        let changed = fields.iter().filter(|field| planned.get(field.name) != own_prior.get(field.name));
-        let mut planned = computed::spelled_as_azurerm(changed, &planned, &planned);
+        let mut planned = self.spelled_as_azurerm(&own_prior, &planned);
         if !prior.is_null() {
             self.show_unfinished(&mut planned);
         }
@@ -62,6 +61,11 @@ impl Served<Resource> {
             replace: change.replace,
             diagnostics: softened(change.diagnostics),
         })
+    }
+
+    fn spelled_as_azurerm(&self, prior: &Value, planned: &Value) -> Value {
+        let changed = self.own.fields.iter().filter(|field| planned.get(field.name) != prior.get(field.name));
+        computed::spelled_as_azurerm(changed, planned, planned)
     }
 
     /// Work that an earlier apply has left is planned as an unknown value. If azurerm lacks that one, another must make
@@ -86,12 +90,13 @@ impl Served<Resource> {
         let undeclared = Undeclared::of(&self.own.fields, config);
         let own_prior = self.to_own(prior, &private.hidden);
         let own_planned = self.to_own(planned, if prior.is_null() { &Value::Null } else { &private.hidden });
+        let own_planned = self.spelled_as_azurerm(&own_prior, &own_planned);
         let [before, after] = [own_prior.clone(), own_planned].map(|state| undeclared.removed_from(state));
         let mut outcome = provider.apply(self.own, &self.type_name, &before, &after, private.engine).await?;
 
         undeclared.copy(&own_prior, &mut outcome.state);
         self.fill_in(provider, &undeclared, &outcome.state.clone(), &mut outcome).await;
-        Ok(self.shown(self.to_shown(&outcome.state, prior), outcome))
+        Ok(self.shown(self.to_result(&outcome.state, prior, planned), outcome))
     }
 
     /// Reads the undeclared blocks anew. A failure is a warning, since an error would taint a new resource.

@@ -29,6 +29,12 @@ impl Served<Resource> {
         keeping_form(reshape(own, &self.shown, earlier), &unchanged, earlier)
     }
 
+    /// `own` as the result of an apply. Another resource's plan may hold one of `planned`'s nulls, so the result keeps
+    /// each that azurerm's SDK would: omitted `tags` stay null, while an omitted `max_return` becomes 0.
+    pub(super) fn to_result(&self, own: &Value, prior: &Value, planned: &Value) -> Value {
+        with_collections_of(&self.to_shown(own, planned), self.to_shown(own, prior), &self.shown)
+    }
+
     /// The hidden values that Azure reports, such as a connection's status, which a plan may warn of.
     pub(super) fn hidden(&self, own: &Value) -> Value {
         hidden(&self.own.fields, own, &self.shown)
@@ -68,6 +74,22 @@ fn keeping_form(new: Value, unchanged: &Value, earlier: &Value) -> Value {
             items.into_iter().enumerate().map(|(at, item)| keeping_form(item, &unchanged[at], &earlier[at])).collect()
         }
         changed => changed,
+    }
+}
+
+/// `value` with the sets, maps and empty lists of `source`, which means the same in another form.
+fn with_collections_of(source: &Value, value: Value, ty: &Type) -> Value {
+    match (ty, value) {
+        (Type::String | Type::Number | Type::Bool, value) => value,
+        (Type::Object(attributes), value @ Value::Map(_)) => Value::object(
+            attributes
+                .iter()
+                .map(|(&name, ty)| (name, with_collections_of(source.get(name), value.get(name).clone(), ty))),
+        ),
+        (Type::List(item), Value::List(items)) if !items.is_empty() => {
+            items.into_iter().enumerate().map(|(at, it)| with_collections_of(&source[at], it, item)).collect()
+        }
+        _ => source.clone(),
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::lazy_provider::foreign_settings;
+use super::lazy_provider::{LazyProvider, foreign_settings};
 use super::private::Private;
 use super::types::{Kind, Served};
 use super::validation::own_findings;
@@ -136,4 +136,34 @@ fn work_left_by_a_create_makes_a_diff_that_the_cli_can_see() {
     let private = Private::decode(served.own, br#"{"azfix":{"unfinished":{"blocks":["network_rule_set"]}}}"#);
     let unfinished = planned_with(&served, &prior, &config, private);
     assert!(unfinished.entries().filter(|(_, value)| value.is_unknown()).map(|(name, _)| name).eq(["endpoint"]));
+}
+
+#[test]
+fn a_block_that_lets_azurerm_overwrite_is_told_how_to_get_that() {
+    const SWITCH: &str = "skip_import_check_on_create_and_allow_overwriting_existing_resources";
+    let advice = |is_on: bool| {
+        let block = Value::object([("features", Value::List(vec![Value::object([(SWITCH, is_on.into())])]))]);
+        LazyProvider::new(block, "none", String::new(), CancellationToken::new(), Default::default())
+            .overwriting_advice("a")
+    };
+    let detail = advice(true).unwrap().detail;
+    assert!(detail.contains(SWITCH) && detail.contains("--except a"), "{detail}");
+    assert_eq!(advice(false), None);
+}
+
+#[tokio::test]
+async fn a_failed_sign_in_is_tried_again_by_the_next_call() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| Value::from(folder.path().join(name).to_str().unwrap());
+    let settings = [
+        ("tenant_id", "00000000-0000-4000-8000-000000000001".into()),
+        ("client_id_file_path", file("id")),
+        ("client_secret_file_path", file("secret")),
+    ];
+    let azfix =
+        LazyProvider::new(Value::object(settings), "none", String::new(), Default::default(), Default::default());
+    let failure = async || format!("{:?}", azfix.for_type("a").await.err().unwrap());
+    assert!(failure().await.contains("client_id_file_path"));
+    std::fs::write(folder.path().join("id"), "00000000-0000-4000-8000-000000000002").unwrap();
+    assert!(failure().await.contains("client_secret_file_path"));
 }

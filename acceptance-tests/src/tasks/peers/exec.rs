@@ -8,8 +8,9 @@ use crate::simulator::OTHER_SUBSCRIPTION_ID;
 use crate::tasks::Check;
 
 pub const CHECKS: &[Check] = &[
-    ("exec/terraform", || module(Tool::TERRAFORM_1_15, "Terraform")),
-    ("exec/opentofu", || module(Tool::OPENTOFU_1_11, "OpenTofu")),
+    ("exec/terraform", || module(Tool::TERRAFORM_1_15, "Terraform", false)),
+    ("exec/opentofu", || module(Tool::OPENTOFU_1_11, "OpenTofu", false)),
+    ("exec/azurerm-5", || module(Tool::TERRAFORM_1_15, "Terraform", true)),
 ];
 
 const ENDPOINT: &str = "module.cache.azurerm_private_endpoint.this";
@@ -37,11 +38,14 @@ fn root() -> String {
     )
 }
 
-fn module(cli: Tool, cli_name: &str) -> String {
+fn module(cli: Tool, cli_name: &str, is_5: bool) -> String {
     let azure = simulator();
     let group = format!("/subscriptions/{OTHER_SUBSCRIPTION_ID}/resourceGroups/spoke");
     azure.put(&group, json!({"location": azure.prerequisites().location}));
     let mut tf = azure.workspace();
+    if is_5 {
+        tf.as_azurerm_5();
+    }
     tf.use_cli(cli).mirror_azurerm().config(root());
     tf.file("module/main.tf", include_str!("../../../fixtures/module/main.tf")).init().apply_leaving_a_diff();
     let (lock_file, id) = (tf.read(".terraform.lock.hcl"), tf.id(ENDPOINT));
@@ -58,8 +62,10 @@ fn module(cli: Tool, cli_name: &str) -> String {
     tf.without_exec().assert_settled();
     tf.run(&["show", "-json"]).assert_success();
     assert_eq!(tf.read(".terraform.lock.hcl"), lock_file);
+    let mode = if is_5 { " in its 5.0 mode" } else { "" };
     format!(
-        "Under {cli_name} {}, azurerm 4.74.0 makes a module under an alias, and fails to edit its endpoint's tag:\n{}\
+        "Under {cli_name} {}, azurerm 4.74.0{mode} makes a module under an alias, and fails to edit its endpoint's \
+         tag:\n{}\
          The same apply under `exec`:\n{}\
          Without `exec` again, azurerm's plan is empty. The module and the lock file are as they were.",
         cli.version, failed.writes, fixed.writes

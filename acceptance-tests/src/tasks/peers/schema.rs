@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::simulator;
+use crate::Workspace;
 use crate::harness::Tool;
 use crate::tasks::Check;
 
-pub const CHECKS: &[Check] = &[("schema", schema)];
+pub const CHECKS: &[Check] = &[
+    ("schema/azurerm-4", || schema(&mut simulator().workspace(), "azurerm 4.74.0")),
+    ("schema/azurerm-5", || schema(simulator().workspace().as_azurerm_5(), "azurerm 4.74.0 in its 5.0 mode")),
+];
 
-fn schema() -> String {
-    let mut tf = simulator().workspace();
+fn schema(tf: &mut Workspace, peer: &str) -> String {
     tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4);
     let printed = tf.run(&["providers", "schema", "-json"]).assert_success().messages().pop().expect("no schema");
     let ours = &printed["provider_schemas"]["terraform.local/azfix/azfix"];
@@ -25,7 +28,7 @@ fn schema() -> String {
     let identities = comparison.identities(theirs, ours);
     assert!(comparison.gaps.is_empty(), "azfix falls short of azurerm:\n{}", comparison.gaps.join("\n"));
     format!(
-        "azfix covers azurerm 4.74.0's attributes and blocks, under both type names: {in_resources} in 12 resources, \
+        "azfix covers the attributes and blocks of {peer}, under both type names: {in_resources} in 12 resources, \
          {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are equal, and \
          so are the {identities} identities that azurerm has for these types."
     )

@@ -1,6 +1,7 @@
 //! The rest of the provider block: azurerm's arguments, the registration of resource providers, and azfix's variables.
 
 use acceptance_tests::declare::event_hubs;
+use acceptance_tests::harness::Run;
 use acceptance_tests::simulator::arm_error;
 use acceptance_tests::{Simulator, Workspace};
 use serde_json::json;
@@ -42,9 +43,12 @@ fn a_resource_provider_is_registered_when_azure_asks_unless_that_is_turned_off()
     }
 
     let excepted = format!("{none}\nresource_providers_to_register = [\"Microsoft.Network\"]");
-    for (count, on) in [(1, ""), (2, &excepted)] {
+    let legacy = none.replace("none", "legacy");
+    for (count, on) in [(1, ""), (2, &excepted), (3, &legacy)] {
         azure.unregister("Microsoft.Network");
-        let writes = tf.var("endpoint_count", count).provider(on).apply().writes;
+        let Run { writes, warnings, .. } = tf.var("endpoint_count", count).provider(on).apply_leaving_a_diff();
+        let told = warnings.iter().filter(|it| it.mentions(&["has registered", "Microsoft.Network"]));
+        assert_eq!(told.count(), usize::from(on.is_empty()), "only the default warns");
         writes.assert_are(&["PUT privateEndpoints/*", "POST Microsoft.Network/register", "PUT privateEndpoints/*"]);
     }
 }
