@@ -1,6 +1,6 @@
 //! The configuration's version constraints on azurerm. The CLI checks none for a provider that is reattached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,12 @@ use crate::value::Json;
 
 /// Refuses a locked version that the root module, or a module that it calls, does not allow.
 pub(crate) fn check_constraints(locked: &Locked, cli: &str) -> Result<(), Refusal> {
-    let manifest = parsed(&files::data_folder().join("modules/modules.json"));
+    let manifest = files::text(&files::data_folder().join("modules/modules.json"));
+    let manifest: Json = serde_json::from_str(&manifest).unwrap_or_default();
     // The manifest also has modules that are no longer called, so the calls are followed.
     let mut to_read = vec![(String::new(), PathBuf::from("."))];
     while let Some((key, folder)) = to_read.pop() {
-        let module = Module::read(&folder, cli.starts_with("tofu"));
+        let module = Module::read(&folder, cli.starts_with("tofu"))?;
         if let Some(constraint) = module.constraints_on(&locked.address).find(|it| !allows(it, &locked.version)) {
             let (file, version, folder) = (lock_file::NAME, &locked.version, folder.display());
             return Err(format!(
@@ -26,7 +27,7 @@ pub(crate) fn check_constraints(locked: &Locked, cli: &str) -> Result<(), Refusa
         }
         for name in module.calls {
             let key = if key.is_empty() { name } else { format!("{key}.{name}") };
-            let record = each(&manifest["Modules"]).iter().find(|record| record["Key"] == key);
+            let record = manifest["Modules"].as_array().into_iter().flatten().find(|record| record["Key"] == key);
             to_read.extend(record.and_then(|record| Some((key, record["Dir"].as_str()?.into()))));
         }
     }
@@ -37,34 +38,54 @@ pub(crate) fn check_constraints(locked: &Locked, cli: &str) -> Result<(), Refusa
 #[derive(Default)]
 struct Module {
     /// The entries of `required_providers`, by local name.
-    required: BTreeMap<String, Json>,
+    required: BTreeMap<String, Required>,
     /// The deprecated `version` of a provider block, by local name.
-    in_blocks: BTreeMap<String, Json>,
-    calls: Vec<String>,
+    in_blocks: BTreeMap<String, String>,
+    calls: BTreeSet<String>,
+}
+
+#[derive(Default)]
+struct Required {
+    source: Option<String>,
+    version: String,
 }
 
 impl Module {
-    fn read(folder: &Path, is_tofu: bool) -> Self {
+    fn read(folder: &Path, is_tofu: bool) -> Result<Self, Refusal> {
         let mut module = Self::default();
-        for file in configuration_files(folder, is_tofu).iter().map(|file| parsed(file)) {
-            let required = each(&file["terraform"]).iter().flat_map(|block| members(&block["required_providers"]));
-            module.required.extend(required.map(|(name, entry)| (name.clone(), entry.clone())));
-            for (name, blocks) in members(&file["provider"]) {
-                let versions = each(blocks).iter().filter_map(|block| block.get("version"));
-                module.in_blocks.extend(versions.map(|version| (name.clone(), version.clone())));
+        for file in configuration_files(folder, is_tofu) {
+            // An override file's entry takes the place of the whole earlier one.
+            let mut required = BTreeMap::<String, Required>::new();
+            for path in files::strings(&file)? {
+                match files::words(&path)[..] {
+                    ["terraform", "required_providers", name, "source", source] => {
+                        required.entry(name.into()).or_default().source = Some(source.into());
+                    }
+                    ["terraform", "required_providers", name, "version", version]
+                    | ["terraform", "required_providers", name, version]
+                        if version.contains(char::is_numeric) =>
+                    {
+                        required.entry(name.into()).or_default().version = version.into();
+                    }
+                    ["provider", name, "version", version] => {
+                        drop(module.in_blocks.insert(name.into(), version.into()))
+                    }
+                    ["module", name, ..] => drop(module.calls.insert(name.into())),
+                    _ => {}
+                }
             }
-            module.calls.extend(members(&file["module"]).map(|(name, _)| name.clone()));
+            module.required.extend(required);
         }
-        module
+        Ok(module)
     }
 
-    fn constraints_on(&self, address: &str) -> impl Iterator<Item = &str> {
-        let is_it = move |(name, _): &(&String, &Json)| {
-            let source = self.required.get(*name).and_then(|entry| entry["source"].as_str()).unwrap_or(name);
+    fn constraints_on(&self, address: &str) -> impl Iterator<Item = &String> {
+        let is_it = move |name: &String| {
+            let source = self.required.get(name).and_then(|entry| entry.source.as_ref()).unwrap_or(name);
             format!("/{address}").ends_with(&format!("/{}", source.to_lowercase()))
         };
-        let entries = self.required.iter().chain(&self.in_blocks).filter(is_it);
-        entries.filter_map(|(_, entry)| entry.get("version").unwrap_or(entry).as_str())
+        let required = self.required.iter().map(|(name, entry)| (name, &entry.version));
+        required.chain(&self.in_blocks).filter(move |(name, _)| is_it(name)).map(|(_, version)| version)
     }
 }
 
@@ -84,24 +105,6 @@ fn configuration_files(folder: &Path, is_tofu: bool) -> Vec<PathBuf> {
         }
     }
     files.into_values().collect()
-}
-
-/// Either syntax, in the form of the JSON one. A file that cannot be read is null, and the CLI reports it.
-fn parsed(file: &Path) -> Json {
-    let text = files::text(file).unwrap_or_default();
-    match file.extension().is_some_and(|extension| extension == "json") {
-        true => serde_json::from_str(&text).unwrap_or_default(),
-        false => hcl::from_str(&text).unwrap_or_default(),
-    }
-}
-
-/// A block that is repeated is an array.
-fn each(blocks: &Json) -> &[Json] {
-    blocks.as_array().map_or(std::slice::from_ref(blocks), Vec::as_slice)
-}
-
-fn members(blocks: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    each(blocks).iter().filter_map(Json::as_object).flatten()
 }
 
 /// `constraint` is a list such as `>= 4.1, != 4.3.0`. The CLI reports a part that is malformed.
@@ -145,20 +148,21 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let required = |entry: &str| format!("\u{feff}terraform {{\r\nrequired_providers {{\r\n{entry}\r\n}}\r\n}}");
         for (name, text) in [
-            ("versions.tf", required("azurerm = { version = \"overridden\" }\nrandom = { version = \"another's\" }")),
+            ("versions.tf", required("azurerm = { version = \"9\" }\nrandom = { version = \"8\" }")),
             ("a_override.tf", required("azurerm = \"1\"")),
             (
                 "b.tf",
                 required("az = { source = \"HashiCorp/azurerm\", version = \"2\", configuration_aliases = [az.a] }"),
             ),
-            ("b.tofu", required("az = { source = \"acme/azurerm\", version = \"a fork's\" }")),
+            ("b.tofu", required("az = { source = \"acme/azurerm\", version = \"7\" }")),
             ("c.tf.json", r#"{"provider": {"azurerm": [{"alias": "a"}, {"version": "3"}]}}"#.into()),
-            (".hidden.tf", required("hidden = { source = \"hashicorp/azurerm\", version = \"hidden\" }")),
+            (".hidden.tf", required("hidden = { source = \"hashicorp/azurerm\", version = \"6\" }")),
         ] {
             fs::write(folder.path().join(name), text).unwrap();
         }
         let found = |is_tofu| {
-            Module::read(folder.path(), is_tofu).constraints_on("host/hashicorp/azurerm").collect::<Vec<_>>().join(" ")
+            let module = Module::read(folder.path(), is_tofu).unwrap();
+            module.constraints_on("host/hashicorp/azurerm").cloned().collect::<Vec<_>>().join(" ")
         };
         assert_eq!([false, true].map(found), ["2 1 3", "1 3"]);
     }

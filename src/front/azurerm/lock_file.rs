@@ -1,6 +1,6 @@
 //! azurerm's entries in `.terraform.lock.hcl`.
 
-use std::io;
+use std::path::Path;
 
 use regex_lite::Regex;
 
@@ -9,7 +9,7 @@ use crate::front::Refusal;
 
 pub(super) const NAME: &str = ".terraform.lock.hcl";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Locked {
     /// `HOST/hashicorp/azurerm`
     pub address: String,
@@ -32,31 +32,37 @@ impl Locked {
 
 /// The entries in the current folder's lock file. There are none before `init`.
 pub(crate) fn locked() -> Result<Vec<Locked>, Refusal> {
-    match files::text(NAME.as_ref()) {
-        Ok(text) => parse(&text),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => Err(format!("cannot read {NAME}: {error}").into()),
-    }
+    read(Path::new(NAME))
 }
 
-/// The CLI writes this file, and allows nothing in it but flat blocks of literal strings.
-fn parse(text: &str) -> Result<Vec<Locked>, Refusal> {
-    let text = files::without_comments(text)?;
-    let block = Regex::new(r#"provider\s+"([\w.:-]+/hashicorp/azurerm)"\s*\{([^}]*)\}"#)?;
-    let (version, hash) = (Regex::new(r#"\bversion\s*=\s*"([\w.+-]+)""#)?, Regex::new(r#""(\w+:[^"]*)""#)?);
-
-    let entry = |block: regex_lite::Captures| {
-        let (address, body) = (&block[1], &block[2]);
-        let version = version.captures(body).ok_or_else(|| format!("{NAME} gives {address} no version; run `init`"))?;
-        let hashes = hash.captures_iter(body).map(|hash| hash[1].to_owned()).collect();
-        Ok(Locked { address: address.to_owned(), version: version[1].to_owned(), hashes })
-    };
-    block.captures_iter(&text).map(entry).collect()
+fn read(file: &Path) -> Result<Vec<Locked>, Refusal> {
+    // Both become a part of a path.
+    let (is_azurerm, is_version) = (Regex::new(r"^[\w.:-]+/hashicorp/azurerm$")?, Regex::new(r"^[\w.+-]+$")?);
+    let mut entries: Vec<Locked> = Vec::new();
+    for path in files::strings(file)? {
+        match (&files::words(&path)[..], entries.last_mut()) {
+            (&["provider", address, ..], _) if !is_azurerm.is_match(address) => {}
+            (&["provider", address], _) => entries.push(Locked { address: address.into(), ..Locked::default() }),
+            (&["provider", _, "version", version], Some(entry)) => entry.version = version.into(),
+            (&["provider", _, "hashes", hash], Some(entry)) => entry.hashes.push(hash.into()),
+            _ => {}
+        }
+    }
+    match entries.iter().find(|entry| !is_version.is_match(&entry.version)) {
+        Some(entry) => Err(format!("{NAME} gives {} no version; run `init`", entry.address).into()),
+        None => Ok(entries),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Vec<Locked>, Refusal> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, text)?;
+        read(file.path())
+    }
 
     #[test]
     fn azurerm_is_found_under_any_host_among_other_providers_and_comments() {
@@ -86,9 +92,7 @@ mod tests {
 
     #[test]
     fn azurerm_5_registers_nothing_by_default() {
-        let default = |version: &str| {
-            Locked { address: String::new(), version: version.into(), hashes: Vec::new() }.default_registrations()
-        };
+        let default = |version: &str| Locked { version: version.into(), ..Locked::default() }.default_registrations();
         assert_eq!(["4.81.0", "5.0.0-beta1", "10.2.0"].map(default), ["legacy", "none", "none"]);
     }
 

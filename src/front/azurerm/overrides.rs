@@ -1,7 +1,7 @@
 //! `dev_overrides` in the CLI's settings. The CLI prefers a reattached provider, and still says that the override is
 //! in effect.
 
-use regex_lite::Regex;
+use std::path::Path;
 
 use super::files;
 use crate::front::Refusal;
@@ -10,7 +10,7 @@ use crate::install;
 /// Refuses an override of azurerm.
 pub(crate) fn check_overrides() -> Result<(), Refusal> {
     for file in install::cli_configurations() {
-        if overrides_azurerm(&files::text(&file).unwrap_or_default())? {
+        if overrides_azurerm(&file)? {
             return Err(format!(
                 "`dev_overrides` in {} names azurerm, and azfix runs only the azurerm of the lock file: remove the \
                  override, or run without azfix",
@@ -22,10 +22,15 @@ pub(crate) fn check_overrides() -> Result<(), Refusal> {
     Ok(())
 }
 
-/// The settings are in HCL 1, whose quoted keys a parser of today's HCL refuses.
-fn overrides_azurerm(settings: &str) -> Result<bool, Refusal> {
-    let entry = r#"(?i)dev_overrides[^{]*\{(?:"[^"]*"|[^"}])*"(?:(?:[^"/]+/)?hashicorp/)?azurerm"\s*[=:]"#;
-    Ok(Regex::new(entry)?.is_match(&files::without_comments(settings)?))
+/// An address may leave out its host, and `hashicorp` too.
+fn overrides_azurerm(settings: &Path) -> Result<bool, Refusal> {
+    Ok(files::strings(settings)?.iter().any(|path| match files::words(path)[..] {
+        ["provider_installation", "dev_overrides", address, _] => {
+            let address = address.to_lowercase();
+            address == "azurerm" || format!("/{address}").ends_with("/hashicorp/azurerm")
+        }
+        _ => false,
+    }))
 }
 
 #[cfg(test)]
@@ -36,8 +41,10 @@ mod tests {
     fn only_an_entry_for_azurerm_counts() {
         let has = |entries: &str| {
             let rest = r#"direct { exclude = ["hashicorp/azurerm"] }"#;
-            overrides_azurerm(&format!("provider_installation {{\ndev_overrides {{\n{entries}\n}}\n{rest}\n}}"))
-                .unwrap()
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, format!("provider_installation {{\ndev_overrides {{\n{entries}\n}}\n{rest}\n}}"))
+                .unwrap();
+            overrides_azurerm(file.path()).unwrap()
         };
         assert!(has("\"a/b\" = \"${HOME}\"\n\"registry.opentofu.org/HashiCorp/azurerm\" = \"/bin\""));
         assert!(has(r#""hashicorp/azurerm"="/bin""#));
