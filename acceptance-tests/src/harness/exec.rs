@@ -27,7 +27,7 @@ impl Workspace {
         }
         let settings = format!("provider_installation {{\nfilesystem_mirror {{\npath = {}\n}}\n}}\n", json!(mirror));
         let settings_file = self.file("../mirror.tfrc", &settings).path("../mirror.tfrc");
-        self.env("TF_CLI_CONFIG_FILE", settings_file).without_enhanced_validation();
+        self.env("TF_CLI_CONFIG_FILE", settings_file).azurerm_5_mode(false);
         self.without_azfix().file("azurerm.tf", &format!("provider \"azurerm\" {{\n{AZURERM_BLOCK}\n}}\n"))
     }
 

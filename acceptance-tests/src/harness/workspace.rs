@@ -116,22 +116,16 @@ impl Workspace {
             // Older versions pick a cloud from the metadata by name, and otherwise ignore the metadata.
             _ => format!("skip_provider_registration = true\nenvironment = \"{CLOUD_NAME}\""),
         };
-        if version != Tool::AZURERM_4 {
-            self.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false");
-        }
         self.azurerm = Some((version, format!("provider \"azurerm\" {{\nfeatures {{}}\n{registration}\n}}")));
-        self.without_enhanced_validation()
+        self.azurerm_5_mode(false)
     }
 
-    /// azurerm would ask Azure for its regions and resource providers at each start.
-    pub(super) fn without_enhanced_validation(&mut self) -> &mut Self {
-        self.env("ARM_PROVIDER_ENHANCED_VALIDATION_LOCATIONS", "false")
-            .env("ARM_PROVIDER_ENHANCED_VALIDATION_RESOURCE_PROVIDERS", "false")
-    }
-
-    /// Turns on the code of azurerm 5.0, which the build of 4.74 holds.
-    pub fn as_azurerm_5(&mut self) -> &mut Self {
-        self.env("ARM_FIVEPOINTZERO_BETA", "true")
+    /// Turns on or off the code of azurerm 5.0, which the build of 4.74 holds. Either way enhanced validation is off,
+    /// as it asks Azure for lists at each start: 4 needs a variable for that, which 5 refuses.
+    pub fn azurerm_5_mode(&mut self, is_on: bool) -> &mut Self {
+        const VALIDATION: &str = "ARM_PROVIDER_ENHANCED_VALIDATION";
+        self.env("ARM_FIVEPOINTZERO_BETA", is_on.to_string());
+        if is_on { self.unset_env(VALIDATION) } else { self.env(VALIDATION, "false") }
     }
 
     /// Leaves azfix out, so that it is not even built.

@@ -17,7 +17,7 @@ fn each_version_has_its_own_schema_and_its_own_default_for_registering() {
     tf.file("azurerm.tf", "provider \"azurerm\" {\nfeatures {}\n}").try_validate().assert_success();
 
     azure.unregister("Microsoft.Network");
-    let run = tf.as_azurerm_5().try_apply();
+    let run = tf.azurerm_5_mode(true).try_apply();
     run.assert_error_on(&address(&endpoint), &["MissingSubscriptionRegistration"]);
     run.writes.matching("POST", "register").assert_none();
     assert_eq!(tf.state(&address(&service))["protocols"], serde_json::json!([{"http2_enabled": false}]));

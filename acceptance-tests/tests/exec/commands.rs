@@ -49,17 +49,19 @@ fn chdir_a_data_folder_a_plugin_cache_and_relative_paths_work_and_so_does_a_dama
 #[test]
 #[ignore = "needs azurerm"]
 fn a_saved_plan_is_applied_by_whichever_provider_the_apply_runs_under() {
-    let (azure, endpoint) = (simulator(), private_endpoint("db"));
+    let (azure, endpoint) = (simulator(), private_endpoint("db").and("custom_network_interface_name = \"own\""));
     let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&endpoint]);
     let (save, apply) = (["plan", "-json", "-out=saved"], ["apply", "-json", "saved"]);
     tf.run(&save).assert_success();
+    tf.without_exec().run(&apply).assert_success().writes.assert_are(&["PUT privateEndpoints/*"]);
+
+    // azfix plans an update, where azurerm would replace.
+    declare(tf.with_exec(), &[&private_endpoint("db").tags("a = 0")]).run(&save).assert_success();
     let refused = tf.without_exec().run(&apply);
     refused.assert_error(&["inconsistent final plan"]);
     refused.writes.assert_none();
-    tf.with_exec().run(&save).assert_success();
-    tf.run(&apply).assert_success().writes.assert_are(&["PUT privateEndpoints/*"]);
 
-    declare(&mut tf, &[&endpoint.tags("a = 1")]).run(&save).assert_success();
+    declare(tf.with_exec(), &[&endpoint.tags("a = 1")]).run(&save).assert_success();
     tf.without_exec().run(&apply).assert_success().writes.assert_are(&["PUT privateEndpoints/*"]);
     declare(&mut tf, &[&endpoint.tags("a = 2")]).run(&save).assert_success();
     tf.with_exec().run(&apply).assert_success().writes.assert_are(&["PATCH tags/default"]);

@@ -155,9 +155,9 @@ fn made_under_exec() -> Value {
     let azure = Simulator::start_for_estate();
     let mut tf = folder(&azure);
     let lock_file = tf.read(".terraform.lock.hcl");
-    assert_eq!(Vec::from_iter(assert_plans_alike(tf.as_azurerm_5())), ["premium_messaging_partitions"]);
-    tf.unset_env("ARM_FIVEPOINTZERO_BETA");
-    assert_eq!(Vec::from_iter(assert_plans_alike(&mut tf)), ["premium_messaging_partitions"]);
+    for is_5 in [true, false] {
+        assert_eq!(Vec::from_iter(assert_plans_alike(tf.azurerm_5_mode(is_5))), ["premium_messaging_partitions"]);
+    }
     apply(tf.with_exec(), &[]);
     let ours = instances(&tf);
     tf.assert_settled();

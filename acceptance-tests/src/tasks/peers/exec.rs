@@ -43,10 +43,7 @@ fn module(cli: Tool, cli_name: &str, is_5: bool) -> String {
     let group = format!("/subscriptions/{OTHER_SUBSCRIPTION_ID}/resourceGroups/spoke");
     azure.put(&group, json!({"location": azure.prerequisites().location}));
     let mut tf = azure.workspace();
-    if is_5 {
-        tf.as_azurerm_5();
-    }
-    tf.use_cli(cli).mirror_azurerm().config(root());
+    tf.use_cli(cli).mirror_azurerm().azurerm_5_mode(is_5).config(root());
     tf.file("module/main.tf", include_str!("../../../fixtures/module/main.tf")).init().apply_leaving_a_diff();
     let (lock_file, id) = (tf.read(".terraform.lock.hcl"), tf.id(ENDPOINT));
     assert!(id.starts_with(&group), "{id} is not in the alias's subscription");

@@ -5,17 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::simulator;
-use crate::Workspace;
 use crate::harness::Tool;
 use crate::tasks::Check;
 
-pub const CHECKS: &[Check] = &[
-    ("schema/azurerm-4", || schema(&mut simulator().workspace(), "azurerm 4.74.0")),
-    ("schema/azurerm-5", || schema(simulator().workspace().as_azurerm_5(), "azurerm 4.74.0 in its 5.0 mode")),
-];
+pub const CHECKS: &[Check] = &[("schema/azurerm-4", || schema(false)), ("schema/azurerm-5", || schema(true))];
 
-fn schema(tf: &mut Workspace, peer: &str) -> String {
-    tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4);
+fn schema(is_5: bool) -> String {
+    let mut tf = simulator().workspace();
+    tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4).azurerm_5_mode(is_5);
     let printed = tf.run(&["providers", "schema", "-json"]).assert_success().messages().pop().expect("no schema");
     let ours = &printed["provider_schemas"]["terraform.local/azfix/azfix"];
     let theirs = &printed["provider_schemas"]["registry.terraform.io/hashicorp/azurerm"];
@@ -27,10 +24,11 @@ fn schema(tf: &mut Workspace, peer: &str) -> String {
     let in_data_sources = comparison.types("data_source_schemas", 6, theirs, ours);
     let identities = comparison.identities(theirs, ours);
     assert!(comparison.gaps.is_empty(), "azfix falls short of azurerm:\n{}", comparison.gaps.join("\n"));
+    let mode = if is_5 { " in its 5.0 mode" } else { "" };
     format!(
-        "azfix covers the attributes and blocks of {peer}, under both type names: {in_resources} in 12 resources, \
-         {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are equal, and \
-         so are the {identities} identities that azurerm has for these types."
+        "azfix covers the attributes and blocks of azurerm 4.74.0{mode}, under both type names: {in_resources} in 12 \
+         resources, {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are \
+         equal, and so are the {identities} identities that azurerm has for these types."
     )
 }
 
