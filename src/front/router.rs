@@ -1,19 +1,21 @@
 //! Which side answers each call.
 
-use std::sync::{Arc, OnceLock};
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Arc, Once, OnceLock};
 
 use bytes::Bytes;
 use futures::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use super::azurerm::{Child, Fault, Pool, Schema};
-use super::served::{self, Kind, LazyProvider, ServedTypes};
+use super::azurerm::{Child, Fault, Locked, Pool, Schema};
+use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
 use super::wire::protobuf::decode;
 use super::wire::renumber::Message;
 use super::wire::{methods, untyped};
 use super::write_locks;
+use crate::VERSION;
 use crate::engine::catch_panic;
 use crate::engine::locks::{Lock, Locks};
 use crate::server::proto::tfplugin6::{apply_resource_change, configure_provider};
@@ -26,6 +28,22 @@ pub(super) struct Front {
     pub types: ServedTypes,
     pub locks: Arc<Locks>,
     pub stop: CancellationToken,
+    pub locked: Locked,
+    pub announced: Once,
+}
+
+impl Front {
+    /// Says that azfix takes part. That is sure only once the CLI configures it, which a remote run never does.
+    fn announce(&self) {
+        self.announced.call_once(|| {
+            let line = format!("azfix {VERSION} is in front of azurerm {}.", self.locked.version);
+            log::info!("{line}");
+            if io::stderr().is_terminal() {
+                // With the terminal gone there is no one to tell.
+                let _ = writeln!(io::stderr(), "{line}");
+            }
+        });
+    }
 }
 
 /// One provider instance. The CLI makes one for each provider block, aliases included, in each phase of a run.
@@ -50,7 +68,7 @@ impl Instance {
         let answered = catch_panic(Box::pin(self.answer(&method, request.clone()))).await;
         let forwarded = match answered.unwrap_or_else(|text| Err(Diagnostic::error("Internal error", text).into())) {
             Ok(Some(reply)) => return grpc::once(Ok(reply)),
-            Ok(None) => self.child().await,
+            Ok(None) => self.child(&method).await,
             Err(fault) => Err(fault),
         };
         match forwarded {
@@ -62,8 +80,8 @@ impl Instance {
     /// `None` for a call that is forwarded as it is.
     async fn answer(&self, method: &str, request: Bytes) -> Result<Option<Bytes>, Fault> {
         let Front { schema, pool, types, .. } = &*self.front;
-        let served = types.find(method, methods::type_name(method, &request));
-        let reply = match (method, served) {
+        let type_name = methods::type_name(method, &request);
+        let reply = match (method, types.find(method, type_name)) {
             ("GetProviderSchema", _) => schema.reply.clone(),
             ("GetResourceIdentitySchemas", _) => schema.identities.clone(),
             ("GetMetadata", _) => Message::MetadataReply.in_protocol_6(&self.forward(method, request).await?).into(),
@@ -76,6 +94,13 @@ impl Instance {
             ("ValidateResourceConfig" | "ValidateDataResourceConfig", Some(served)) => {
                 let verdict = self.forward(method, request.clone()).await?;
                 served::validate(served, method, &request, verdict)?
+            }
+            (_, None) if types.is_unfit(method, type_name) => {
+                served::warn_of_unfit(type_name, &self.forward(method, request.clone()).await?)
+            }
+            ("PlanResourceChange", Some(Kind::Resource(served))) => {
+                let theirs = AzurermsPlan::new(self.forward(method, request.clone()).await);
+                served::plan(served, &request, &theirs, &self.configured()?.azfix).boxed().await?
             }
             ("MoveResourceState", Some(Kind::Resource(served))) => return Ok(served.move_state(decode(&request)?)?),
             (_, Some(served)) => served::call(served, method, &request, &self.configured()?.azfix).boxed().await?,
@@ -90,10 +115,12 @@ impl Instance {
         let configure_provider::Request { terraform_version, config } = decode(&request)?;
         let block = Bytes::from(config.clone().unwrap_or_default().msgpack);
         let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.locks));
-        let azfix = LazyProvider::new(untyped::decode(config)?, terraform_version, stop, locks);
+        let registrations = self.front.locked.default_registrations();
+        let azfix = LazyProvider::new(untyped::decode(config)?, registrations, terraform_version, stop, locks);
         if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
             return Err(Diagnostic::error("Provider configured twice", "The CLI has reused a connection.").into());
         }
+        self.front.announce();
         self.front.pool.configure(block, request).await
     }
 
@@ -116,15 +143,19 @@ impl Instance {
     }
 
     async fn forward(&self, method: &str, request: Bytes) -> Result<Bytes, Fault> {
-        self.child().await?.call(method, request).await
+        self.child(method).await?.call(method, request).await
     }
 
-    async fn child(&self) -> Result<Arc<Child>, Fault> {
-        Ok(self.front.pool.child_for(self.configured.get().map(|configured| &configured.block)).await?)
+    async fn child(&self, method: &str) -> Result<Arc<Child>, Fault> {
+        if self.configured.get().is_none() && !methods::needs_configuration(method) {
+            return self.front.pool.any().await;
+        }
+        self.front.pool.child_for(&self.configured()?.block).await
     }
 
     fn configured(&self) -> Result<&Configured, Diagnostic> {
-        let detail = "Terraform made this call before configuring the provider.";
+        let detail = "The CLI made this call on a connection that it has not configured, so azfix cannot tell which \
+                      provider block it is for. Nothing was sent to Azure. Run the command again.";
         self.configured.get().ok_or_else(|| Diagnostic::error("Provider not configured", detail))
     }
 }

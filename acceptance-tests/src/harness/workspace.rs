@@ -117,7 +117,15 @@ impl Workspace {
             _ => format!("skip_provider_registration = true\nenvironment = \"{CLOUD_NAME}\""),
         };
         self.azurerm = Some((version, format!("provider \"azurerm\" {{\nfeatures {{}}\n{registration}\n}}")));
-        self.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false")
+        self.azurerm_5_mode(false)
+    }
+
+    /// Turns on or off the code of azurerm 5.0, which the build of 4.74 holds. Either way enhanced validation is off,
+    /// as it asks Azure for lists at each start: 4 needs a variable for that, which 5 refuses.
+    pub fn azurerm_5_mode(&mut self, is_on: bool) -> &mut Self {
+        const VALIDATION: &str = "ARM_PROVIDER_ENHANCED_VALIDATION";
+        self.env("ARM_FIVEPOINTZERO_BETA", is_on.to_string());
+        if is_on { self.unset_env(VALIDATION) } else { self.env(VALIDATION, "false") }
     }
 
     /// Leaves azfix out, so that it is not even built.
@@ -259,13 +267,19 @@ impl Workspace {
 
     /// Any command, in the background.
     pub fn start(&self, arguments: &[&str]) -> Running {
-        self.write_providers();
         let mut command = Command::new(&self.cli);
         if let Some(options) = &self.exec {
             command = Command::new(self.binary.clone().unwrap_or_else(tools::provider));
             command.arg("exec").args(options).arg("--").arg(&self.cli);
         }
-        command.args(arguments).current_dir(self.path("")).env_clear().envs(&self.environment);
+        command.args(arguments);
+        self.start_here(command)
+    }
+
+    /// Starts any program in the folder, and in the environment, that the CLI gets.
+    pub(super) fn start_here(&self, mut command: Command) -> Running {
+        self.write_providers();
+        command.current_dir(self.path("")).env_clear().envs(&self.environment);
         Running::start(command, self.subscription.clone())
     }
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use aws_lc_rs::digest::{Context, SHA256};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::files;
 use super::lock_file::{self, Locked};
 use crate::front::Refusal;
 use crate::install;
@@ -28,13 +29,12 @@ pub(crate) struct Package {
 impl Package {
     /// `cli` is the CLI's name, for advice.
     pub(crate) fn find(locked: Locked, cli: &str) -> Result<Self, Refusal> {
-        let data = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty());
-        Self::find_in(Path::new(&data.unwrap_or_else(|| ".terraform".into())), locked, cli)
+        Self::find_in(&files::data_folder(), locked, cli)
     }
 
     fn find_in(data: &Path, locked: Locked, cli: &str) -> Result<Self, Refusal> {
         let Locked { address, version, .. } = &locked;
-        if version.split('.').next().and_then(|major| major.parse::<u32>().ok()).is_none_or(|major| major < 4) {
+        if locked.major() < 4 {
             return Err(format!(
                 "azfix follows the arguments and defaults of azurerm 4, and would plan changes that azurerm {version} \
                  does not: upgrade azurerm, or run without `exec`"

@@ -8,11 +8,11 @@ use super::simulator;
 use crate::harness::Tool;
 use crate::tasks::Check;
 
-pub const CHECKS: &[Check] = &[("schema", schema)];
+pub const CHECKS: &[Check] = &[("schema/azurerm-4", || schema(false)), ("schema/azurerm-5", || schema(true))];
 
-fn schema() -> String {
+fn schema(is_5: bool) -> String {
     let mut tf = simulator().workspace();
-    tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4);
+    tf.use_cli(Tool::TERRAFORM_1_15).use_azurerm(Tool::AZURERM_4).azurerm_5_mode(is_5);
     let printed = tf.run(&["providers", "schema", "-json"]).assert_success().messages().pop().expect("no schema");
     let ours = &printed["provider_schemas"]["terraform.local/azfix/azfix"];
     let theirs = &printed["provider_schemas"]["registry.terraform.io/hashicorp/azurerm"];
@@ -24,10 +24,11 @@ fn schema() -> String {
     let in_data_sources = comparison.types("data_source_schemas", 6, theirs, ours);
     let identities = comparison.identities(theirs, ours);
     assert!(comparison.gaps.is_empty(), "azfix falls short of azurerm:\n{}", comparison.gaps.join("\n"));
+    let mode = if is_5 { " in its 5.0 mode" } else { "" };
     format!(
-        "azfix covers azurerm 4.74.0's attributes and blocks, under both type names: {in_resources} in 12 resources, \
-         {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are equal, and \
-         so are the {identities} identities that azurerm has for these types."
+        "azfix covers the attributes and blocks of azurerm 4.74.0{mode}, under both type names: {in_resources} in 12 \
+         resources, {in_data_sources} in 6 data sources\nand {in_provider} in the provider block. Schema versions are \
+         equal, and so are the {identities} identities that azurerm has for these types."
     )
 }
 
