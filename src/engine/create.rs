@@ -5,7 +5,7 @@ use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent};
 use super::{confirm, object, recover, slice, sub_resources, update};
 use crate::arm::{Completion, ProvisioningState, Request};
 use crate::mapping::{self, Edit, Live};
-use crate::schema::{Operation, Resource};
+use crate::schema::{Field, Operation, Resource};
 use crate::value::{Diagnostics, Json, Value};
 
 impl Engine {
@@ -57,7 +57,12 @@ async fn create_whole(cx: &Context<'_>, edit: &Edit<'_>, first: &Value) -> Falli
     }
     let made = confirm::confirm(cx, edit).await?;
     let [first, planned] = [first, cx.planned].map(|value| mapping::resolve(&cx.resource.fields, value, &made));
-    cx.extension.update(cx, &Edit::update(cx.resource, &first, &planned, &Default::default())).await
+    // A firewall is written whole again, since the read that the write starts from may lag behind the first write.
+    let later: Vec<&Field> =
+        cx.resource.fields.iter().filter(|field| first[field.name] != planned[field.name]).collect();
+    let mut rest = Edit::update(cx.resource, &first, &planned, &Default::default());
+    rest.add_pending(&later, &planned);
+    cx.extension.update(cx, &rest).await
 }
 
 /// The default of [`Extension::create`](super::Extension::create).

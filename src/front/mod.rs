@@ -20,6 +20,8 @@ mod write_locks;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+pub use served::{Private, Served, Shown};
+
 /// Why `exec` cannot start, as a sentence for the user.
 type Refusal = Box<dyn std::error::Error + Send + Sync>;
 

@@ -109,7 +109,8 @@ impl Validator<'_> {
                 None => return,
             },
         };
-        let is_shown = field.is_quotable() && field.choices.is_empty();
+        // Text that is no valid ID, or none of the choices, may be anything, and sensitive.
+        let is_shown = field.is_name || value.as_str().is_none();
         let given = if is_shown { format!(" It is {value}.") } else { String::new() };
         self.diagnostics.error(path.clone(), format!("must be {expects}.{given}"));
     }

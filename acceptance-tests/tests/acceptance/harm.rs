@@ -1,9 +1,9 @@
 //! Doing no harm, where that depends on what the real CLI does next. `tests/engine/harm/` has the rest.
 
-use acceptance_tests::declare::{api_management, block, event_hubs, external_endpoint, profile};
+use acceptance_tests::declare::{api_management, block, event_hubs, external_endpoint, private_endpoint, profile};
 use acceptance_tests::estate::CERTIFICATE;
 use acceptance_tests::harness::{Action, Tool};
-use acceptance_tests::simulator::{OTHER_SUBSCRIPTION_ID, SUBSCRIPTION_ID};
+use acceptance_tests::simulator::{OTHER_SUBSCRIPTION_ID, Policy, SUBSCRIPTION_ID};
 use acceptance_tests::{Estate, Simulator};
 use serde_json::json;
 
@@ -21,14 +21,63 @@ fn ctrl_c_during_a_create_fails_the_run_but_taints_nothing() {
     let run = apply.wait();
     assert!(!run.succeeded(), "{run}");
     assert!(!tf.is_tainted(&service), "{run}");
-    run.assert_warning_on(&service, &[]);
+    run.assert_warning_on(&service, &["Make the next apply with azfix"]);
 
     held.release();
     tf.plan().assert_only(&service, Action::Update);
-    tf.apply().writes.matching("DELETE", "service/*").assert_none();
+    let run = tf.apply();
+    run.writes.matching("DELETE", "*").assert_none();
+    run.assert_warning(&["sample API and products"]);
     let below = |path: &str| azure.get(&format!("{}/{path}", tf.id(&service)));
     assert_eq!(below("portalsettings/signup")["properties"]["enabled"], false);
-    assert_eq!(below("apis")["value"], json!([]));
+}
+
+#[test]
+fn a_create_that_times_out_asks_for_untaint_and_then_writes_the_firewall_that_ignore_changes_hides() {
+    let azure = Simulator::start();
+    let rules = block("network_rulesets", &[r#"default_action = "Deny""#, r#"ip_rule { ip_mask = "192.0.2.1" }"#]);
+    let hubs = event_hubs("slow").and(rules).and("lifecycle { ignore_changes = [network_rulesets] }");
+    let (mut tf, hubs) = (azure.workspace(), hubs.timeout("create", "2s"));
+    let held = azure.on("PUT", "namespaces/*").times(1).hold_operation();
+    tf.declare([&hubs]).try_apply().assert_error(&["timed out"]);
+    held.release();
+    let run = tf.try_apply();
+    run.assert_error(&["terraform untaint"]);
+    run.writes.assert_none();
+
+    tf.run(&["untaint", &hubs]).assert_success();
+    tf.plan_with(&[&format!("-replace={}", &*hubs)]).assert_only(&hubs, Action::Replace);
+    tf.apply().writes.matching("DELETE", "*").assert_none();
+    let rules = azure.get(&format!("{}/networkRuleSets/default", tf.id(&hubs)))["properties"].take();
+    assert_eq!([&rules["defaultAction"], &rules["publicNetworkAccess"]], ["Deny", "Enabled"]);
+}
+
+#[test]
+fn create_before_destroy_keeps_the_old_endpoint_while_the_new_one_has_no_dns() {
+    let azure = Simulator::start();
+    let named = |name: &str| {
+        let lifecycle = "lifecycle { create_before_destroy = true }";
+        private_endpoint("db").in_dns("dns").and(format!("name = {name:?}")).and(lifecycle).timeout("create", "3s")
+    };
+    let mut tf = azure.workspace();
+    tf.declare([named("old")]).apply_leaving_a_diff();
+    azure.on("PUT", "privateDnsZoneGroups/*").answer(503, json!("<html>Unavailable</html>"));
+    for _ in 0..2 {
+        let run = tf.declare([named("new")]).try_apply();
+        assert!(!run.succeeded(), "{run}");
+        run.writes.matching("DELETE", "*").assert_none();
+    }
+}
+
+#[test]
+fn a_plan_and_an_apply_show_no_sensitive_tag() {
+    let azure = Simulator::start();
+    azure.assign("trafficManagerProfiles/*", Policy::set_tag("owner", "policy"));
+    let mut tf = azure.workspace();
+    tf.declare([profile("site").tags(r#"owner = sensitive(lower("HUNTER2"))"#)]);
+    let run = tf.run(&["apply", "-auto-approve", "-no-color"]).assert_success();
+    let shown = format!("{}{}", run.stdout, run.stderr);
+    assert!(shown.contains("tags_all") && shown.contains("\"owner\"") && !shown.contains("hunter2"), "{shown}");
 }
 
 #[test]

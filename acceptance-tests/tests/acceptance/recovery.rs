@@ -42,7 +42,7 @@ fn terraform_takes_the_state_that_a_failed_create_update_or_delete_returns() {
     };
     let mut tf = azure.workspace();
 
-    for (declared, is_create) in [(shaped("first"), true), (shaped("second"), false), (Vec::new(), false)] {
+    for declared in [shaped("first"), shaped("second"), Vec::new()] {
         let faults = [
             azure.on("PUT|DELETE", &refused.id(it)).answer(400, refusal()),
             azure.on("PUT|DELETE", &failed.id(it)).fail_operation(refusal()),
@@ -54,10 +54,7 @@ fn terraform_takes_the_state_that_a_failed_create_update_or_delete_returns() {
         faults.iter().for_each(Injected::release);
         azure.finish_operations();
         for endpoint in &endpoints {
-            // An error from a create would have an endpoint destroyed that merely cannot be read.
-            let is_unfinished_create = endpoint.id(it) == unread.id(it) && is_create;
-            let told = if is_unfinished_create { Run::assert_warning } else { Run::assert_error };
-            told(&run, &[&endpoint.id(it), "SimulatedRefusal"]);
+            run.assert_error(&[&endpoint.id(it), "SimulatedRefusal"]);
             assert_eq!(tf.has(endpoint), azure.find(&endpoint.id(it)).is_some(), "{}: {run}", endpoint.address());
         }
 

@@ -28,14 +28,15 @@ fn check_nothing_is_orphaned(signal: fn(&Running)) {
     let run = apply.wait();
     assert!(!run.succeeded(), "{run}");
     for endpoint in &endpoints {
-        run.assert_warning_on(endpoint, &["interrupted", "not tainted"]);
-        assert!(!tf.is_tainted(endpoint));
+        run.assert_error_on(endpoint, &["interrupted", "terraform untaint"]);
+        assert!(tf.is_tainted(endpoint));
         assert_eq!(tf.id(endpoint), endpoint.id(it));
     }
 
     // The user keeps one and destroys the others.
     faults.iter().for_each(Injected::release);
     azure.wait_for(endpoints.len(), "PUT", "privateEndpoints/*");
+    tf.run(&["untaint", unread]).assert_success();
     tf.declare([unread]).apply().writes.matching("DELETE", &unread.id(it)).assert_none();
     assert_eq!([running, unanswered].map(|endpoint| azure.find(&endpoint.id(it))), [None, None]);
 }

@@ -1,7 +1,7 @@
 //! Arguments, blocks and provider settings that are not known until apply.
 
 use acceptance_tests::Simulator;
-use acceptance_tests::declare::private_endpoint;
+use acceptance_tests::declare::{https_monitor, private_endpoint, profile};
 use acceptance_tests::harness::Action;
 use acceptance_tests::simulator::{CLIENT_SECRET, SUBSCRIPTION_ID};
 use serde_json::json;
@@ -74,4 +74,16 @@ fn without_replace_on_unknown_a_subnet_that_turns_out_to_differ_stops_the_apply(
     run.assert_error(&["inconsistent final plan"]);
     run.writes.assert_none();
     tf.plan().assert_only(&endpoint, Action::Replace);
+}
+
+#[test]
+fn a_partly_unknown_list_that_turns_out_to_mean_what_state_has_applies_cleanly() {
+    let azure = Simulator::start();
+    let declared = |release: u8, ranges: &str| {
+        let late = format!(r#"resource "terraform_data" "late" {{ input = ["200-204", {release}] }}"#);
+        late + "\n" + &profile("site").with(&https_monitor(&[&format!("expected_status_code_ranges = {ranges}")]))
+    };
+    let mut tf = azure.workspace();
+    tf.config(declared(1, r#"["200-204", "301-302"]"#)).apply_leaving_a_diff();
+    tf.config(declared(2, r#"["301-302", terraform_data.late.output[0]]"#)).apply().writes.assert_none();
 }

@@ -150,3 +150,25 @@ fn the_fixes_apply() {
     let refusal = tf.try_apply().assert_error_on(&address(&hubs), &["to = azurerm_eventhub_namespace.this"]);
     assert!(!refusal.detail.contains("provider ="), "{refusal}");
 }
+
+#[test]
+#[ignore = "needs azurerm"]
+fn a_zone_group_that_azurerm_applied_is_deleted_and_a_create_that_timed_out_is_kept() {
+    let (azure, endpoint) = (simulator(), private_endpoint("db"));
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&endpoint.in_dns("dns")]);
+    tf.without_exec().apply_leaving_a_diff();
+
+    let rules = "network_rule_set {\ndefault_action = \"Deny\"\nip_rules = [\"192.0.2.1\"]\n}";
+    let bus = service_bus("slow").and(rules).and("lifecycle { ignore_changes = [network_rule_set] }");
+    let bus = bus.timeout("create", "3s");
+    let held = azure.on("PUT", "namespaces/*").times(1).hold_operation();
+    declare(tf.with_exec(), &[&endpoint, &bus]).try_apply().assert_error(&["timed out"]);
+    assert_eq!(azure.arm().zone_group(&tf.id(&address(&endpoint))), None);
+
+    held.release();
+    tf.try_plan().assert_error(&["terraform untaint"]);
+    tf.run(&["untaint", &address(&bus)]).assert_success();
+    tf.apply_leaving_a_diff().writes.matching("DELETE", "*").assert_none();
+    let rules = azure.get(&format!("{}/networkRuleSets/default", tf.id(&address(&bus))))["properties"].take();
+    assert_eq!([&rules["defaultAction"], &rules["publicNetworkAccess"]], ["Deny", "Enabled"]);
+}

@@ -11,7 +11,7 @@ use crate::schema::{Field, Omitted, Resource, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
 
 /// A resource as a call leaves it, or as it is planned.
-pub(super) struct Shown {
+pub struct Shown {
     pub value: Value,
     pub private: Private,
     /// The arguments whose change needs a new resource.
@@ -20,7 +20,7 @@ pub(super) struct Shown {
 }
 
 impl Served<Resource> {
-    pub(super) async fn read(&self, provider: &Provider, prior: &Value, private: Private) -> Answer<Shown> {
+    pub async fn read(&self, provider: &Provider, prior: &Value, private: Private) -> Answer<Shown> {
         if private.is_import {
             let stub = reshape(prior, &self.own.ty(), &Value::Null);
             let mut outcome = provider.read_in_full(self.own, &stub, private.engine).await?;
@@ -41,7 +41,7 @@ impl Served<Resource> {
         Ok(outcome)
     }
 
-    pub(super) fn plan(&self, provider: &Provider, prior: &Value, config: &Value, private: Private) -> Answer<Shown> {
+    pub fn plan(&self, provider: &Provider, prior: &Value, config: &Value, private: Private) -> Answer<Shown> {
         let fields = &self.own.fields;
         let own_prior = self.to_own(prior, &private.hidden);
         let config = reshape(config, &self.own.ty(), &Value::Null);
@@ -81,7 +81,7 @@ impl Served<Resource> {
         }
     }
 
-    pub(super) async fn apply(
+    pub async fn apply(
         &self,
         provider: &Provider,
         [prior, planned, config]: &[Value; 3],

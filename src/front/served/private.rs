@@ -12,7 +12,7 @@ const KEY: &str = "azfix_exec";
 const SDK_TIMEOUTS: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 
 #[derive(Default)]
-pub(super) struct Private {
+pub struct Private {
     pub engine: PrivateState,
     /// The computed values that azurerm's schema has no place for, as of the last read.
     pub hidden: Value,
@@ -21,7 +21,7 @@ pub(super) struct Private {
 }
 
 impl Private {
-    pub(super) fn decode(resource: &Resource, bytes: &[u8]) -> Self {
+    pub fn decode(resource: &Resource, bytes: &[u8]) -> Self {
         let all: Json = serde_json::from_slice(bytes).unwrap_or_default();
         let hidden = Value::from_json(&all[KEY]["hidden"], &resource.ty()).unwrap_or_default();
         // The configuration is azurerm's own, so whatever azurerm has applied counts as applied.
@@ -31,7 +31,7 @@ impl Private {
     }
 
     /// `state` is the state that it goes with.
-    pub(super) fn encode(&self, resource: &Resource, state: &Value) -> Vec<u8> {
+    pub fn encode(&self, resource: &Resource, state: &Value) -> Vec<u8> {
         let mut all: Map<String, Json> = serde_json::from_slice(&self.engine.encode()).unwrap_or_default();
         let own = if self.is_import { json!({"import": true}) } else { json!({"hidden": self.hidden.to_json()}) };
         all.insert(KEY.to_owned(), own);

@@ -12,7 +12,7 @@ use crate::value::Type;
 const PREFIX: &str = "azurerm_";
 
 /// One of azfix's declarations, and the schema that the CLI knows it by.
-pub(crate) struct Served<T: 'static> {
+pub struct Served<T: 'static> {
     pub own: &'static T,
     pub type_name: String,
     /// The type of its values in azurerm.

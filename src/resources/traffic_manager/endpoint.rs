@@ -82,6 +82,7 @@ fn endpoint(kind: ResourceType, derived: &'static [&'static str], own: Vec<Field
         .check(check::between(priorities::RANGE)),
         list("geo_mappings", "The codes of its regions under `Geographic` routing.")
             .at("properties/geoMapping")
+            .quotable()
             .ignore_case()
             .cleared_as(Json::Null),
         custom_headers("properties/customHeaders").cleared_as(Json::Null),

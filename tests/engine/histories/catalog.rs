@@ -188,7 +188,7 @@ fn public_access() -> Argument {
 }
 
 fn default_action(pointer: &'static str) -> Argument {
-    Argument { protects: true, ..Argument::plain(pointer, DEFAULT_ACTION, json!(["Deny"])) }
+    Argument::plain(pointer, DEFAULT_ACTION, json!(["Deny"]))
 }
 
 /// Two lists of rules, each with `rule` for how the configuration writes one.

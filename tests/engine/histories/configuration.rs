@@ -34,6 +34,8 @@ pub struct Declared {
     pub refers_to: Option<usize>,
     /// The arguments that this history leaves to Azure or to a policy.
     left_out: Vec<&'static str>,
+    /// The block in its `ignore_changes`. Neither the user nor anyone else edits that after the create.
+    pub ignored: Option<&'static str>,
 }
 
 /// Changes the configuration and says how, if it can.
@@ -222,10 +224,17 @@ impl Declared {
         kind.blocks.iter().filter(|_| chance(rng, 60)).for_each(|(name, empty)| json[name] = empty.clone());
 
         let is_present = position == 0 || chance(rng, 85);
-        let mut declared = Self { kind, label, is_present, json, refers_to: None, left_out };
+        let mut declared = Self { kind, label, is_present, json, refers_to: None, left_out, ignored: None };
         declared.fill(rng, "");
         if declared.has_priority() {
             declared.set(PRIORITY, json!(position + 1));
+        }
+        let mut blocks = ["/private_dns_zone_group", "/network_rulesets", "/network_rule_set"].into_iter();
+        if let Some(block) = blocks.find(|block| !at(&declared.json, block).is_null()).filter(|_| chance(rng, 25)) {
+            let members = kind.arguments.iter().map(|argument| argument.pointer).filter(|it| it.starts_with(block));
+            // A namespace's public access follows its rule set's.
+            declared.left_out.extend(members.chain([block, "/public_network_access_enabled"]));
+            declared.ignored = Some(&block[1..]);
         }
         declared
     }
@@ -265,10 +274,11 @@ fn tag(rng: &mut Rng) -> (&'static str, Json) {
 impl fmt::Display for Configuration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "provider {}", self.provider)?;
-        for Declared { kind, label, is_present, json, refers_to, .. } in &self.resources {
+        for Declared { kind, label, is_present, json, refers_to, ignored, .. } in &self.resources {
+            let ignored = ignored.map(|block| format!(", ignoring {block}")).unwrap_or_default();
             let reference = refers_to.map(|other| format!(", referring to {LABEL}{other}")).unwrap_or_default();
             let absence = if *is_present { "" } else { ", not declared yet" };
-            write!(f, "\n{label} ({}{reference}{absence}) {json}", kind.resource.name)?;
+            write!(f, "\n{label} ({}{reference}{ignored}{absence}) {json}", kind.resource.name)?;
         }
         Ok(())
     }

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::configuration::{self, Configuration, Declared, EDITS, Edit};
 use super::faults::{Fault, STOP, TROUBLES, Trouble};
-use super::kind::at;
+use super::kind::{at, put};
 use super::terraform::Options;
 use super::world::{POLICY_TAG, World};
 use super::{chance, pick};
+use crate::rig::Mode;
 
 /// The tag that someone adds in the portal.
 const FOREIGN_TAG: &str = "audit";
@@ -22,6 +23,8 @@ pub struct History {
     pub steps: Vec<Step>,
     /// The configuration once faults have stopped.
     pub last: Configuration,
+    /// Who answers Terraform's calls, in all but the steps that a colleague makes with azurerm.
+    pub mode: Mode,
 }
 
 /// Some edits, a plan and an apply.
@@ -37,6 +40,8 @@ pub struct Step {
     pub is_hurried: bool,
     /// The resources whose blocks the user has removed under azurerm, which leaves them in Azure and in state.
     pub back_from_azurerm: Vec<usize>,
+    /// The resource that the user takes out of state and imports, before the plan.
+    pub reimport: Option<usize>,
 }
 
 /// Someone else sets a member of a resource, or with null deletes the object there.
@@ -54,6 +59,7 @@ struct Swarm {
     stops: u8,
     drift: u8,
     unknowns: u8,
+    create_before_destroy: u8,
     /// Of each thing that a user rarely does.
     rarities: u8,
 }
@@ -62,17 +68,37 @@ impl History {
     pub fn draw(seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let (world, swarm) = (World::draw(rng), Swarm::draw(rng));
-        let provider = provider_block(rng, &world);
+        let mut provider = provider_block(rng, &world);
+        let mode = if chance(rng, 35) { Mode::Exec } else { Mode::Own };
+        if mode == Mode::Exec {
+            // azurerm has none.
+            put(&mut provider, "/default_tags", Json::Null);
+        }
         let first = Configuration::draw(rng, provider, world.dns_policy.is_some());
         let mut last = first.clone();
         let mut steps: Vec<_> = (0..rng.usize(2..=4)).map(|number| swarm.step(rng, &mut last, number == 0)).collect();
-        for number in (1..steps.len()).filter(|_| chance(rng, 25)) {
-            steps[number].back_from_azurerm =
-                with_fewer_blocks(&steps[number - 1].configuration, &steps[number].configuration);
+        for number in 0..steps.len() {
+            let options = &mut steps[number].options;
+            (options.mode, options.has_unknown_default_tags) =
+                (mode, options.has_unknown_default_tags && mode == Mode::Own);
+            match mode {
+                _ if number == 0 || !chance(rng, 25) => {}
+                Mode::Own => {
+                    steps[number].back_from_azurerm =
+                        with_fewer_blocks(&steps[number - 1].configuration, &steps[number].configuration);
+                }
+                _ => {
+                    let is_for_one_run = |edit: &String| edit.ends_with("for this run only");
+                    if !steps[number].edits.iter().any(is_for_one_run) {
+                        let Step { edits, configuration, .. } = steps.remove(number);
+                        steps.insert(number, Step { edits, ..Step::calm(configuration, Mode::Azurerm) });
+                    }
+                }
+            }
         }
         // Without this, a service that was left soft-deleted would rightly stand in the way for ever.
         last.provider["features"][0]["api_management"][0]["recover_soft_deleted"] = json!(true);
-        Self { world, first, steps, last }
+        Self { world, first, steps, last, mode }
     }
 }
 
@@ -103,6 +129,7 @@ impl Swarm {
             stops: *pick(rng, &[0, 0, 30, 70]),
             drift: *pick(rng, &[0, 0, 40, 90]),
             unknowns: *pick(rng, &[0, 0, 40, 90]),
+            create_before_destroy: *pick(rng, &[0, 0, 60]),
             rarities: *pick(rng, &[0, 8, 25]),
         }
     }
@@ -114,11 +141,12 @@ impl Swarm {
             edits.extend((0..rng.usize(..=4)).filter_map(|_| pick(rng, &self.edits)(kept, rng)));
             edits.extend(chance(rng, self.rarities).then(|| kept.remove_all()));
         }
-        let mut step = Step::calm(kept.clone());
+        let mut step = Step::calm(kept.clone(), Mode::Own);
         step.edits = edits;
         step.is_hurried = chance(rng, 30);
         step.options.parallelism = *pick(rng, &[1, 2, 10, 10]);
         step.options.order = rng.u64(..);
+        step.options.creates_first = chance(rng, self.create_before_destroy);
         // Many histories begin well, so that their later steps have something to work on.
         if is_first && chance(rng, 40) {
             return step;
@@ -130,7 +158,7 @@ impl Swarm {
             for _ in 0..rng.usize(1..=4) {
                 let position = *pick(rng, &aims);
                 let when = if chance(rng, 70) { &mut step.drift_before_apply } else { &mut step.drift_before_plan };
-                when.push(Drift::draw(rng, kept, position));
+                when.extend(Drift::draw(rng, kept, position));
             }
         }
         if chance(rng, self.unknowns) {
@@ -160,8 +188,9 @@ impl Swarm {
 
     /// None of these outlasts the step.
     fn draw_rarities(&self, rng: &mut Rng, step: &mut Step) {
-        let Step { edits, configuration, options, .. } = step;
+        let Step { edits, configuration, options, reimport, .. } = step;
         let position = rng.usize(..configuration.resources.len());
+        *reimport = chance(rng, self.rarities).then_some(position);
         options.skips_refresh = chance(rng, self.rarities / 2);
         options.replace = chance(rng, self.rarities).then_some(position);
         if options.replace.is_some() && chance(rng, 25) {
@@ -199,23 +228,24 @@ fn with_fewer_blocks(before: &Configuration, after: &Configuration) -> Vec<usize
 
 impl Step {
     /// A plain `terraform apply`, in which nothing goes wrong.
-    pub fn calm(configuration: Configuration) -> Self {
+    pub fn calm(configuration: Configuration, mode: Mode) -> Self {
         Self {
             edits: Vec::new(),
             configuration,
-            options: Options { parallelism: 10, ..Options::default() },
+            options: Options { parallelism: 10, mode, ..Options::default() },
             drift_before_plan: Vec::new(),
             plan_faults: Vec::new(),
             drift_before_apply: Vec::new(),
             apply_faults: Vec::new(),
             is_hurried: false,
             back_from_azurerm: Vec::new(),
+            reimport: None,
         }
     }
 }
 
 impl Drift {
-    fn draw(rng: &mut Rng, configuration: &Configuration, position: usize) -> Self {
+    fn draw(rng: &mut Rng, configuration: &Configuration, position: usize) -> Option<Self> {
         let declared = &configuration.resources[position];
         let (pointer, value) = match rng.usize(..10) {
             0 => (String::new(), Json::Null),
@@ -228,7 +258,9 @@ impl Drift {
                 (pointer.to_string(), value.clone())
             }
         };
-        Self { position, pointer, value }
+        let ignored = ["/networkrulesets/", "/privatednszonegroups/", "/properties/publicNetworkAccess"];
+        let is_ignored = ignored.iter().any(|member| pointer.starts_with(member));
+        (declared.ignored.is_none() || !is_ignored).then_some(Self { position, pointer, value })
     }
 }
 

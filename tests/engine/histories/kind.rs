@@ -45,8 +45,6 @@ pub struct Argument {
     /// Each value in the configuration, and what Azure must then hold. Null leaves the argument out.
     pub values: Vec<(Json, Json)>,
     pub replaces: bool,
-    /// Whether the resource is less secure than declared for as long as Azure lacks the value.
-    pub protects: bool,
 }
 
 impl Kind {
@@ -72,7 +70,7 @@ impl Kind {
 
 impl Argument {
     pub fn new(pointer: &'static str, member: &'static str, values: impl Into<Vec<(Json, Json)>>) -> Self {
-        Self { pointer, members: vec![member], values: values.into(), replaces: false, protects: false }
+        Self { pointer, members: vec![member], values: values.into(), replaces: false }
     }
 
     /// One whose values Azure holds as they are written.

@@ -3,6 +3,7 @@
 
 mod catalog;
 mod configuration;
+mod doctored;
 mod faults;
 mod history;
 mod invariants;

@@ -1,5 +1,6 @@
 //! Plays one history, judges each run, and writes down what happened.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use acceptance_tests::Simulator;
@@ -7,9 +8,11 @@ use azfix::value::Json;
 use tokio::time::Instant;
 
 use super::catalog::PREREQUISITES;
+use super::configuration::Declared;
+use super::doctored::Doctor;
 use super::faults::Fault;
 use super::history::{Drift, History, Step};
-use super::invariants::{self, Past, Run, Violation};
+use super::invariants::{self, CONVERGENCE, Excuse, Finding, INVARIANTS, Past, Run};
 use super::kind::at;
 use super::slices;
 use super::terraform::{self, Call, Plan, State};
@@ -17,15 +20,22 @@ use super::truth::{self, Truth};
 use super::wire::{Exchange, Process};
 use super::world::LONGEST_LAG;
 use crate::cases::slices::plant_host;
-use crate::rig::{Action, Core, Provider};
+use crate::rig::{Action, Core, Mode, Provider};
 
 /// What is known of a history so far. It outlives a panic.
 #[derive(Default)]
 pub struct Report {
     pub story: String,
     pub violations: Vec<Violation>,
+    pub excuses: BTreeSet<Excuse>,
+    pub doctor: Option<Doctor>,
     /// Whether the story has every request and the whole of each diagnostic.
     pub is_detailed: bool,
+}
+
+pub struct Violation {
+    pub invariant: &'static str,
+    pub detail: String,
 }
 
 struct Player<'a> {
@@ -44,7 +54,11 @@ pub async fn play(history: &History, report: &mut Report) {
         plant_host(&azure, declared.kind.resource.name, at(&declared.json, argument).as_str().expect("it is an ID"));
     }
     let nobody = Provider::of(&azure);
-    let state = history.first.resources.iter().map(|declared| Core::new(&nobody, declared.kind.resource)).collect();
+    let empty = |declared: &Declared| Core {
+        ignored: Vec::from_iter(declared.ignored),
+        ..Core::new(&nobody, declared.kind.resource)
+    };
+    let state = history.first.resources.iter().map(empty).collect();
     let mut player = Player { history, azure, state, past: Past::default(), report, start: Instant::now() };
     player.tell(0, format!("{}\n{}", history.world, history.first));
 
@@ -60,16 +74,16 @@ pub async fn play(history: &History, report: &mut Report) {
 impl Player<'_> {
     /// Once faults stop, two applies leave nothing to do.
     async fn converge(&mut self) {
-        let step = Step::calm(self.history.last.clone());
+        let step = Step::calm(self.history.last.clone(), self.history.mode);
         self.let_time_pass(&step).await;
         for applies in 0..=2 {
             self.tell(0, format!("No more faults, and {applies} applies so far"));
             let Some(plan) = self.plan(&step).await else {
-                return self.record(vec![invariants::cannot_plan()]);
+                return self.record(CONVERGENCE, vec!["the plan fails".to_owned().into()]);
             };
             let remains = invariants::what_remains(self.history, &plan, &Truth::of(&self.azure), &self.past);
-            if remains.is_empty() || applies == 2 {
-                return self.record(remains);
+            if remains.iter().all(|it| it.excuse.is_some()) || applies == 2 {
+                return self.record(CONVERGENCE, remains);
             }
             self.apply(&step, plan).await;
         }
@@ -81,7 +95,42 @@ impl Player<'_> {
             self.tell(1, format!("azurerm was the last to write {}", step.configuration.resources[position].label));
             self.state[position].leave_to_azurerm();
         }
+        self.import(step).await;
         self.drift(step, &step.drift_before_plan);
+        loop {
+            let errors = match self.try_to_plan(step).await {
+                Ok(plan) => return Some(plan),
+                Err(errors) => errors.to_lowercase(),
+            };
+            // The user does what the error says.
+            let is_named = |core: &Core| errors.contains(&format!("{}\n", core.state["id"].text().to_lowercase()));
+            let is_meant = |core: &Core| errors.contains(&format!("tainted {}", core.resource.noun.to_lowercase()));
+            let core = self.state.iter_mut().find(|core| core.is_tainted && is_named(core) && is_meant(core));
+            core.filter(|_| errors.contains("terraform untaint"))?.is_tainted = false;
+            self.tell(1, "untaint");
+        }
+    }
+
+    /// The user imports each declared resource that is left behind, and perhaps one that state has already.
+    async fn import(&mut self, step: &Step) {
+        let (truth, known) = (Truth::of(&self.azure), terraform::ids_in(&self.state));
+        for (position, declared) in step.configuration.resources.iter().enumerate() {
+            let (id, core) = (step.configuration.id(position), &self.state[position]);
+            let is_left_behind = self.past.is_left_behind(&id) && core.state.is_null() && !known.contains(&id);
+            let is_same = terraform::id_in(core).as_ref() == Some(&id) && !core.is_tainted;
+            let is_chosen = step.reimport == Some(position) && is_same && !self.past.has_work_for(&id);
+            if declared.is_present && (is_left_behind || is_chosen) && truth.picture(&id).exists() {
+                self.tell(1, format!("import {}", declared.label));
+                let core = &mut self.state[position];
+                (core.provider, core.mode) =
+                    (Provider::configured(&self.azure, &step.configuration.provider), step.options.mode);
+                core.import(id.trim_end_matches(slices::KEY_SUFFIX)).await.assert_success();
+            }
+        }
+        self.past.forget_leftovers(&self.state, &truth);
+    }
+
+    async fn try_to_plan(&mut self, step: &Step) -> Result<Plan, String> {
         self.tell(1, format!("plan, {:?}", step.options));
         let process = self.start(step, &step.plan_faults, step.options.has_unknown_default_tags);
         let plan = terraform::plan(&process.provider, &self.state, &step.configuration, &step.options).await;
@@ -90,32 +139,46 @@ impl Player<'_> {
             Ok(plan) => self.tell(2, format!("{:?}", plan.changes.iter().map(|it| it.action).collect::<Vec<_>>())),
             Err(errors) => self.tell_diagnostics("error", errors),
         }
-        plan.ok()
+        plan
     }
 
     async fn apply(&mut self, step: &Step, plan: Plan) {
+        let planned_on = Truth::of(&self.azure);
         self.drift(step, &step.drift_before_apply);
         self.tell(1, if step.is_hurried { "apply, and go on while Azure is at work" } else { "apply" });
         let before = Truth::of(&self.azure);
         let process = self.start(step, &step.apply_faults, false);
         let Step { configuration, options, .. } = step;
-        let (state, calls) = terraform::apply(&self.azure, &process.provider, &plan, configuration, options).await;
+        let apply = terraform::apply(&self.azure, &process.provider, &plan, configuration, options);
+        let (mut state, mut calls) = self.history.world.with_busy_subnets(&self.azure, apply).await;
         let exchanges = process.end();
         self.tell_exchanges(&exchanges);
         calls.iter().for_each(|call| self.tell_call(call));
         self.let_time_pass(step).await;
 
+        self.report.doctor.inspect(|doctor| doctor(&self.azure, &mut state, &mut calls));
+
         let after = Truth::of(&self.azure);
-        let (world, past) = (&self.history.world, &mut self.past);
-        past.note_restores(&exchanges);
-        past.note_destroyed_keys(&calls);
-        let run =
-            Run { world, step, past, plan: &plan, before, calls: &calls, exchanges: &exchanges, after, state: &state };
-        let violations = invariants::judge(&run);
-        let unseen_restores: Vec<_> = invariants::unseen_restores(&run).collect();
-        self.past.unseen_restores.extend(unseen_restores);
-        self.past.note_calls(&calls);
-        self.record(violations);
+        self.past.note_leftovers(&calls, &exchanges, &after);
+        let (world, past, plan, is_azurerm) = (&self.history.world, &self.past, &plan, options.mode == Mode::Azurerm);
+        let run = Run {
+            world,
+            step,
+            past,
+            plan,
+            planned_on,
+            before,
+            calls: &calls,
+            exchanges: &exchanges,
+            after,
+            state: &state,
+        };
+        let findings = INVARIANTS.map(|(invariant, check)| (invariant, check(&run)));
+        // The stand-in for azurerm is not on trial.
+        for (invariant, findings) in findings.into_iter().filter(|_| !is_azurerm) {
+            self.record(invariant, findings);
+        }
+        self.past.note_calls(&calls, is_azurerm);
         self.state = state;
     }
 
@@ -150,10 +213,15 @@ impl Player<'_> {
         }
     }
 
-    fn record(&mut self, violations: Vec<Violation>) {
-        for violation in violations {
-            self.tell(1, format!("VIOLATED: {}: {}", violation.invariant, violation.detail));
-            self.report.violations.push(violation);
+    fn record(&mut self, invariant: &'static str, findings: Vec<Finding>) {
+        for Finding { detail, excuse } in findings {
+            if let Some(excuse) = excuse {
+                self.tell(1, format!("excused as {excuse:?}: {invariant}: {detail}"));
+                self.report.excuses.insert(excuse);
+            } else {
+                self.tell(1, format!("VIOLATED: {invariant}: {detail}"));
+                self.report.violations.push(Violation { invariant, detail });
+            }
         }
     }
 

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::thread;
 
+use super::doctored::Doctor;
 use super::history::History;
-use super::invariants::Violation;
-use super::play::{Report, play};
+use super::play::{Report, Violation, play};
 use crate::rig::paused;
 
 const SEEDS_BY_DEFAULT: Range<u64> = 0..200;
@@ -41,7 +41,14 @@ fn a_seed_replays_exactly() {
 }
 
 fn run(seed: u64, is_detailed: bool) -> Report {
-    let mut report = Report { is_detailed, ..Report::default() };
+    complete(seed, Report { is_detailed, ..Report::default() })
+}
+
+pub fn run_doctored(seed: u64, doctor: Doctor) -> Report {
+    complete(seed, Report { doctor: Some(doctor), ..Report::default() })
+}
+
+fn complete(seed: u64, mut report: Report) -> Report {
     // The stand-in for Terraform asserts Terraform's rules.
     if let Err(panic) = catch_unwind(AssertUnwindSafe(|| paused(play(&History::draw(seed), &mut report)))) {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -54,12 +61,14 @@ fn run(seed: u64, is_detailed: bool) -> Report {
 
 fn run_all(seeds: Range<u64>) {
     let (count, queue, failed) = (seeds.clone().count(), Mutex::new(seeds), Mutex::new(BTreeMap::new()));
+    let excuses = Mutex::new(BTreeMap::<_, usize>::new());
     let next = || queue.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
                 while let Some(seed) = next() {
                     let report = run(seed, false);
+                    report.excuses.iter().for_each(|&it| *excuses.lock().unwrap().entry(it).or_default() += 1);
                     if !report.violations.is_empty() {
                         failed.lock().unwrap().insert(seed, report);
                     }
@@ -69,6 +78,9 @@ fn run_all(seeds: Range<u64>) {
     });
     let failed = failed.into_inner().unwrap();
     print_by_invariant(&failed);
+    for (excuse, histories) in excuses.into_inner().unwrap() {
+        println!("{histories} histories used the excuse {excuse:?}.");
+    }
     assert!(failed.is_empty(), "{} of {count} histories failed", failed.len());
     println!("{count} histories kept every invariant.");
 }

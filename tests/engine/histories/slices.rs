@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::configuration::LABEL;
 use super::kind::{Argument, Host, Kind};
+use super::truth::Truth;
 use crate::cases::slices::VAULT;
 use crate::cases::{ASSOCIATION, BUS_KEY, DOMAIN, HUBS_KEY};
 
@@ -30,9 +31,10 @@ pub fn is_slice(id: &str) -> bool {
     object_of(id) != id
 }
 
-/// Azure cannot remove a key, so a destroy leaves it.
-pub fn outlives_destroy(id: &str) -> bool {
-    id.ends_with(KEY_SUFFIX)
+/// Azure cannot remove a key, and an endpoint that is `Disconnected` takes no write that would end an association.
+pub fn cannot_be_removed(id: &str, truth: &Truth) -> bool {
+    let is_disconnected = truth.picture(object_of(id)).0.to_string().contains("\"Disconnected\"");
+    id.ends_with(KEY_SUFFIX) || (id.contains('|') && is_disconnected)
 }
 
 /// Takes the history's slices out of their hosts, and gives them by ID. Each has its host's provisioning state.

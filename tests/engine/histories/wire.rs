@@ -45,11 +45,6 @@ struct Armed {
 }
 
 impl Exchange {
-    /// Whether Azure turned it down, at once or by failing its operation, as opposed to being busy or broken.
-    pub fn is_refused(&self) -> bool {
-        [400, 403, 422].contains(&self.request.status) || self.has_failed_operation()
-    }
-
     /// Whether a whole answer said yes.
     pub fn is_acknowledged(&self) -> bool {
         (200..300).contains(&self.request.status) && !matches!(self.met, Some(Trouble { effect: Effect::CutBody, .. }))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use acceptance_tests::Simulator;
-use acceptance_tests::simulator::{Behaviour, Lag, NamespaceReply, Policy, TagsApiReply};
+use acceptance_tests::simulator::{Behaviour, Busy, Lag, NamespaceReply, Policy, Refusal, TagsApiReply};
 use fastrand::Rng;
 use serde_json::json;
 
@@ -57,6 +57,8 @@ pub struct World {
     /// A profile's PATCH cannot clear a value, so the user has allowed a PUT.
     pub needs_profile_put: bool,
     lag: Option<Lag>,
+    /// How something else keeps the endpoints' subnets busy.
+    busy_subnets: Option<(Refusal, Busy)>,
     pub tag_policy: Option<TagPolicy>,
     /// How long after an endpoint's create a policy attaches a zone group.
     pub dns_policy: Option<Duration>,
@@ -78,6 +80,10 @@ impl World {
             departures: DEPARTURES.iter().filter(|_| chance(rng, rate)).copied().collect(),
             needs_profile_put: chance(rng, 15),
             lag: chance(rng, 40).then(|| *pick(rng, &[Lag::Steady(lag), Lag::Flipping(lag)])),
+            busy_subnets: chance(rng, 25).then(|| {
+                let times = [Busy::ForLooks(8), Busy::Repeatedly { looks: 3, writes: 1 }, Busy::AfterEachWrite(lag)];
+                (*pick(rng, &[Refusal::OnRequest, Refusal::OnRequestAs400, Refusal::InOperation]), *pick(rng, &times))
+            }),
             tag_policy: chance(rng, 25).then(|| *pick(rng, &[TagPolicy::Adds, TagPolicy::Rewrites])),
             dns_policy: chance(rng, 25).then(|| Duration::from_secs(*pick(rng, &[0, 5, 120]))),
             latency: Duration::from_millis(*pick(rng, &[10, 30, 30, 400])),
@@ -113,14 +119,26 @@ impl World {
         }
         azure
     }
+
+    /// Runs an apply while the subnets are busy, if this world has that.
+    pub async fn with_busy_subnets<T>(&self, azure: &Simulator, apply: impl Future<Output = T>) -> T {
+        let subnets = [&PREREQUISITES.subnet_id, &PREREQUISITES.other_subnet_id];
+        if let Some((refusal, busy)) = self.busy_subnets {
+            subnets.iter().for_each(|subnet| azure.occupy_subnet(subnet, refusal, busy));
+        }
+        let result = apply.await;
+        subnets.iter().for_each(|subnet| azure.free_subnet(subnet));
+        result
+    }
 }
 
 impl fmt::Display for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { departures, needs_profile_put, lag, tag_policy, dns_policy, latency, token_life } = self;
+        let Self { departures, needs_profile_put, lag, busy_subnets, tag_policy, dns_policy, latency, token_life } =
+            self;
         let departures: Vec<_> = departures.iter().map(|(name, _)| *name).collect();
         writeln!(f, "Azure: {}; a PATCH of a profile clears: {}", departures.join(", "), !needs_profile_put)?;
         writeln!(f, "lag: {lag:?}, tag policy: {tag_policy:?}, DNS policy: {dns_policy:?}")?;
-        write!(f, "latency: {latency:?}, tokens last {token_life:.0?}")
+        write!(f, "busy subnets: {busy_subnets:?}, latency: {latency:?}, tokens last {token_life:.0?}")
     }
 }

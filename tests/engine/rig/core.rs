@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use azfix::engine::{Outcome, PrivateState};
+use azfix::engine::Outcome;
 use azfix::mapping::stored;
 use azfix::plan::{is_widened, validate_resource};
 use azfix::provider::{Import, PlannedChange};
 use azfix::schema::{Field, Resource};
 use azfix::value::{Json, Value};
 
-use super::{Provider, Said, rules};
+use super::{Mode, Provider, Said, rules};
 
 #[derive(Clone)]
 pub struct Core {
@@ -20,6 +20,9 @@ pub struct Core {
     pub is_tainted: bool,
     /// `ignore_changes`
     pub ignored: Vec<&'static str>,
+    pub mode: Mode,
+    /// The old object of a replacement under `create_before_destroy`, until it is destroyed.
+    pub deposed: Option<Box<Core>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,8 +71,17 @@ pub fn configuration(resource: &Resource, json: &Json) -> Value {
 
 impl Core {
     pub fn new(provider: &Arc<Provider>, resource: &'static Resource) -> Self {
-        let (private, ignored) = Default::default();
-        Self { provider: provider.clone(), resource, state: Value::Null, private, is_tainted: false, ignored }
+        let (private, ignored, mode, deposed) = Default::default();
+        Self {
+            provider: provider.clone(),
+            resource,
+            state: Value::Null,
+            private,
+            is_tainted: false,
+            ignored,
+            mode,
+            deposed,
+        }
     }
 
     /// The same state, without what azfix remembers beside it.
@@ -94,7 +106,7 @@ impl Core {
     pub async fn refresh(&mut self) -> Said {
         let mut said = Said::default();
         if !self.state.is_null() {
-            match self.provider.calls.read(self.resource, &self.state, PrivateState::decode(&self.private)).await {
+            match self.call_read(&self.private).await {
                 Ok(outcome) => self.store(outcome, &mut said),
                 Err(diagnostics) => said.add(diagnostics),
             }
@@ -114,9 +126,10 @@ impl Core {
                 config.set(name, prior[*name].clone());
             }
         }
-        let mut plan = self.provider.calls.plan(self.resource, prior, &config, PrivateState::decode(private)).unwrap();
+        let mut plan = self.call_plan(prior, &config, private);
         plan.planned = rules::on_the_wire(self.resource, &plan.planned);
-        if !config.is_null() {
+        // azurerm's schema goes with `legacy_type_system`.
+        if !config.is_null() && self.mode == Mode::Own {
             let config = rules::on_the_wire(self.resource, &config);
             let is_loose = is_widened(&plan.planned, &config) && config.has_unknown();
             rules::assert_valid(&self.resource.fields, prior, &config, &plan.planned, is_loose);
@@ -204,26 +217,25 @@ impl Core {
 
     /// A destroy, or the first half of a replacement.
     pub async fn destroy(&mut self, plan: &SavedPlan) -> Said {
-        self.call_apply(&Value::Null, &Value::Null, &plan.private).await
+        self.carry_out(&Value::Null, &Value::Null, &plan.private).await
     }
 
     /// A create or an update. A create that returns both state and an error is tainted.
     pub async fn write(&mut self, plan: &SavedPlan) -> Said {
         let is_new = self.state.is_null();
-        let said = self.call_apply(&plan.planned, &plan.config, &plan.private).await;
+        let said = self.carry_out(&plan.planned, &plan.config, &plan.private).await;
         self.is_tainted = is_new && said.failed() && !self.state.is_null();
         said
     }
 
-    async fn call_apply(&mut self, planned: &Value, config: &Value, private: &[u8]) -> Said {
+    async fn carry_out(&mut self, planned: &Value, config: &Value, private: &[u8]) -> Said {
         let mut said = Said::default();
-        let (values, private) = ([&self.state, planned, config], PrivateState::decode(private));
-        match Box::pin(self.provider.calls.apply(self.resource, "azfix_type", values, private)).await {
+        match self.call_apply(planned, config, private).await {
             Err(diagnostics) => said.add(diagnostics),
             // Terraform takes an error with no state to mean that nothing has changed.
             Ok(outcome) if outcome.diagnostics.has_errors() && outcome.state.is_null() => said.add(outcome.diagnostics),
             Ok(outcome) => {
-                if !outcome.diagnostics.has_errors() {
+                if !outcome.diagnostics.has_errors() && self.mode == Mode::Own {
                     rules::assert_compatible(&self.resource.ty(), planned, &outcome.state, "");
                 }
                 self.store(outcome, &mut said);

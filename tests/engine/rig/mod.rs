@@ -3,12 +3,14 @@
 mod core;
 mod link;
 pub mod log;
+mod mode;
 pub mod rules;
 
 use azfix::value::{Diagnostic, Diagnostics, Severity};
 
 pub use self::core::{Action, Core, SavedPlan, configuration};
 pub use self::link::{Provider, Sent, provider_block};
+pub use self::mode::Mode;
 
 /// Runs `work` on a clock that jumps ahead whenever everything waits.
 pub fn paused<T>(work: impl Future<Output = T>) -> T {

@@ -174,9 +174,10 @@ pub fn a_replacement_is_planned_only_where_azure_demands_one(cx: &Context) {
         block(r#"resource "terraform_data" "later""#, &[r#"input = { sku = "Standard", location = var.location }"#]);
     let unknown = |name: &str| format!("{name} = terraform_data.later.output.{name}");
     let plan = tf.config([later, hubs.with(&unknown("location")), bus.with(&unknown("sku"))].concat()).plan();
-    plan.assert_action(hubs, Action::Replace);
+    plan.assert_action(hubs, Action::Update);
     assert_eq!(plan.run.assert_warning(&["location", "unknown"]).address, **hubs);
     plan.assert_action(bus, Action::Update);
+    tf.apply().writes.assert_none();
 }
 
 pub fn other_spellings_cause_no_diff(cx: &Context) {

@@ -213,7 +213,7 @@ pub fn contradictions_and_an_idle_deny_are_refused_at_plan(cx: &Context) {
     for (kind, declare) in [event_hubs, service_bus].into_iter().enumerate() {
         let cases: [(&str, &[&str]); 3] = [
             (&[PRIVATE, &contradictory[kind]].concat(), &["public_network_access_enabled", "true", "false"]),
-            (&malformed[kind], &["192.0.2.0/33"]),
+            (&malformed[kind], &["must be an IP address or a range"]),
             (&beyond_the_tier[kind].0, beyond_the_tier[kind].1),
         ];
         assert_refused(&mut tf, declare, &cases);

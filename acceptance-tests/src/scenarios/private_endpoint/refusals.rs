@@ -26,7 +26,7 @@ pub fn bad_input_is_refused_naming_the_attribute_and_what_is_expected(cx: &Conte
     let six: Vec<_> = (0..6).map(|n| zone("dns", &format!("zone{n}.example"))).collect();
     let six: Vec<_> = six.iter().map(String::as_str).collect();
     let cases = [
-        (new("malformed").and(r#"subnet_id = "subnet-1""#), ["subnet_id", "/subnets/", "subnet-1"]),
+        (new("malformed").and(r#"subnet_id = "subnet-1""#), ["subnet_id", "/subnets/", "must be"]),
         (new("blank").and(r#"subnet_id = """#), ["subnet_id", "must be", "/subnets/"]),
         (new("target").target(r#""storage""#, "blob"), [ID, "must be", "/subscriptions/"]),
         (new("neither").connection(format!("{ID} = null")), [ID, ALIAS, "exactly one"]),
@@ -38,12 +38,12 @@ pub fn bad_input_is_refused_naming_the_attribute_and_what_is_expected(cx: &Conte
         (new("wordy").message(&"x".repeat(141)), ["request_message", "must be", "140"]),
         (new("name").and(r#"name = "a/b""#), ["`name`", "must be", "a/b"]),
         (new("group").and(r#"resource_group_name = "a?b""#), ["resource_group_name", "must be", "a?b"]),
-        (new("address").pin("fixed", "10.0.1.256"), ["private_ip_address", "IP address", "10.0.1.256"]),
+        (new("address").pin("fixed", "10.0.1.256"), ["private_ip_address", "IP address", "must be"]),
         (new("crowded").tags(&many_tags(51)), ["`tags`", "51", "at most 50"]),
         (new("tag-name").tags(r#""a/b" = "x""#), ["`tags`", "a/b", "must not contain"]),
         (new("tag-value").tags(&format!("a = {:?}", "x".repeat(257))), ["`tags`", "\"a\"", "256"]),
         (new("tag-twice").tags(r#"a = "x", A = "y""#), ["`tags`", "\"a\"", "\"A\""]),
-        (new("duration").timeout("create", "1 hour"), ["timeouts.create", "duration", "1 hour"]),
+        (new("duration").timeout("create", "1 hour"), ["timeouts.create", "duration", "must be"]),
         (new("six-zones").zone_group("g", &six), ["private_dns_zone_ids", "6", "at most 5"]),
         (
             new("same-zones").zone_group("g", &[&zone("a", "x.example"), &zone("b", "x.example")]),

@@ -99,14 +99,15 @@ fn without_the_right_to_look_a_create_reports_the_name_that_is_held() {
 }
 
 #[test]
-fn a_failure_after_the_restore_is_a_warning_so_the_next_apply_does_not_purge() {
+fn a_failure_after_the_restore_leaves_the_service_to_an_import_so_that_no_apply_purges_it() {
     let azure = Simulator::start();
     let (id, tf) = after_a_delete(&azure);
     let denial = azure.on("PATCH", SERVICES).answer(403, arm_error("RequestDisallowedByPolicy", "Not today."));
-    tf.apply_leaving_a_diff().assert_warning(&["Restored", "RequestDisallowedByPolicy"]);
-    assert!(!tf.is_tainted(SERVICE));
+    tf.try_apply().assert_error(&["restored", "RequestDisallowedByPolicy", "import {"]);
+    assert!(!tf.has(SERVICE));
 
     denial.release();
+    tf.import(SERVICE, &id).assert_success();
     tf.apply().writes.assert_are(&["PATCH service/*"]);
     assert_eq!(azure.get(&id)["properties"]["publisherName"], "Example");
     assert!(azure.find(&format!("{id}/apis/orders")).is_some());

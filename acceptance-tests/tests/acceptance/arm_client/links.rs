@@ -40,7 +40,7 @@ fn a_link_to_another_server_is_not_followed() {
     assert_succeeded(&azure, &endpoint.id(azure.prerequisites()));
 
     azure.on("GET", "privateDnsZoneGroups").times(1).answer(200, json!({"value": [], "nextLink": link}));
-    tf.assert_settled().assert_warning(&["DNS zone group", "another host"]);
+    tf.try_plan().assert_error(&["DNS zone group", "another host"]);
     azure.on("GET", "privateEndpoints/*").times(1).header("location", &link).answer(307, Value::Null);
     tf.try_plan().assert_error(&["307"]);
 

@@ -39,9 +39,8 @@ fn a_key_is_set_and_rotated_in_place_and_cannot_be_removed() {
     assert_holds(&azure.get(&tf.id(&twice)), key("second", ""));
     assert_eq!(azure.get(&tf.id(&twice))["properties"]["encryption"]["requireInfrastructureEncryption"], true);
 
-    let plan = tf.config(config(&doubly("keys/added"), &doubly("keys/second"))).plan();
-    let causes = &plan.assert_only(&later, Action::Replace).replace_paths;
-    assert_eq!(causes, &["customer_managed_key.0.infrastructure_encryption_enabled"]);
+    tf.config(config(&doubly("keys/added"), &doubly("keys/second"))).apply().writes.assert_are(&["PUT namespaces/*"]);
+    assert_eq!(azure.get(&tf.id(&later))["properties"]["encryption"]["requireInfrastructureEncryption"], true);
 
     let run = tf.config(config("", &doubly("keys/second"))).try_plan();
     assert_eq!(run.assert_error(&["customer_managed_key", "cannot be removed"]).address, *later);

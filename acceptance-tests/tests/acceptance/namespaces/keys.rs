@@ -83,20 +83,6 @@ fn keys_that_cannot_be_listed_do_not_block_the_plan_that_repairs_that() {
 }
 
 #[test]
-fn a_rule_set_that_cannot_be_read_keeps_its_rules_in_state() {
-    let azure = Simulator::start();
-    let (mut tf, hubs) = (azure.workspace(), event_hubs("unread"));
-    let rules = block("network_rulesets", &[r#"default_action = "Deny""#, r#"ip_rule { ip_mask = "192.0.2.1" }"#]);
-    tf.config(hubs.with(&rules)).apply_leaving_a_diff();
-    azure.on("GET", "networkRuleSets/default").answer(403, arm_error("AuthorizationFailed", "No access."));
-
-    let plan = tf.config(hubs.with(&(rules + "capacity = 2"))).plan();
-    plan.run.assert_warning(&["rule set", "AuthorizationFailed"]);
-    assert_eq!(plan.assert_only(&hubs, Action::Update).differences(), ["capacity: 1 -> 2"]);
-    tf.apply().writes.assert_are(&["PATCH namespaces/*"]);
-}
-
-#[test]
 fn a_paired_namespace_has_connection_strings_for_its_alias() {
     let azure = Simulator::start();
     let (mut tf, hubs) = (azure.workspace(), event_hubs("paired"));

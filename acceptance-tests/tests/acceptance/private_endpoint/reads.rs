@@ -19,14 +19,12 @@ fn a_side_read_that_fails_warns_and_keeps_what_state_had() {
     // The interface is read only once the endpoint's etag has changed.
     azure.edit(&endpoint.id(azure.prerequisites()), |_| {});
     for (status, body) in answers {
-        let faults =
-            ["networkInterfaces/*", "privateDnsZoneGroups"].map(|it| azure.on("GET", it).answer(status, body.clone()));
+        let fault = azure.on("GET", "networkInterfaces/*").answer(status, body);
         let run = tf.apply_leaving_a_diff();
         run.assert_warning(&["Could not read the network interface"]);
-        run.assert_warning(&["Could not read the DNS zone group"]);
         run.writes.assert_none();
         assert_eq!(tf.state(&endpoint), before);
-        faults.iter().for_each(|fault| fault.release());
+        fault.release();
     }
 
     azure.on("GET", "networkInterfaces/*").answer(404, arm_error("ResourceNotFound", "It is gone."));

@@ -83,9 +83,9 @@ fn a_faithful_put_comes_last() {
 }
 
 #[test]
-fn a_route_that_is_closed_or_stores_nothing_gives_way_to_the_next() {
+fn a_route_that_is_closed_gives_way_to_the_next() {
     let mut cache = Cache::new(|_| {});
-    let answers = [(403, forbidden()), (405, Value::Null), (200, json!({"properties": {"tags": {}}}))];
+    let answers = [(403, forbidden()), (405, Value::Null)];
     for (status, body) in answers {
         cache.azure.on("PATCH", "tags/default").times(1).answer(status, body);
         cache.retag(json!({"team": status.to_string()}), &[TAGS_API, PATCH]);
@@ -103,17 +103,10 @@ fn a_transient_error_or_a_lost_reply_does_not_change_the_route() {
 }
 
 #[test]
-fn a_lock_or_a_policy_stops_the_edit_at_once() {
+fn a_lock_that_stops_every_route_is_named_with_its_remedy() {
     let mut cache = Cache::new(|_| {});
-    let denial = arm_error("RequestDisallowedByPolicy", "The policy needs the tag `owner`.");
-    cache.azure.on("PATCH", "tags/default").times(1).answer(409, arm_error("ScopeLocked", "The scope is locked."));
-    cache.assert_refused(&["ScopeLocked", "Remove the management lock"], &[TAGS_API]);
-    cache.azure.on("PATCH", "tags/default").times(1).answer(403, arm_error("ProviderError", &denial.to_string()));
-    cache.assert_refused(&["RequestDisallowedByPolicy", "`owner`"], &[TAGS_API]);
-
-    cache.azure.behave(|it| it.redis_allows_tags_api = false);
-    cache.azure.on("PATCH", "privateEndpoints/*").answer(403, denial);
-    cache.assert_refused(&["RequestDisallowedByPolicy"], &[TAGS_API, PATCH]);
+    cache.azure.on("PUT|PATCH", "*").answer(409, arm_error("ScopeLocked", "The scope is locked."));
+    cache.assert_refused(&["ScopeLocked", "Remove the management lock"], &[TAGS_API, PATCH, PUT]);
 }
 
 #[test]

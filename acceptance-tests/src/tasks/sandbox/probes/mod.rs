@@ -17,7 +17,7 @@ use crate::scenarios::Cost;
 
 type Ask = fn(&mut Probe) -> Result<()>;
 
-pub const ALL: [(&str, Cost, Ask); 17] = [
+pub const ALL: [(&str, Cost, Ask); 18] = [
     ("redis-tag-routes", Cost::Redis, private_endpoint::tag_routes),
     ("traffic-manager-clearing", Cost::Cheap, traffic_manager::clearing),
     ("zone-redundancy", Cost::Cheap, namespaces::zone_redundancy),
@@ -31,6 +31,7 @@ pub const ALL: [(&str, Cost, Ask); 17] = [
     ("traffic-manager-names", Cost::Cheap, traffic_manager::names),
     ("namespace-updates", Cost::Cheap, namespaces::updates),
     ("namespace-failed-update", Cost::Premium, namespaces::failed_update),
+    ("infrastructure-encryption", Cost::Premium, namespaces::infrastructure_encryption),
     ("api-management-clearing", Cost::Apim, api_management::clearing),
     ("api-management-v2", Cost::Apim, api_management::v2),
     ("endpoint-lists", Cost::Cheap, private_endpoint::lists),

@@ -121,3 +121,33 @@ pub fn failed_update(probe: &mut Probe) -> Result<()> {
     }
     Ok(())
 }
+
+/// Microsoft's manual says both that this can be turned on later, and that it can only come with the first key.
+pub fn infrastructure_encryption(probe: &mut Probe) -> Result<()> {
+    let location = probe.cx.prerequisites.location.clone();
+    let (vault, id) = (probe.id("KeyVault/vaults", "kv"), probe.id(TYPES[1].0, "twice"));
+    let mut body = namespace(&location, json!({}));
+    body["sku"] = json!({"name": "Premium", "tier": "Premium", "capacity": 1});
+    body["identity"] = json!({"type": "SystemAssigned"});
+    probe.set_up(&id, &body)?;
+
+    // A namespace takes a key only from a vault with purge protection.
+    let identity = probe.cx.arm.get(&id)["identity"].take();
+    let (tenant, rights) = (&identity["tenantId"], json!({"keys": ["get", "wrapKey", "unwrapKey"]}));
+    let properties = json!({
+        "tenantId": tenant, "sku": {"family": "A", "name": "standard"},
+        "enablePurgeProtection": true, "softDeleteRetentionInDays": 7,
+        "accessPolicies": [{"tenantId": tenant, "objectId": identity["principalId"], "permissions": rights}],
+    });
+    probe.set_up(&vault, &json!({"location": location, "properties": properties}))?;
+    probe.set_up(&format!("{vault}/keys/first"), &json!({"properties": {"kty": "RSA", "keySize": 2048}}))?;
+
+    let url = format!("https://{}.vault.azure.net", vault.rsplit('/').next().unwrap_or_default());
+    let key = json!({"keyVaultUri": url, "keyName": "first"});
+    body["properties"]["encryption"] = json!({"keySource": "Microsoft.KeyVault", "keyVaultProperties": [key]});
+    probe.set_up(&id, &body)?;
+    body["properties"]["encryption"]["requireInfrastructureEncryption"] = json!(true);
+    let flag = "/properties/encryption/requireInfrastructureEncryption";
+    probe.ask("PUT that turns infrastructure encryption on for a namespace with a key", ("PUT", &id, &body), flag);
+    Ok(())
+}
