@@ -45,7 +45,8 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     if !look.errors.is_empty() {
         return Err(Failure::Unstored(look.errors));
     }
-    look.unread.fail_if_declared(cx, if edit.is_create() { cx.planned } else { &edit.planned })?;
+    let written = if edit.is_create() { cx.planned } else { &edit.planned };
+    look.unread.fail_if(|it| sub_resources::is_declared(cx, it, written))?;
 
     warn_of_adjustments(cx, edit, &look);
     let etag = etag_to_keep(cx, &look, &in_doubt);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Context, Engine, Failure, Fallible, sub_resources};
 use crate::arm::{Call, ProvisioningState, Request};
 use crate::mapping::{self, Live, Scope};
-use crate::schema::{DataSource, Field, Lookup, Operation, timeouts};
+use crate::schema::{DataSource, Field, Lookup, Operation, SubResource, timeouts};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
 /// How long a data source waits for someone else's update.
@@ -59,7 +59,8 @@ async fn look_up(cx: &Context<'_>, fields: &[Field], config: &Value) -> Fallible
         }
     }
 
-    let (live, unread) = sub_resources::read_for(cx, body, fields, &Value::Null, Scope::Everything).await;
+    let (live, mut unread) = sub_resources::read_for(cx, body, fields, &Value::Null, Scope::Everything).await;
+    unread.fail_if(SubResource::is_writable)?;
     warnings.extend(unread.warnings(cx));
     Ok((mapping::read(fields, &Live { is_settled: true, ..live }, config, Scope::Everything), warnings))
 }

@@ -81,10 +81,26 @@ impl PrivateState {
         (self.is_ours, self.arrival) = (false, None);
     }
 
-    /// Keeps the refused arguments at their prior values, so that the next apply sends them again.
-    pub(super) fn withhold_refused(&self, prior: &Value, state: &mut Value) {
+    /// Gives `state` the values that `source` has for what was refused. Where `refused` names members, such as
+    /// `tags.team`, the rest of that attribute stays.
+    pub(super) fn copy_refused(&self, source: &Value, state: &mut Value) {
         for name in self.refused.iter().filter(|name| !name.contains('.')) {
-            state.set(name, prior.get(name).clone());
+            let members = self.refused.iter().filter_map(|it| it.strip_prefix(name)?.strip_prefix('.'));
+            let members: Vec<&str> = members.collect();
+            let with_members = |own: &Value, source: &Value| {
+                let kept = own.entries().filter(|(key, _)| !members.contains(key));
+                let copied = source.entries().filter(|(key, _)| members.contains(key));
+                Value::object(kept.chain(copied).map(|(key, value)| (key, value.clone())))
+            };
+            let copy = match (state.get(name), source.get(name)) {
+                (_, whole) if members.is_empty() => whole.clone(),
+                (own @ Value::Map(_), source) => with_members(own, source),
+                (own, source) => match (own.items(), source.items()) {
+                    ([own], [source]) => Value::List(vec![with_members(own, source)]),
+                    _ => source.clone(),
+                },
+            };
+            state.set(name, copy);
         }
     }
 }

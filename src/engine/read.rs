@@ -118,7 +118,7 @@ pub(super) async fn refresh(
     if !ProvisioningState::has_failed(&live.body) {
         let mut settled = cx.prior.clone();
         private.unfinished.blocks.iter().for_each(|block| settled.set(block, Value::Null));
-        unread.fail_if_declared(cx, &settled)?;
+        unread.fail_if(|it| sub_resources::is_declared(cx, it, &settled))?;
     }
 
     let mut state = cx.state_of(&live, cx.prior, widened(cx, scope));
@@ -144,7 +144,8 @@ fn reconcile(cx: &Context<'_>, live: &Live, private: &mut PrivateState, state: &
     if cx.resource.unfinished_marker.is_none() && ProvisioningState::has_failed(&live.body) {
         blank_refused(cx, private, state);
     } else {
-        private.withhold_refused(cx.prior, state);
+        // The refused arguments keep their prior values, so that the next apply sends them again.
+        private.copy_refused(cx.prior, state);
     }
 
     let policy = &cx.engine.settings.tags;

@@ -212,6 +212,6 @@ async fn last_look(cx: &Context<'_>, confirmed: &Value, failure: &Failure) -> Fa
 
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, confirmed, Scope::Managed).await;
     let mut state = cx.state_of(&live, confirmed, Scope::Managed);
-    cx.progress().private.withhold_refused(confirmed, &mut state);
+    cx.progress().private.copy_refused(confirmed, &mut state);
     Ok(Some(state))
 }

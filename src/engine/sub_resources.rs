@@ -31,12 +31,11 @@ impl Unread {
         })
     }
 
-    /// Fails if `state` has a block in one of them.
-    pub(super) fn fail_if_declared(&mut self, cx: &Context, state: &Value) -> Fallible {
-        let Some(position) = self.0.iter().position(|(it, _)| is_declared(cx, it, state)) else { return Ok(()) };
-        let (sub_resource, failure) = self.0.remove(position);
-        Err(failure
-            .advised(format!("Without the {}, azfix cannot tell that Azure has what is declared.", sub_resource.name)))
+    /// Fails if one of them is needed.
+    pub(super) fn fail_if(&mut self, is_needed: impl Fn(&SubResource) -> bool) -> Fallible {
+        let Some(position) = self.0.iter().position(|(it, _)| is_needed(it)) else { return Ok(()) };
+        let (SubResource { name, .. }, failure) = self.0.remove(position);
+        Err(failure.advised(format!("Without the {name}, azfix cannot tell what Azure has.")))
     }
 
     pub(super) fn warnings(&self, cx: &Context) -> Diagnostics {
@@ -52,7 +51,8 @@ impl Unread {
     }
 }
 
-fn is_declared(cx: &Context, sub_resource: &SubResource, state: &Value) -> bool {
+/// Whether `state` has a block that is written to the sub-resource.
+pub(super) fn is_declared(cx: &Context, sub_resource: &SubResource, state: &Value) -> bool {
     let mut blocks =
         cx.resource.fields.iter().filter(|it| it.sub_resource == Some(sub_resource.name) && !it.is_computed());
     sub_resource.is_writable() && blocks.any(|block| state.get(block.name).is_set())

@@ -60,10 +60,15 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, is_sent_along: bool
     if is_overruled { Ok(()) } else { Err(Failure::NoTagRoute(answers)) }
 }
 
-/// The attributes that show a tag edit.
+/// The attributes that show a tag edit, and their entries that change, as `tags.team`.
 pub(super) fn changed_fields(edit: &Edit) -> Vec<String> {
-    let changed = ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name));
-    changed.map(str::to_owned).collect()
+    let mut names = Vec::new();
+    for name in ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name)) {
+        let (prior, planned) = (edit.prior.get(name), edit.planned.get(name));
+        let changed = prior.entries().chain(planned.entries()).filter(|(key, _)| prior.get(key) != planned.get(key));
+        names.extend(changed.map(|(key, _)| format!("{name}.{key}")).chain([name.to_owned()]));
+    }
+    names
 }
 
 /// The object's JSON before the write, or `None` if it has the tags already.

@@ -8,7 +8,7 @@ use super::{confirm, object, recover, slice, sub_resources, tags};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
 use crate::plan;
-use crate::schema::{Field, Operation, Requirement, Resource, SubResource, blank};
+use crate::schema::{Field, Operation, Requirement, Resource, Role, SubResource};
 use crate::value::{Diagnostics, Value};
 
 impl Engine {
@@ -20,9 +20,16 @@ impl Engine {
     ) -> Result<Outcome, Diagnostics> {
         let cx = Context::on_existing(self, resource, Operation::Update, [prior, planned])?;
         let mut edit = Edit::update(resource, prior, planned, &private.applied);
-        let pending: Vec<&Field> =
-            resource.fields.iter().filter(|it| private.unfinished.blocks.contains(it.name)).collect();
-        edit.add_pending(&pending, config);
+        // State only supposes the arguments of an object whose create was not seen to end well.
+        let is_supposed = |field: &&Field| {
+            let is_argument = matches!(field.role, Role::Required | Role::Optional(_)) && field.lens.is_some();
+            is_argument && field.sub_resource.is_none() && planned[field.name].is_set()
+        };
+        if private.unfinished.stage != Stage::Confirmed {
+            edit.add_pending(&Vec::from_iter(resource.fields.iter().filter(is_supposed)), planned);
+        }
+        let pending = resource.fields.iter().filter(|field| private.unfinished.blocks.contains(field.name));
+        edit.add_pending(&Vec::from_iter(pending), config);
         // Terraform updates nothing that is tainted.
         private.unfinished.tainted_on_doubt = false;
         cx.begin(prior.clone(), private);
@@ -43,35 +50,19 @@ async fn update_whole(cx: &Context<'_>, mut edit: Edit<'_>) -> Fallible<Value> {
     }
 }
 
-/// State withholds the values of an update that failed, and only supposes those of a create that was not seen to end.
-/// Where Azure shows other values than are planned there, the edit has to start from Azure's.
+/// State withholds the values of an update that failed. Where Azure shows them and the configuration has moved on or
+/// gone back, the edit has to start from Azure's values.
 async fn start_from_azure(cx: &Context<'_>, edit: &mut Edit<'_>) -> Fallible {
-    let PrivateState { refused, unfinished, .. } = cx.progress().private.clone();
-    let is_supposed = unfinished.stage != Stage::Confirmed;
-    if refused.is_empty() && !is_supposed {
+    let private = cx.progress().private.clone();
+    if private.refused.is_empty() && private.unfinished.stage == Stage::Confirmed {
         return Ok(());
     }
     let live = Live::new(cx.id.clone(), object::before_write(cx).await?);
-    let shown = match cx.exists_in(&live.body) {
-        true => mapping::read(&cx.resource.fields, &live, &edit.prior, Scope::Managed),
-        false => blank(&cx.resource.fields),
-    };
-    let is_in_doubt = |field: &&Field| {
-        refused.contains(field.name) || (is_supposed && field.sub_resource.is_none() && !field.is_computed())
-    };
-    for field in cx.resource.fields.iter().filter(is_in_doubt) {
-        let mut start = shown[field.name].clone();
-        // Of a block that was written in part, the other members have only drifted.
-        let was_written = |member: &&Field| refused.contains(&format!("{}.{}", field.name, member.name));
-        let members: Vec<&Field> =
-            field.nested().iter().flat_map(|nested| &nested.fields).filter(was_written).collect();
-        if let ([prior], [shown], [_, ..]) = (edit.prior[field.name].items(), start.items(), members.as_slice()) {
-            let mut item = prior.clone();
-            members.iter().for_each(|member| item.set(member.name, shown[member.name].clone()));
-            start = Value::List(vec![item]);
-        }
-        if !field.semantically_equal(&start, &edit.planned[field.name]) {
-            edit.prior.set(field.name, start);
+    let mut start = edit.prior.clone();
+    private.copy_refused(&mapping::read(&cx.resource.fields, &live, &edit.prior, Scope::Managed), &mut start);
+    for field in cx.resource.fields.iter().filter(|field| field.lens.is_some()) {
+        if !field.semantically_equal(&start[field.name], &edit.planned[field.name]) {
+            edit.prior.set(field.name, start[field.name].clone());
         }
     }
     if ProvisioningState::has_failed(&live.body) && !edit.changes_object() {

@@ -23,6 +23,7 @@ pub const ALL: [(&str, Workload); 10] = [
     ("binary", binary),
 ];
 
+const BY_LISTS: &str = "AZFIX_REFRESH_BY_LISTS";
 const LATENCY: Duration = Duration::from_millis(80);
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -38,11 +39,12 @@ fn plan_one(contenders: &Contenders, table: &mut Table) {
 fn plan_under_the_read_limit(contenders: &Contenders, table: &mut Table) {
     let mut both = contenders.both();
     both.iter_mut().for_each(|it| it.populate(200, true));
-    for (limit, work, [time, requests]) in [
-        (ReadLimit::Announced, "Plan, 200 endpoints, read limit", [Target::Ratio(8.0), Target::AtMost(215.0)]),
-        (ReadLimit::Silent, "The same, if ARM does not say how many reads are left", [Target::None; 2]),
+    for (by_lists, work, [time, requests]) in [
+        (false, "Plan, 200 endpoints, read limit", [Target::Ratio(3.0), Target::AtMost(430.0)]),
+        (true, "The same, with `refresh_by_lists`", [Target::Ratio(8.0), Target::AtMost(215.0)]),
     ] {
-        both.iter().for_each(|it| it.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, limit)));
+        both[1].tf.env(BY_LISTS, by_lists.to_string());
+        both.iter().for_each(|it| it.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, ReadLimit::Announced)));
         let runs = medians(3, &both, Contender::plan);
         table.compare(work, Unit::Seconds, seconds(&runs), time);
         table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), requests);
@@ -53,11 +55,12 @@ fn plan_over_resource_groups(contenders: &Contenders, table: &mut Table) {
     let mut both = contenders.both();
     for contender in &mut both {
         contender.resource_groups = 20;
+        contender.tf.env(BY_LISTS, "true");
         contender.populate(200, true);
         contender.azure.behave(|it| (it.latency, it.read_limit) = (LATENCY, ReadLimit::Announced));
     }
     let runs = medians(1, &both, Contender::plan);
-    table.compare("Plan, 200 endpoints in 20 resource groups", Unit::Seconds, seconds(&runs), Target::None);
+    table.compare("Plan by lists, 200 endpoints in 20 resource groups", Unit::Seconds, seconds(&runs), Target::None);
     table.compare("- requests", Unit::Count, runs.map(|run| run.requests as f64), Target::AtMost(230.0));
 }
 
@@ -94,6 +97,7 @@ fn create(contenders: &Contenders, table: &mut Table) {
 fn scale(contenders: &Contenders, table: &mut Table) {
     let estates = [200, 2000].map(|count| {
         let mut it = contenders.azfix();
+        it.tf.env(BY_LISTS, "true");
         it.populate(count, true);
         it.azure.behave(|it| it.latency = LATENCY);
         it
@@ -101,8 +105,8 @@ fn scale(contenders: &Contenders, table: &mut Table) {
     let runs = medians(3, &estates, Contender::plan);
     let [few, many] = seconds(&runs);
     let [few, many] = [few / 200.0, many / 2000.0].map(|seconds| seconds * 1000.0);
-    table.add("Plan, for each of 200 endpoints, no read limit", Unit::Milliseconds, None, few, Target::None);
-    table.add("Plan, for each of 2,000", Unit::Milliseconds, None, many, Target::AtMost(few * 1.5));
+    table.add("Plan by lists, for each of 200 endpoints, no read limit", Unit::Milliseconds, None, few, Target::None);
+    table.add("Plan by lists, for each of 2,000", Unit::Milliseconds, None, many, Target::AtMost(few * 1.5));
     table.add("- requests, 1.05 for each at most", Unit::Count, None, runs[1].requests as f64, Target::AtMost(2100.0));
     if let Some(peak) = memory::peak_in_plan(&estates[1]) {
         table.add("- peak memory", Unit::Megabytes, None, megabytes(peak), Target::AtMost(50.0));

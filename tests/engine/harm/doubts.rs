@@ -161,3 +161,14 @@ fn a_plan_names_the_default_tags_that_change() {
     assert!(!said.warnings.contains("-value") && !said.warnings.contains("\"same\""), "{said:?}");
     assert!(it.case.resource.fields.iter().any(|field| field.name == "tags_all" && field.sensitive));
 }
+
+#[test]
+fn a_data_source_gives_no_empty_value_for_a_setting_that_cannot_be_read() {
+    let it = paused(Subject::created(APIM));
+    it.azure.on("GET", "tenant/access").answer(403, arm_error("AuthorizationFailed", "No."));
+    let source = azfix::resources::find_data_source("azfix_api_management").unwrap();
+    let mut config = azfix::schema::blank(&source.fields);
+    ["name", "resource_group_name"].into_iter().for_each(|name| config.set(name, it.config()[name].clone()));
+    let errors = paused(it.core.provider.calls.read_data(source, &config)).unwrap_err();
+    assert!(format!("{errors:?}").contains("AuthorizationFailed"), "{errors:?}");
+}

@@ -10,7 +10,7 @@ use super::configuration::{self, Configuration, Declared, EDITS, Edit};
 use super::faults::{Fault, STOP, TROUBLES, Trouble};
 use super::kind::{at, put};
 use super::terraform::Options;
-use super::world::{POLICY_TAG, World};
+use super::world::{POLICY_TAG, TagPolicy, World};
 use super::{chance, pick};
 use crate::rig::Mode;
 
@@ -98,6 +98,11 @@ impl History {
         }
         // Without this, a service that was left soft-deleted would rightly stand in the way for ever.
         last.provider["features"][0]["api_management"][0]["recover_soft_deleted"] = json!(true);
+        // A profile shows no trace of a write, so a tag that a policy rewrites is an error there, with this advice.
+        let has_profile = last.resources.iter().any(|it| it.kind.resource.name == "traffic_manager_profile");
+        if has_profile && matches!(world.tag_policy, Some(TagPolicy::Rewrites)) {
+            last.provider["ignore_tags"] = json!([{"keys": [POLICY_TAG.0, FOREIGN_TAG]}]);
+        }
         Self { world, first, steps, last, mode }
     }
 }

@@ -13,8 +13,9 @@ use super::slices;
 const ENDPOINTS: &str = "/properties/endpoints";
 
 /// Members that Azure changes by itself.
-const AZURES_OWN: [&str; 8] = [
+const AZURES_OWN: [&str; 9] = [
     "etag",
+    "updatedAt",
     "hidden",
     "provisioningState",
     "targetProvisioningState",

@@ -6,6 +6,7 @@ mod changes;
 mod excuses;
 mod faults;
 mod private_endpoint;
+mod request_lines;
 mod trial;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -33,6 +33,8 @@ pub struct Planned {
     pub method: String,
     /// Its path, with `*` for what differs from run to run.
     pub pattern: String,
+    /// The names of the members that it sends, and of those in `properties`.
+    pub members: String,
     has_body: bool,
     begins_operation: bool,
     is_followed: bool,
@@ -78,6 +80,7 @@ impl<'a> Trial<'a> {
         let requests = core.provider.link.take().into_iter().zip(logged.iter()).map(|(sent, logged)| Planned {
             line: logged.to_string(),
             pattern: pattern(&logged.path),
+            members: members(&logged.body),
             has_body: sent.has_body,
             begins_operation: logged.began_operation,
             is_followed: sent.is_followed,
@@ -232,6 +235,11 @@ fn assert_same(actual: &Json, expected: &Json, path: &str) {
 
 fn contents(azure: &Simulator) -> Json {
     steady(&azure.objects().into_iter().collect())
+}
+
+fn members(body: &Json) -> String {
+    let names = [body, &body["properties"]].into_iter().filter_map(Json::as_object).flat_map(|it| it.keys());
+    names.filter(|name| *name != "properties").cloned().collect::<Vec<_>>().join(",")
 }
 
 fn pattern(path: &str) -> String {

@@ -74,6 +74,8 @@ fn update(azure: &mut Azure, request: &Request, mut live: Value) -> Answer {
         if request.method == "PUT" { from_put(azure, request, &live)? } else { patched(azure, request, &live)? };
     namespace["properties"]["zoneRedundant"] = live["properties"]["zoneRedundant"].clone();
     rules::check(azure, &namespace, &live)?;
+    // Recorded: each update moves `updatedAt`.
+    namespace["properties"]["updatedAt"] = format!("2026-02-01T00:00:00.{:07}Z", azure.operations.len()).into();
     set_state(&mut namespace, ("Updating", "Activating"));
     azure.store(namespace.clone());
     let id = request.path.clone();

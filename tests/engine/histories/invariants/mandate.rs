@@ -10,7 +10,7 @@ use crate::histories::slices::{is_slice, object_of};
 use crate::histories::terraform::{Call, id_in};
 use crate::histories::wire::Exchange;
 use crate::histories::world::POLICY_TAG;
-use crate::rig::Action;
+use crate::rig::{Action, Mode};
 
 const PRIORITY_MEMBER: &str = "/properties/priority";
 
@@ -132,7 +132,9 @@ pub fn lost_priorities(run: &Run) -> Vec<Finding> {
     let may_exchange = configuration.provider["allow_traffic_manager_exchange"] == true;
     let declared = configuration.resources.iter().filter(|declared| declared.is_present);
     let wanted: Vec<i64> = declared.filter_map(|declared| at(&declared.json, PRIORITY).as_i64()).collect();
-    let has_duplicate = (1..wanted.len()).any(|position| wanted[..position].contains(&wanted[position]));
+    // Under `exec`, a duplicate is only warned of, and whoever asks first gets the priority.
+    let has_duplicate = run.step.options.mode == Mode::Own
+        && (1..wanted.len()).any(|position| wanted[..position].contains(&wanted[position]));
 
     let mut found = Vec::new();
     for (position, id) in run.plan.prior.iter().map(id_in).enumerate().filter_map(|(n, id)| Some((n, id?))) {
