@@ -115,7 +115,8 @@ fn refuse_azurerm(sockets: &Path, reason: String) -> Result<Reattach, Refusal> {
 fn bypassed(launcher: &str) -> String {
     format!(
         "`{launcher}` has started the CLI without looking it up on PATH, where azfix has put its links. Have \
-         `{launcher}` call plain `terraform` or `tofu`, or give it the path of a link of that name to azfix."
+         `{launcher}` call plain `terraform` or `tofu`, or give it the path of a link of that name to azfix. If \
+         `{launcher}` is itself the CLI, call it by a link named `terraform` or `tofu`."
     )
 }
 
