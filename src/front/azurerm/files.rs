@@ -47,7 +47,7 @@ pub(super) fn strings(file: &Path) -> Result<Vec<Vec<String>>, Refusal> {
             }
         } else if let Some(end) = token.strip_prefix("<<") {
             let lines = rest.split_inclusive('\n').take_while(|line| line.trim() != end.trim_start_matches('-'));
-            rest = &rest[lines.map(str::len).sum()..];
+            rest = rest.get(lines.map(str::len).sum()..).unwrap_or_default();
         } else if matches!(token, "{" | "[") {
             open.push((path.len(), false));
         } else if matches!(token, "}" | "]" | "," | "\n") {
@@ -62,7 +62,7 @@ pub(super) fn strings(file: &Path) -> Result<Vec<Vec<String>>, Refusal> {
 /// The first match, with `rest` moved past it.
 fn take<'a>(pattern: &Regex, rest: &mut &'a str) -> Option<&'a str> {
     let found = pattern.find(rest)?;
-    *rest = &rest[found.end()..];
+    *rest = rest.get(found.end()..)?;
     Some(found.as_str())
 }
 
