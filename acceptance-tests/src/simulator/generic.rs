@@ -3,11 +3,21 @@
 use serde_json::{Value, json};
 
 use super::azure::Azure;
-use super::json::{guid, items, or, overlay, secret, text};
+use super::json::{or, overlay, secret};
 use super::operations::Style;
 use super::reply::{Answer, Reply};
-use super::{TENANT_ID, id, regions, router, subscription};
+use super::{assigned, id, regions, router, subscription};
 use crate::Request;
+
+/// By their specifications. A PUT of any Microsoft.Network type is long-running too, and its PATCH of tags is not.
+const LONG_RUNNING: [&str; 6] = [
+    "microsoft.cache/redisenterprise",
+    "microsoft.cognitiveservices/",
+    "microsoft.compute/",
+    "microsoft.databricks/",
+    "microsoft.dbforpostgresql/",
+    "nginx.nginxplus/",
+];
 
 pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     let path = &request.path;
@@ -17,6 +27,7 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
     }
     match request.method.as_str() {
         "GET" if names_object => azure.require(path).map(Reply::ok),
+        "GET" if request.is("GET", "connections/*/sharedkey") => azure.require(path).map(Reply::ok),
         "GET" => Ok(subscription::page(azure, request, azure.children(path))),
         "POST" if request.is("POST", "listKeys") => {
             Ok(Reply::ok(json!({"primaryKey": secret(), "secondaryKey": secret()})))
@@ -27,7 +38,7 @@ pub fn serve(azure: &mut Azure, request: &Request) -> Answer {
             overlay(&mut object["properties"], &request.body["properties"]);
             object["tags"] = or(&request.body["tags"], object["tags"].clone());
             azure.store(object.clone());
-            Ok(Reply::ok(object))
+            Ok(follow_up(azure, request, Reply::new(status(path, false), object)))
         }
         "DELETE" => Ok(delete(azure, request)),
         _ => Err(router::unsupported(request)),
@@ -43,13 +54,35 @@ pub fn put(azure: &mut Azure, request: &Request) -> Reply {
         object["location"] = json!(regions::short(&object["location"]));
     }
     object["properties"]["provisioningState"] = json!("Succeeded");
-    fill_in(azure, &mut object, &live["properties"]);
+    assigned::fill_in(azure, &mut object, &live["properties"]);
     azure.store(object.clone());
-    let reply = Reply::new(if live.is_null() { 201 } else { 200 }, object);
-    if !id::key(&id::type_of(path)).starts_with("microsoft.network/") {
-        return reply;
+    follow_up(azure, request, Reply::new(status(path, live.is_null()), object))
+}
+
+/// The status of a write. The specifications of three resource providers allow no 201.
+fn status(id: &str, is_new: bool) -> u16 {
+    match id::key(&id::type_of(id)).split('/').next() {
+        Some("microsoft.dbforpostgresql") => 202,
+        Some("microsoft.eventhub" | "microsoft.web") => 200,
+        _ if is_new => 201,
+        _ => 200,
     }
-    azure.begin(request, Style::Network, |_, _| {}).with_status_url(reply)
+}
+
+/// Begins the write's operation, for a type that has one. As with a subnet, one that fails leaves the object `Failed`.
+fn follow_up(azure: &mut Azure, request: &Request, reply: Reply) -> Reply {
+    let (id, kind) = (request.path.clone(), id::key(&id::type_of(&request.path)));
+    let style = match kind.starts_with("microsoft.network/") && request.method == "PUT" {
+        true => Style::Network,
+        false if LONG_RUNNING.iter().any(|start| kind.starts_with(start)) => Style::Resources,
+        false => return reply,
+    };
+    let ending = move |azure: &mut Azure, error: Option<&Value>| {
+        if error.is_some() {
+            azure.set_state(&id, "Failed");
+        }
+    };
+    azure.begin(request, style, ending).with_status_url(reply)
 }
 
 pub fn delete(azure: &mut Azure, request: &Request) -> Reply {
@@ -66,52 +99,4 @@ pub fn delete(azure: &mut Azure, request: &Request) -> Reply {
         }
     }
     Reply::empty(200)
-}
-
-/// Adds what Azure assigns, keeping what it assigned before.
-fn fill_in(azure: &mut Azure, object: &mut Value, live: &Value) {
-    let (id, region) = (id::of(object).to_owned(), regions::short(&object["location"]));
-    let properties = &mut object["properties"];
-    match id::key(&id::type_of(&id)).as_str() {
-        "microsoft.network/publicipaddresses" => {
-            properties["ipAddress"] = or(&live["ipAddress"], azure.new_public_address());
-            if let Some(label) = properties["dnsSettings"]["domainNameLabel"].as_str() {
-                properties["dnsSettings"]["fqdn"] = json!(format!("{label}.{region}.cloudapp.azure.com"));
-            }
-        }
-        "microsoft.managedidentity/userassignedidentities" => {
-            let (principal, client) = (or(&live["principalId"], guid()), or(&live["clientId"], guid()));
-            *properties = json!({"principalId": principal, "clientId": client, "tenantId": TENANT_ID});
-        }
-        "microsoft.network/privatednszones" => {
-            let record = json!({
-                "email": "azureprivatedns-host.microsoft.com", "host": "azureprivatedns.net", "serialNumber": 1,
-                "expireTime": 2419200, "minimumTtl": 10, "refreshTime": 3600, "retryTime": 300,
-            });
-            azure.store(
-                json!({"id": format!("{id}/SOA/@"), "name": "@", "properties": {"ttl": 3600, "soaRecord": record}}),
-            );
-        }
-        "microsoft.network/privatelinkservices" => {
-            let alias = format!("{}.{}.{region}.azure.privatelinkservice", id::name(&id), guid());
-            properties["alias"] = or(&live["alias"], alias);
-        }
-        // By the specification. No vault answers at this URL.
-        "microsoft.keyvault/vaults/keys" => {
-            let vault = id::name(id::top(&id));
-            properties["keyUri"] = json!(format!("https://{vault}.vault.example.com/keys/{}", id::name(&id)));
-        }
-        "microsoft.cache/redis" => {
-            let host = format!("{}.redis.cache.windows.net", id::name(&id));
-            let links = items(&live["linkedServers"]);
-            overlay(properties, &json!({"hostName": host, "port": 6379, "sslPort": 6380, "linkedServers": links}));
-        }
-        // A link makes both of its caches geo-replicated.
-        "microsoft.cache/redis/linkedservers" => {
-            for cache in [id::parent(&id), text(&properties["linkedRedisCacheId"])] {
-                azure.edit(cache, |cache| cache["properties"]["linkedServers"] = json!([{"id": id}]));
-            }
-        }
-        _ => {}
-    }
 }

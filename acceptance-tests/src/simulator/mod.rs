@@ -5,6 +5,7 @@
 //! resource provider.
 
 mod apim;
+mod assigned;
 mod azure;
 mod behaviour;
 mod entra;

@@ -123,6 +123,12 @@ impl Azure {
         self.operations.iter().any(|operation| operation.ending.is_some())
     }
 
+    /// The keys of the objects that have a running operation.
+    pub fn being_written(&self) -> Vec<String> {
+        let running = self.operations.iter().filter(|operation| operation.ending.is_some());
+        running.map(|operation| operation.resource.clone()).collect()
+    }
+
     pub fn is_busy(&self, id: &str) -> bool {
         let key = id::key(id);
         self.operations.iter().any(|operation| operation.ending.is_some() && operation.resource == key)

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::azure::Azure;
 use super::json::text;
-use super::network::{private_endpoint, subnets, zone_group};
+use super::network::{parents, private_endpoint, subnets, zone_group};
 use super::reply::{Answer, Reply, refuse_if};
 use super::{OTHER_SUBSCRIPTION_ID, SUBSCRIPTION_ID};
 use super::{
@@ -99,6 +99,7 @@ fn resource(azure: &mut Azure, request: &Request, namespace: &str) -> Answer {
         }
     }
     check_preconditions(azure, request)?;
+    parents::admit(azure, request)?;
     let is_child = request.path != id::top(&request.path);
     match id::key(&id::type_of(id::top(&request.path))).as_str() {
         "microsoft.network/privateendpoints" if is_child => zone_group::serve(azure, request),

@@ -15,7 +15,8 @@ pub const FORWARDED: &str = "x-simulator-forwarded-by-tags-api";
 pub fn check(tags: &Value) -> Answer<()> {
     refuse_if(members(tags).count() > 50, "InvalidTagCount", "A resource can have at most 50 tags.")?;
     for (name, value) in members(tags) {
-        let forbidden = name.contains(['<', '>', '%', '&', '\\', '?', '/']);
+        // Azure's own `hidden-link:` tags have a path in their name (azurerm#16569).
+        let forbidden = name.contains(['<', '>', '%', '&', '\\', '?', '/']) && !name.starts_with("hidden-link:");
         refuse_if(forbidden, "InvalidTagNameCharacters", format!("The tag name '{name}' has a reserved character."))?;
         let too_long = name.chars().count() > 512 || text(value).chars().count() > 256;
         refuse_if(too_long, "InvalidTag", format!("The name or value of the tag '{name}' is too long."))?;

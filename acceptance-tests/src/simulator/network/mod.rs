@@ -1,6 +1,7 @@
 //! Microsoft.Network: subnets, private endpoints and their DNS zone groups.
 
 mod interface;
+pub mod parents;
 pub mod private_endpoint;
 pub mod subnets;
 mod targets;

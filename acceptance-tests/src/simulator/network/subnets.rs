@@ -1,6 +1,6 @@
 //! Virtual networks and subnets: who uses them, their addresses, and their being busy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
@@ -68,6 +68,8 @@ pub struct Subnets {
     pub leases: BTreeMap<(String, Ipv4Addr), String>,
     /// The API Management service that has moved out of a subnet but still blocks it.
     pub left_by: BTreeMap<String, String>,
+    /// The networks, and other parents, that take one write at a time.
+    pub strict_parents: BTreeSet<String>,
 }
 
 impl Simulator {
