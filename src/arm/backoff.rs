@@ -44,7 +44,7 @@ impl Backoff {
 
     /// Waits as long as the server asked with `Retry-After`, or else for the next step. `subject` names what waits
     /// in the log, and `random` is from 0 to 1.
-    pub(super) async fn wait(&mut self, asked: Option<Duration>, random: f64, subject: &str, reason: &str) {
+    pub(crate) async fn wait(&mut self, asked: Option<Duration>, random: f64, subject: &str, reason: &str) {
         let (wait, (doing, level)) = (self.next(asked, random), self.logged);
         log::log!(level, "{subject}: {doing} in {:.2}s: {reason}", wait.as_secs_f64());
         tokio::time::sleep(wait).await;

@@ -58,7 +58,7 @@ pub(crate) struct Settings {
 }
 
 pub(crate) struct Engine {
-    arm: Client,
+    pub arm: Client,
     subscription: String,
     settings: Settings,
     locks: Arc<Locks>,

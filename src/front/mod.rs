@@ -6,6 +6,7 @@
 //! - The [`watcher`] ends whatever the front has started, however the front itself ends.
 
 mod azurerm;
+mod forwarded;
 mod listener;
 mod logs;
 pub mod process;
@@ -15,7 +16,6 @@ mod served;
 pub mod watcher;
 mod wire;
 pub mod wrapper;
-mod write_locks;
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;

@@ -80,7 +80,7 @@ async fn start_all(
     }
     overrides?;
 
-    let (locks, mut fronts) = (Arc::default(), Reattach::default());
+    let (turns, mut fronts) = (Arc::default(), Reattach::default());
     for (position, locked) in locked.into_iter().enumerate() {
         let (pool, schema) = Pool::open(Package::find(locked.clone(), cli)?, sockets).await?;
         if invocation.need == Need::Calls {
@@ -94,8 +94,8 @@ async fn start_all(
         let (socket, incoming) = listen(sockets, position)?;
         fronts.add_front(&locked.address, &socket);
         let types = ServedTypes::new(&schema, &selection);
-        let (locks, stop) = (Arc::clone(&locks), stop.clone());
-        let front = Front { pool, schema, types, locks, stop, locked, announced: Once::new() };
+        let (selection, turns, stop) = (Arc::clone(&selection), Arc::clone(&turns), stop.clone());
+        let front = Front { pool, schema, types, selection, turns, stop, locked, announced: Once::new() };
         tokio::spawn(listener::accept_all(incoming, Arc::new(front)));
     }
     Ok(fronts)

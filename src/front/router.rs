@@ -9,16 +9,16 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::azurerm::{Child, Fault, Locked, Pool, Schema};
+use super::forwarded::{Forwarded, Turns};
+use super::selection::Selection;
 use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
 use super::wire::protobuf::decode;
 use super::wire::renumber::Message;
 use super::wire::{methods, untyped};
-use super::write_locks;
 use crate::VERSION;
 use crate::engine::catch_panic;
-use crate::engine::locks::{Lock, Locks};
-use crate::server::proto::tfplugin6::{apply_resource_change, configure_provider};
+use crate::server::proto::tfplugin6::configure_provider;
 use crate::value::Diagnostic;
 
 /// What all provider instances share.
@@ -26,7 +26,8 @@ pub(super) struct Front {
     pub pool: Arc<Pool>,
     pub schema: Schema,
     pub types: ServedTypes,
-    pub locks: Arc<Locks>,
+    pub selection: Arc<Selection>,
+    pub turns: Arc<Turns>,
     pub stop: CancellationToken,
     pub locked: Locked,
     pub announced: Once,
@@ -104,7 +105,8 @@ impl Instance {
             }
             ("MoveResourceState", Some(Kind::Resource(served))) => return Ok(served.move_state(decode(&request)?)?),
             (_, Some(served)) => served::call(served, method, &request, &self.configured()?.azfix).boxed().await?,
-            ("ApplyResourceChange", None) => self.forward_write(request).await?,
+            ("PlanResourceChange", None) => self.forwarded(type_name).await?.plan(request.clone()).await?,
+            ("ApplyResourceChange", None) => self.forwarded(type_name).await?.apply(request.clone()).await?,
             (_, None) => return Ok(None),
         };
         Ok(Some(reply))
@@ -114,7 +116,7 @@ impl Instance {
     async fn configure(&self, request: Bytes) -> Result<Bytes, Fault> {
         let configure_provider::Request { terraform_version, config } = decode(&request)?;
         let block = Bytes::from(config.clone().unwrap_or_default().msgpack);
-        let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.locks));
+        let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.turns.locks));
         let registrations = self.front.locked.default_registrations();
         let azfix = LazyProvider::new(untyped::decode(config)?, registrations, terraform_version, stop, locks);
         if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
@@ -124,22 +126,11 @@ impl Instance {
         self.front.pool.configure(block, request).await
     }
 
-    /// Every write of a resource that azurerm makes passes through here. None is ever sent twice.
-    async fn forward_write(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let apply_resource_change::Request { type_name, prior_state, planned_state, .. } = decode(&request)?;
-        let states = [untyped::decode(prior_state)?, untyped::decode(planned_state)?];
-        let azfix = &self.configured()?.azfix;
-        let turn = async {
-            let wanted = write_locks::of(&type_name, &states, azfix.subscription()).await;
-            let tell = |lock: &Lock| log::info!("A forwarded write of {type_name} waits for its turn at {lock}");
-            self.front.locks.acquire_telling(wanted, tell).await
-        };
-        // A stop also makes the holder let go, so the turn may come at the same moment.
-        let Some(_guards) = self.stop.run_until_cancelled(turn).await.filter(|_| !self.stop.is_cancelled()) else {
-            let detail = "Terraform was interrupted while this write waited for its turn. Nothing was sent.";
-            return Err(Diagnostic::error("Interrupted", detail).into());
-        };
-        self.front.locks.writing(self.forward("ApplyResourceChange", request)).await
+    async fn forwarded<'a>(&'a self, type_name: &'a str) -> Result<Forwarded<'a>, Fault> {
+        let (Front { pool, schema, selection, turns, .. }, Configured { block, azfix }) =
+            (&*self.front, self.configured()?);
+        let (is_chosen, azurerm) = (selection.has(type_name), pool.child_for(block).await?);
+        Ok(Forwarded { type_name, is_chosen, azurerm, schema, azfix, turns, stop: &self.stop })
     }
 
     async fn forward(&self, method: &str, request: Bytes) -> Result<Bytes, Fault> {

@@ -9,7 +9,7 @@ use super::connection::{self, Connection};
 use super::planning::Planner;
 use super::variables::{self, Environment};
 use super::{arguments, settings, state, validate};
-use crate::arm::{Client, Registration};
+use crate::arm::{Call, Client, Registration};
 use crate::engine::locks::Locks;
 use crate::engine::{Engine, Listed, Outcome, PrivateState, identity};
 use crate::mapping::Scope;
@@ -91,6 +91,12 @@ impl Provider {
         lock(&self.configured).clone().ok_or_else(|| {
             Diagnostic::error("Provider not configured", "Terraform made this call before configuring azfix.")
         })
+    }
+
+    /// A client for requests about `subject` that the engine does not make.
+    pub fn arm(&self, subject: &str) -> Option<Client> {
+        let call = Call { subject: subject.to_owned(), ..Call::default() };
+        Some(self.configured().ok()?.engine.as_ref()?.arm.for_call(call))
     }
 
     pub async fn read(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {

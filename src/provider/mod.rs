@@ -30,6 +30,13 @@ pub fn validate(config: &Value) -> Diagnostics {
     diagnostics
 }
 
+/// `ignore_tags` as its variables give it, which takes no provider block and no sign-in.
+pub fn ignored_by_variables() -> Answer<tags::Policy> {
+    let blank = Value::object(fields().iter().map(|field| (field.name, Value::Null)));
+    let ignore_tags: Vec<_> = own_fields().into_iter().filter(|field| field.name == "ignore_tags").collect();
+    Ok(settings::of(&variables::apply_own(&ignore_tags, &blank, variables::Environment::PROCESS)?).tags)
+}
+
 fn strings(list: &Value) -> Vec<String> {
     list.items().iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }

@@ -5,6 +5,7 @@ mod azurerm_5;
 mod commands;
 mod companions;
 mod differential;
+mod forwarded;
 mod idle;
 mod launchers;
 mod processes;

@@ -1,7 +1,8 @@
-//! azfix's writes and forwarded ones take turns. A stalled resource group holds back whichever is to come second.
+//! When azfix's writes and forwarded ones take turns. A stalled resource group holds back whichever is to come second.
 
 use acceptance_tests::declare::{event_hubs, private_endpoint};
 use acceptance_tests::harness::Tool;
+use acceptance_tests::simulator::Injected;
 use serde_json::json;
 
 use crate::support::{GROUP, declare, initialized, simulator, wait_until};
@@ -22,42 +23,56 @@ fn subnet(order: &str) -> String {
 
 #[test]
 #[ignore = "needs azurerm"]
-fn a_subnet_waits_for_the_endpoints_in_its_network_which_run_side_by_side() {
+fn a_subnet_and_an_endpoint_are_written_side_by_side_while_their_network_takes_both() {
     let azure = simulator();
-    let (a, b) = (private_endpoint("a"), private_endpoint("b").target("var.other_target_id", "namespace"));
-    let tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&a, &b, &GROUP, &subnet(SECOND)]);
-    let (endpoints, gate) =
-        (azure.on("PUT", "privateEndpoints/*").hold_operation(), azure.on("PUT", "resourceGroups/*").stall());
+    let tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&private_endpoint("a"), &subnet("")]);
+    let held = ["privateEndpoints/*", "subnets/new"].map(|path| azure.on("PUT", path).hold_operation());
     let apply = tf.start_apply();
-    azure.wait_for(2, "PUT", "privateEndpoints/*");
-    gate.release();
-    wait_until("the subnet waits", || apply.log().contains("azurerm_subnet waits for its turn"));
-    azure.requests().matching("*", "subnets/new").assert_none();
+    held.iter().for_each(Injected::wait_until_hit);
 
-    endpoints.release();
-    apply.wait().assert_success().writes.only("PUT", "subnets/new");
+    held.iter().for_each(Injected::release);
+    apply.wait().assert_success();
 }
 
 #[test]
 #[ignore = "needs azurerm"]
-fn an_endpoint_waits_for_a_subnet_in_its_own_network_only() {
+fn azurerm_alone_fails_in_a_network_that_takes_one_write_at_a_time() {
     let azure = simulator();
-    let far = format!("{}-far", azure.prerequisites().virtual_network_id);
-    let subnets = json!([{"name": "far", "properties": {"addressPrefix": "10.1.0.0/24"}}]);
-    azure.put(&far, json!({"location": azure.prerequisites().location, "properties": {"subnets": subnets}}));
-    let near = private_endpoint("near").and(SECOND);
-    let far = private_endpoint("far").and(format!("{SECOND}\nsubnet_id = \"{far}/subnets/far\""));
-    let far = far.target("var.other_target_id", "namespace");
-    let tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&near, &far, &GROUP, &subnet("")]);
-    let (held, gate) = (azure.on("PUT", "subnets/new").hold_operation(), azure.on("PUT", "resourceGroups/*").stall());
-    let apply = tf.start_apply();
-    held.wait_until_hit();
+    azure.take_one_write_at_a_time(&azure.prerequisites().virtual_network_id);
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&private_endpoint("a"), &GROUP, &subnet(SECOND)]);
+    let (endpoint, gate) =
+        (azure.on("PUT", "privateEndpoints/*").hold_operation(), azure.on("PUT", "resourceGroups/*").stall());
+    let apply = tf.without_exec().start_apply();
+    endpoint.wait_until_hit();
     gate.release();
-    azure.wait_for(1, "GET", "networkInterfaces/*");
-    azure.requests().matching("PUT", "privateEndpoints/*").assert_are(&["PUT privateEndpoints/far-sim"]);
+    azure.wait_for(1, "PUT", "subnets/new");
 
-    held.release();
-    apply.wait().assert_success().writes.only("PUT", "privateEndpoints/near-sim");
+    endpoint.release();
+    apply.wait().assert_error_on("azurerm_subnet.new", &["AnotherOperationInProgress"]);
+}
+
+#[test]
+#[ignore = "needs azurerm"]
+fn writers_take_turns_in_the_network_that_has_refused_one_and_in_no_other() {
+    let azure = simulator();
+    let it = azure.prerequisites();
+    azure.take_one_write_at_a_time(&it.virtual_network_id);
+    let far = format!("{}-far", it.virtual_network_id);
+    azure.put(&far, json!({"location": it.location, "properties": {}}));
+    let far = subnet(SECOND).replace("\"new\"", "\"far\"").replace("var.virtual_network_id", &format!("{far:?}"));
+    let tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&private_endpoint("a"), &GROUP, &subnet(SECOND), &far]);
+    let (endpoint, gate) =
+        (azure.on("PUT", "privateEndpoints/*").hold_operation(), azure.on("PUT", "resourceGroups/*").stall());
+    let apply = tf.start_apply();
+    endpoint.wait_until_hit();
+    gate.release();
+    wait_until("the subnet waits", || apply.log().contains("azurerm_subnet waits for its turn"));
+    azure.wait_for(1, "PUT", "subnets/far");
+
+    azure.on("PUT", "subnets/new").times(1).lose_reply();
+    endpoint.release();
+    let writes = apply.wait().assert_success().writes.matching("PUT", "subnets/new");
+    assert_eq!(writes.iter().map(|write| write.status).collect::<Vec<_>>(), [409, 504, 200]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 
 use super::reshape::{foreign_arguments, reshape};
+use crate::arm::Client;
 use crate::arm::auth::CliAccount;
 use crate::engine::locks::Locks;
 use crate::provider::{self, Answer, Provider};
@@ -55,6 +56,12 @@ impl LazyProvider {
         }
         self.sign_in().await?;
         Ok(&self.provider)
+    }
+
+    /// A client for azfix's own requests about a forwarded resource, if azfix can sign in.
+    pub(crate) async fn arm(&self, id: &str) -> Option<Client> {
+        self.sign_in().await.ok()?;
+        self.provider.arm(id)
     }
 
     /// A failure is shared by the calls that have waited for it. The next call tries again.
