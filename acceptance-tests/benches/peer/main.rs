@@ -3,6 +3,7 @@
 
 mod contender;
 mod exec;
+mod layouts;
 mod memory;
 mod table;
 mod workloads;

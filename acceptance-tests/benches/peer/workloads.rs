@@ -6,11 +6,11 @@ use acceptance_tests::simulator::{Busy, ReadLimit, Refusal};
 
 use crate::contender::{Contender, Contenders, medians, seconds};
 use crate::table::{Table, Target, Unit, megabytes};
-use crate::{exec, memory};
+use crate::{exec, layouts, memory};
 
 type Workload = fn(&Contenders, &mut Table);
 
-pub const ALL: [(&str, Workload); 10] = [
+pub const ALL: [(&str, Workload); 11] = [
     ("one", plan_one),
     ("limit", plan_under_the_read_limit),
     ("groups", plan_over_resource_groups),
@@ -20,6 +20,7 @@ pub const ALL: [(&str, Workload); 10] = [
     ("exec-forwarded", exec::plans),
     ("exec-own", exec::plan_of_own_types),
     ("exec-aliases", exec::memory_of_aliases),
+    ("layouts", layouts::creates),
     ("binary", binary),
 ];
 

@@ -4,6 +4,7 @@
 
 mod account;
 mod examples;
+mod forwarded;
 mod group;
 mod probes;
 mod report;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::probes::{self, Answer, Probe};
-use super::{Account, examples};
+use super::{Account, examples, forwarded};
 use crate::Context;
 use crate::scenarios::{self, Cost, Scenario};
 
@@ -57,6 +57,9 @@ pub fn choose(filter: &str, with: &[OptIn]) -> Result<(Vec<Item>, Vec<Item>)> {
     let scenario = |kind, it: Scenario| item(kind, it.name, it.cost, Work::Scenario(it.run));
     let mut all = Vec::from(probes::ALL.map(|(name, cost, ask)| item("probe", name, cost, Work::Probe(ask))));
     all.extend(examples::ALL.map(|it| scenario("example", it)));
+    if cfg!(unix) {
+        all.extend(forwarded::ALL.map(|it| scenario("exec", it)));
+    }
     all.extend(scenarios::all().into_iter().map(|it| scenario("scenario", it)));
     all.retain(|item| item.name.contains(filter));
     ensure!(!all.is_empty(), "no name contains {filter:?}; --list --with all shows the names");
