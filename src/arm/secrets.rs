@@ -27,17 +27,17 @@ impl Secrets {
 
     /// `text` without any of these that stands alone in it. The tag value `prod` goes, and the name `rg-prod` stays.
     pub fn mask_words(&self, text: &str) -> String {
-        let joins = |next: Option<char>| next.is_some_and(|next| next.is_alphanumeric() || "-_/".contains(next));
-        let mut text = text.to_owned();
-        for word in &self.0 {
-            let places: Vec<_> = text.rmatch_indices(word).map(|(start, _)| start..start + word.len()).collect();
-            for place in places {
-                if !joins(text[..place.start].chars().next_back()) && !joins(text[place.end..].chars().next()) {
-                    text.replace_range(place, MASK);
-                }
+        let joins = |next: char| next.is_alphanumeric() || "-_/".contains(next);
+        self.0.iter().fold(text.to_owned(), |text, word| {
+            let mut pieces = text.split(word.as_str());
+            let mut masked = pieces.next().unwrap_or_default().to_owned();
+            for piece in pieces {
+                let stands_alone = !masked.ends_with(joins) && !piece.starts_with(joins);
+                masked += if stands_alone { MASK } else { word };
+                masked += piece;
             }
-        }
-        text
+            masked
+        })
     }
 }
 

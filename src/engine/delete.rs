@@ -7,7 +7,7 @@ use super::lag::{BRIEF_LAG, LAG, Rereads};
 use super::progress::Progress;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
-use crate::schema::{Operation, Resource};
+use crate::schema::{Field, Operation, Resource};
 use crate::value::{Diagnostics, Value};
 
 impl Engine {
@@ -39,6 +39,13 @@ impl Engine {
                 if let Some(advice) = extension.and_then(|extension| extension.failed_delete_advice()) {
                     error.detail += &format!("\n\n{advice}");
                 }
+                // A child that went first may not be back.
+                let is_touched = |field: &&Field| {
+                    let place = resource.sub_resources.iter().find(|it| field.sub_resource == Some(it.name));
+                    place.is_some_and(|it| cx.progress().sent.keys().any(|path| path.starts_with(&cx.path_of(it))))
+                };
+                let touched: Vec<&Field> = resource.fields.iter().filter(|it| !it.is_computed()).filter(is_touched).collect();
+                cx.progress().private.unfinished.blocks.extend(touched.iter().map(|field| field.name.to_owned()));
                 // Azure may go on deleting, so a configuration that has the resource again must not plan as done.
                 if cx.sent().may_have_landed() {
                     let stage =

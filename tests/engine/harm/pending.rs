@@ -133,3 +133,15 @@ fn taking_back_a_failed_update_of_a_block_keeps_the_drift_in_its_other_members()
     let switches = it.live("/properties/customProperties");
     assert_eq!([&switches[key("Protocols.Tls10")], &switches[key("Backend.Protocols.Tls11")]], ["True", "False"]);
 }
+
+#[test]
+fn a_zone_group_that_a_failed_destroy_has_lost_is_written_again_whatever_ignore_changes_hides() {
+    let mut it = paused(Subject::created(ENDPOINT));
+    let refusals = [("DELETE", it.id.as_str()), ("PUT", "privateDnsZoneGroups/*")];
+    let refusals = refusals.map(|(method, pattern)| it.azure.on(method, pattern).answer(403, denial()));
+    paused(it.remove().apply()).assert_error(&["could not put back"]);
+    refusals.iter().for_each(|refusal| refusal.release());
+    (it.config, it.core.ignored) = (it.case.first.clone(), vec!["private_dns_zone_group"]);
+    paused(it.converge());
+    assert_eq!(it.children("privateDnsZoneGroups"), ["first"]);
+}

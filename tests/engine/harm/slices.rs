@@ -398,16 +398,14 @@ fn a_create_whose_reply_was_lost_is_not_replaced_once_a_read_has_shown_it() {
     });
 }
 
-/// The update takes a host name away, which leaves nothing to write once all of them have gone.
 #[test]
-fn an_update_of_a_slice_that_is_on_its_way_out_is_no_success() {
+fn an_update_of_a_slice_that_is_on_its_way_out_adds_it_again() {
     paused(async {
         let mut it = Subject::created_with(DOMAIN, &json!({"developer_portal": [hostname("docs.example.com")]})).await;
         it.azure.behave(|azure| azure.operation_time = 10 * MINUTE);
         assert_fails(&it.remove().apply_for(MINUTE).await);
         it.config = it.case.first.clone();
-        it.apply().await.assert_error(&["no longer", "Plan again"]);
         it.converge().await;
-        assert!(it.exists());
+        assert_eq!(shown(&it), ["api.example.com"]);
     });
 }

@@ -120,10 +120,11 @@ impl World {
         azure
     }
 
-    /// Runs an apply while the subnets are busy, if this world has that.
+    /// Runs an apply while the subnets are busy, if this world has that. The simulator's DNS policy never gets past a
+    /// subnet that is busy after each write, so the two do not go together.
     pub async fn with_busy_subnets<T>(&self, azure: &Simulator, apply: impl Future<Output = T>) -> T {
         let subnets = [&PREREQUISITES.subnet_id, &PREREQUISITES.other_subnet_id];
-        if let Some((refusal, busy)) = self.busy_subnets {
+        if let Some((refusal, busy)) = self.busy_subnets.filter(|_| self.dns_policy.is_none()) {
             subnets.iter().for_each(|subnet| azure.occupy_subnet(subnet, refusal, busy));
         }
         let result = apply.await;
