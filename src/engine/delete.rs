@@ -44,7 +44,8 @@ impl Engine {
                     let place = resource.sub_resources.iter().find(|it| field.sub_resource == Some(it.name));
                     place.is_some_and(|it| cx.progress().sent.keys().any(|path| path.starts_with(&cx.path_of(it))))
                 };
-                let touched: Vec<&Field> = resource.fields.iter().filter(|it| !it.is_computed()).filter(is_touched).collect();
+                let touched: Vec<&Field> =
+                    resource.fields.iter().filter(|it| !it.is_computed()).filter(is_touched).collect();
                 cx.progress().private.unfinished.blocks.extend(touched.iter().map(|field| field.name.to_owned()));
                 // Azure may go on deleting, so a configuration that has the resource again must not plan as done.
                 if cx.sent().may_have_landed() {

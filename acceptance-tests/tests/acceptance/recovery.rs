@@ -2,7 +2,6 @@
 
 use acceptance_tests::Simulator;
 use acceptance_tests::declare::{Declared, private_endpoint};
-use acceptance_tests::harness::Run;
 use acceptance_tests::simulator::Injected;
 use serde_json::json;
 

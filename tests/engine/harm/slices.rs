@@ -24,7 +24,7 @@ fn shown(it: &Subject) -> Vec<String> {
 fn rest_of_host(it: &Subject) -> Json {
     let mut host = it.azure.get(&it.id);
     host["etag"].take();
-    for part in ["applicationSecurityGroups", "encryption", "hostnameConfigurations"] {
+    for part in ["applicationSecurityGroups", "encryption", "hostnameConfigurations", "updatedAt"] {
         host["properties"][part].take();
     }
     host.pointer_mut("/properties/privateLinkServiceConnections/0/etag").map(Json::take);

@@ -2,7 +2,7 @@
 
 use acceptance_tests::Simulator;
 use acceptance_tests::declare::{assert_refused, block, each_with, identity, service_bus};
-use acceptance_tests::harness::{Action, assert_holds};
+use acceptance_tests::harness::assert_holds;
 use acceptance_tests::scenarios::namespaces::{PREMIUM, both};
 use serde_json::json;
 

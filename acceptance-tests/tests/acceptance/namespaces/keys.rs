@@ -2,9 +2,8 @@
 
 use acceptance_tests::Simulator;
 use acceptance_tests::declare::{api_management, block, each_with, event_hubs};
-use acceptance_tests::harness::{Action, assert_holds};
+use acceptance_tests::harness::assert_holds;
 use acceptance_tests::scenarios::namespaces::both;
-use acceptance_tests::simulator::arm_error;
 use serde_json::{Value, json};
 
 const VALIDATION_KEY: &str = "c2lnbmluZy1rZXk=";
