@@ -13,6 +13,7 @@ pub mod engine;
 pub mod front;
 pub mod id;
 pub mod install;
+pub mod locks;
 pub mod mapping;
 pub mod plan;
 pub mod provider;

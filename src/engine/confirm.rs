@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::lag::{BRIEF_LAG, LAG, Rereads};
+use super::reread::{BRIEF_LAG, Doubt, LAG};
 use super::sub_resources::{self, Unread};
 use super::{Context, Failure, Fallible};
 use crate::arm::ProvisioningState;
@@ -28,13 +28,8 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     let is_in_doubt = |field: &&Field| edit.planned[field.name].has_unknown() || change.alters(field);
     let in_doubt: Vec<&Field> = change.fields.iter().filter(is_in_doubt).collect();
 
-    let mut rereads = Rereads::new();
-    let mut look = loop {
-        let look = look(cx, edit, &in_doubt).await?;
-        if !rereads.wait(cx, look.patience(cx), "Azure does not show all of the write yet.").await {
-            break look;
-        }
-    };
+    let doubt = |look: &Look| Some(Doubt(look.patience(cx), "Azure does not show all of the write yet.".into()));
+    let mut look = cx.read_until(|| look(cx, edit, &in_doubt), doubt).await?;
     if look.has_failed(cx) {
         return Err(Failure::LeftFailed(cx.id.object.to_string()));
     }

@@ -9,11 +9,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::failure::{Failure, Fallible, catch_panic};
-use super::locks::Guards;
 use super::progress::Progress;
-use super::{Engine, Extension, identity};
+use super::{Engine, Extension};
 use crate::arm::{Backoff, Call, Client, Request};
-use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, timeouts};
+use crate::locks::Guards;
+use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity, timeouts};
 use crate::value::{Diagnostic, Json, Value};
 
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.

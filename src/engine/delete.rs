@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::lag::{BRIEF_LAG, LAG, Rereads};
 use super::progress::Progress;
+use super::reread::{BRIEF_LAG, Doubt, LAG};
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, recover, slice};
-use crate::arm::{Backoff, Completion, ProvisioningState, Request};
+use crate::arm::{Completion, ProvisioningState, Request, Response};
 use crate::schema::{Field, Operation, Resource};
 use crate::value::{Diagnostics, Value};
 
@@ -91,14 +91,10 @@ impl Context<'_> {
                 }
             }
         };
-        let mut rereads = Rereads::new();
-        loop {
-            if let Some(completion) = self.retry_write(attempt).await? {
-                break self.await_absence(&delete, completion).await?;
-            }
-            if !rereads.wait(self, patience, format!("Azure answers 404 for {}", get.path())).await {
-                break;
-            }
+        let doubt =
+            |sent: &Option<_>| sent.is_none().then(|| Doubt(patience, format!("Azure answers 404 to {delete}")));
+        if let Some(completion) = self.read_until(|| self.retry_write(attempt), doubt).await? {
+            self.await_absence(&delete, completion).await?;
         }
         self.engine.recent_writes.note_deletion(get.path());
         Ok(())
@@ -106,15 +102,14 @@ impl Context<'_> {
 
     async fn await_absence(&self, delete: &Request, completion: Completion) -> Fallible {
         let still_there = format!("Azure accepted {delete}, and the object is still there");
-        let (mut backoff, mut rereads) = (Backoff::polling(), Rereads::new());
-        while let Some(answer) = self.arm.settled(&delete.to_get()).await? {
+        let doubt = |answer: &Option<Response>| {
             // With no operation to ask, `Failed` is the only sign that the delete has failed.
-            if completion == Completion::Succeeded || !ProvisioningState::has_failed(&answer.body) {
-                self.pause(&mut backoff, None, format!("{still_there}.")).await;
-            } else if !rereads.wait(self, LAG, format!("{still_there}.")).await {
-                return Err(Failure::Message(format!("{still_there}, in the state Failed.")));
-            }
+            let has_failed = completion == Completion::Unknown && ProvisioningState::has_failed(&answer.as_ref()?.body);
+            answer.as_ref().map(|_| Doubt(if has_failed { LAG } else { Duration::MAX }, format!("{still_there}.")))
+        };
+        match self.read_until(|| async { Ok(self.arm.settled(&delete.to_get()).await?) }, doubt).await? {
+            Some(_) => Err(Failure::Message(format!("{still_there}, in the state Failed."))),
+            None => Ok(()),
         }
-        Ok(())
     }
 }

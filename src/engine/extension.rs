@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::locks::{Guards, Lock, LockKey};
 use super::{Context, Fallible};
 use crate::arm::{self, Completion, Rule};
 use crate::id::ResourceId;
+use crate::locks::{Guards, Lock, LockKey};
 use crate::mapping::{Edit, Write};
 use crate::schema::{Change, Resource, SubResource};
 use crate::value::{Diagnostics, Json, Value};

@@ -2,8 +2,8 @@
 
 use futures::future::try_join;
 
-use super::lag::BRIEF_LAG;
 use super::private_state::Arrival;
+use super::reread::BRIEF_LAG;
 use super::sub_resources::{self, Readings, Unread};
 use super::unfinished::Stage;
 use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
@@ -79,7 +79,7 @@ async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fal
 
 async fn get(cx: &Context<'_>, stage: Stage) -> Fallible<Json> {
     let found = match stage {
-        Stage::Confirmed => cx.find_expected_with(&cx.get(), BRIEF_LAG, |body| cx.exists_in(body)).await?,
+        Stage::Confirmed => cx.find_expected(&cx.get(), BRIEF_LAG, |body| cx.exists_in(body)).await?,
         _ => slice::find_expected(cx).await?,
     };
     let is_it = |body: &Json| cx.exists_in(body) || slice::is_pending(stage, body);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::context::within;
-use super::lag::LAG;
+use super::reread::LAG;
 use super::unfinished::{Stage, Unfinished};
 use super::verdict::{self, Facts, Verdict};
 use super::{Context, Failure, Fallible, Outcome, Sent, slice, sub_resources};

@@ -1,7 +1,7 @@
 //! A resource that is a slice of another's object. Its create and its delete are updates of that host, under the
 //! host's locks and through the host's extension.
 
-use super::lag::{BRIEF_LAG, LAG, Rereads};
+use super::reread::{BRIEF_LAG, Doubt, LAG};
 use super::unfinished::{self, Stage};
 use super::{Context, Failure, Fallible, Sent, update};
 use crate::arm::ProvisioningState;
@@ -56,7 +56,7 @@ pub(super) async fn delete(cx: &Context<'_>, slice: &Slice) -> Fallible {
             return Ok(());
         }
     };
-    let Some(body) = cx.find_expected_with(&cx.get(), BRIEF_LAG, |_| true).await? else { return Ok(()) };
+    let Some(body) = cx.find_expected(&cx.get(), BRIEF_LAG, |_| true).await? else { return Ok(()) };
     note_host(cx, body);
     unfinished::take_steps(cx).await?;
 
@@ -83,19 +83,15 @@ async fn await_existence(cx: &Context<'_>, slice: &Slice, should_exist: bool) ->
     let outcome = if should_exist { "is not there" } else { "is still there" };
     let problem =
         format!("Azure accepted the write of the {}, and the {} {outcome}.", slice.host.noun, cx.resource.noun);
-    let mut rereads = Rereads::new();
-    while (slice.exists)(&cx.get_at_rest(&cx.get()).await?.body, &cx.id) != should_exist {
-        if !rereads.wait(cx, LAG, &problem).await {
-            return Err(Failure::Message(problem));
-        }
-    }
-    Ok(())
+    let read = || async { Ok((slice.exists)(&cx.get_at_rest(&cx.get()).await?.body, &cx.id) == should_exist) };
+    let is_shown = cx.read_until(read, |is_shown| (!is_shown).then(|| Doubt(LAG, problem.clone()))).await?;
+    if is_shown { Ok(()) } else { Err(Failure::Message(problem)) }
 }
 
 /// GETs the object of a resource that azfix has reason to expect. A host that is at rest and lacks the slice is doubted
 /// for as long as a 404 is.
 pub(super) async fn find_expected(cx: &Context<'_>) -> Fallible<Option<Json>> {
-    cx.find_expected_with(&cx.get(), LAG, |body| may_exist_in(cx, body)).await
+    cx.find_expected(&cx.get(), LAG, |body| may_exist_in(cx, body)).await
 }
 
 fn may_exist_in(cx: &Context<'_>, body: &Json) -> bool {
@@ -113,7 +109,10 @@ pub(super) fn is_pending(stage: Stage, host: &Json) -> bool {
 pub(super) async fn read_host(cx: &Context<'_>) -> Fallible {
     if cx.resource.slice().is_some() {
         let get = cx.get();
-        note_host(cx, cx.find_expected(&get).await?.ok_or_else(|| Failure::Gone(get.path().to_owned()))?);
+        note_host(
+            cx,
+            cx.find_expected(&get, LAG, |_| true).await?.ok_or_else(|| Failure::Gone(get.path().to_owned()))?,
+        );
     }
     Ok(())
 }

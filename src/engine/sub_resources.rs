@@ -3,7 +3,7 @@
 
 use futures::future::join_all;
 
-use super::lag::{BRIEF_LAG, Rereads};
+use super::reread::{BRIEF_LAG, Doubt};
 use super::unfinished::Stage;
 use super::{Context, Failure, Fallible, object};
 use crate::arm::{ProvisioningState, Request};
@@ -119,19 +119,16 @@ pub(super) async fn read_together(cx: &Context<'_>, wanted: Vec<SubResource>, bo
 /// One 404 in a refresh is no proof that a declared child has gone.
 async fn read_patiently(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: &Value) -> Fallible<Reading> {
     let is_expected = cx.operation == Operation::Read && is_declared(cx, sub_resource, cx.prior);
-    let mut rereads = Rereads::new();
-    loop {
-        let reading = read(cx, sub_resource, body, state).await;
-        let is_missing = match &reading {
+    let doubt = |reading: &Fallible<Reading>| {
+        let is_missing = match reading {
             Ok(Reading::Found(json)) => json.is_null() && matches!(sub_resource.access, Access::SingletonChild),
             Err(Failure::Azure(error)) => error.is_not_found(),
             _ => false,
         };
-        let reason = format!("Azure answers 404 for the {}.", sub_resource.name);
-        if !(is_expected && is_missing && rereads.wait(cx, BRIEF_LAG, reason).await) {
-            return reading;
-        }
-    }
+        (is_expected && is_missing)
+            .then(|| Doubt(BRIEF_LAG, format!("Azure answers 404 for the {}.", sub_resource.name)))
+    };
+    cx.read_until(|| async { Ok(read(cx, sub_resource, body, state).await) }, doubt).await?
 }
 
 async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: &Value) -> Fallible<Reading> {

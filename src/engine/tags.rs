@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::lag::{LAG, Rereads};
 use super::{Context, Failure, Fallible, Sent, object};
 use crate::arm::Request;
 use crate::mapping::Edit;
@@ -105,25 +104,17 @@ pub(crate) fn request(route: TagRoute, id: &str, api_version: &'static str, body
     }
 }
 
-/// Reads the object, whose JSON was `before`, until it shows a write. If the tags have changed and one merely has
-/// another value than was sent, a policy has rewritten that tag, and would on any route.
+/// Reads the object, whose JSON was `before`, once a write of its tags should show. If the tags have changed and one
+/// merely has another value than was sent, a policy has rewritten that tag, and would on any route.
 async fn effect(cx: &Context<'_>, edit: &Edit<'_>, before: &Json) -> Fallible<Effect> {
-    let policy = &cx.engine.settings.tags;
-    let (removed, mut rereads) = (TagEdit::new(edit, policy).removed, Rereads::new());
-    loop {
-        let body = cx.get_at_rest(&cx.get()).await?.body;
-        let (live, is_written) = (tags::of(&body), body != *before);
-        let is_set = tags::unstored(edit, policy, &body).is_none();
-        if is_written {
-            cx.note_overwritten(cx.get().path(), Some(before));
-        }
-        if !live.iter().any(|(name, _)| removed.has(name)) && (is_set || live != tags::of(before)) {
-            return Ok(Effect::Taken);
-        }
-        if is_written || !rereads.wait(cx, LAG, "Azure does not show the new tags yet.").await {
-            // With no etag, nothing shows a write whose only change a policy has undone by adding its tag again.
-            let is_overruled = is_written || (is_set && body["etag"].is_null());
-            return Ok(if is_overruled { Effect::Overruled } else { Effect::Ignored });
-        }
+    cx.note_overwritten(cx.get().path(), Some(before));
+    let (body, policy) = (cx.get_at_rest(&cx.get()).await?.body, &cx.engine.settings.tags);
+    let (live, removed) = (tags::of(&body), TagEdit::new(edit, policy).removed);
+    let is_set = tags::unstored(edit, policy, &body).is_none();
+    if !live.iter().any(|(name, _)| removed.has(name)) && (is_set || live != tags::of(before)) {
+        return Ok(Effect::Taken);
     }
+    // With no etag, nothing shows a write whose only change a policy has undone by adding its tag again.
+    let is_overruled = body != *before || (is_set && body["etag"].is_null());
+    Ok(if is_overruled { Effect::Overruled } else { Effect::Ignored })
 }

@@ -1,8 +1,8 @@
 //! How every write is sent: under the call's locks, and again after a transient error.
 
-use super::locks::{Guards, Lock};
 use super::{Admission, Context, Failure, Fallible, Sent};
 use crate::arm::{Backoff, Completion, Request};
+use crate::locks::{Guards, Lock};
 use crate::sync::lock;
 
 impl Context<'_> {

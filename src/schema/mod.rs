@@ -10,6 +10,7 @@ pub mod check;
 mod data_source;
 mod equality;
 mod field;
+pub mod identity;
 pub mod lens;
 mod nested;
 mod reference;

@@ -6,8 +6,9 @@ use super::proto::tfplugin6::{
     upgrade_resource_state, validate_config, validate_provider_config,
 };
 use super::wire::{self, decode, encode};
-use crate::engine::{self, PrivateState, identity};
+use crate::engine::{self, PrivateState};
 use crate::provider::{self, Answer, Import, Provider, state};
+use crate::schema::identity;
 use crate::schema::{DataSource, Field, Resource, object_type};
 use crate::value::{Diagnostic, Value};
 use crate::{plan, resources};

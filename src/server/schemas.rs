@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::proto::tfplugin6::schema::nested_block::NestingMode;
 use super::proto::tfplugin6::{self as pb, get_provider_schema, resource_identity_schema, schema};
-use crate::engine::{self, identity};
+use crate::engine::{self};
+use crate::schema::identity;
 use crate::schema::{Field, Resource, Role, Shape, string};
 use crate::value::Type;
 use crate::{provider, resources};

@@ -1,8 +1,8 @@
 //! Values, paths and diagnostics in their protocol form.
 
 use super::proto::tfplugin6::{self as pb, attribute_path, diagnostic};
-use crate::engine::identity;
 use crate::schema::Resource;
+use crate::schema::identity;
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Severity, Step, Type, Value, msgpack};
 
 pub(crate) fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value, Diagnostic> {

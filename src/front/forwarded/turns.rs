@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use crate::engine::locks::{Guards, Lock, LockKey, Locks};
+use crate::locks::{Guards, Lock, LockKey, Locks};
 use crate::sync::lock;
 
 #[derive(Default)]

@@ -13,9 +13,9 @@ use super::state::State;
 use super::turns::parent_of;
 use super::{Fix, Forwarded};
 use crate::arm::Backoff;
-use crate::engine::locks::Guards;
 use crate::front::azurerm::Fault;
 use crate::front::wire::{methods, protobuf};
+use crate::locks::Guards;
 use crate::server::proto::tfplugin6::{self as pb, ResourceIdentityData, apply_resource_change, read_resource};
 use crate::value::{Diagnostic, Json};
 

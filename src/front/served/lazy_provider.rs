@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::reshape::{foreign_arguments, reshape};
 use crate::arm::Client;
 use crate::arm::auth::CliAccount;
-use crate::engine::locks::Locks;
+use crate::locks::Locks;
 use crate::provider::{self, Answer, Provider};
 use crate::schema::object_type;
 use crate::value::{Diagnostic, Value};

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::identity;
 use crate::front::azurerm::{Schema, TypeSchema};
 use crate::front::selection::Selection;
 use crate::resources;
+use crate::schema::identity;
 use crate::schema::{DataSource, Field, Resource, Role};
 use crate::value::Type;
 

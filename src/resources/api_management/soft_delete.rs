@@ -58,7 +58,7 @@ fn restore_body(service: &Json) -> Json {
 async fn attempt_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion> {
     cx.note_overwritten(put.path(), None);
     // Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
-    if cx.sent().may_have_landed() && cx.find_expected(&cx.get()).await?.is_some() {
+    if cx.sent().may_have_landed() && cx.find_expected(&cx.get(), LAG, |_| true).await?.is_some() {
         cx.note_landed();
         return Ok(Completion::Unknown);
     }

@@ -8,8 +8,8 @@ use tokio::time::Instant;
 
 use super::API_VERSION;
 use crate::arm::{self, Backoff, Cause, Class, ProvisioningState, Request};
-use crate::engine::locks::{Lock, LockKey};
 use crate::engine::{Admission, Context, Failure, Fallible};
+use crate::locks::{Lock, LockKey};
 use crate::sync::lock;
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.

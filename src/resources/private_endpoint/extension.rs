@@ -3,9 +3,9 @@
 use super::busy_subnet::BusySubnets;
 use super::{connection, interface, zone_group, zone_group_writer};
 use crate::arm::{self, Class, Rule};
-use crate::engine::locks::{Lock, LockKey};
 use crate::engine::{Admission, Context, Extension, Failure, Fallible, default};
 use crate::id::ResourceId;
+use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
 use crate::resources::common::SUBNET;
 use crate::schema::{Operation, SubResource};

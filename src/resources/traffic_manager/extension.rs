@@ -2,9 +2,9 @@
 
 use super::priorities::Priorities;
 use crate::arm::{Class, Rule};
-use crate::engine::locks::{Lock, LockKey};
 use crate::engine::{Context, Extension, Failure, Fallible, default};
 use crate::id::ResourceId;
+use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
 use crate::schema::{Change, Resource, Update};
 use crate::value::{Diagnostics, Value};

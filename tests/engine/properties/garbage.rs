@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use azfix::arm::limits;
-use azfix::engine::{PrivateState, identity};
+use azfix::engine::PrivateState;
 use azfix::mapping::stored;
 use azfix::plan::{plan, validate_resource};
+use azfix::schema::identity;
 use azfix::schema::{Resource, object_type, tags::Policy};
 use azfix::value::{Json, Value, msgpack};
 use azfix::{provider, resources};

@@ -69,7 +69,7 @@ impl Locks {
     }
 
     /// A number that changes whenever an apply starts or ends.
-    pub(super) fn writes(&self) -> u64 {
+    pub(crate) fn writes(&self) -> u64 {
         self.writes.load(Ordering::Relaxed)
     }
 

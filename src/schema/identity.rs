@@ -1,7 +1,7 @@
 //! How Terraform names an existing resource: by ID, or by identity.
 
+use super::{Address, Resource, Suffix, TerraformId};
 use crate::id::ResourceId;
-use crate::schema::{Address, Resource, Suffix, TerraformId};
 use crate::value::{Diagnostic, Type, Value};
 
 /// The attributes of the identity, outermost first. They equal azurerm's wherever it has an identity.

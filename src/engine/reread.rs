@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Context, Failure, Fallible};
-use crate::arm::{Backoff, Completion, ProvisioningState, Request, Response};
+use crate::arm::{Backoff, Completion, Error, ProvisioningState, Request, Response};
 use crate::schema::Operation;
 use crate::sync::lock;
 use crate::value::Json;
@@ -18,30 +18,8 @@ pub(crate) const LAG: Duration = Duration::from_secs(32);
 /// For a doubt that no write of this process has raised, such as a 404 in a refresh.
 pub(super) const BRIEF_LAG: Duration = Duration::from_secs(3);
 
-/// The waits between reads of one thing in doubt.
-pub(super) struct Rereads {
-    backoff: Backoff,
-    first_doubt: Option<Instant>,
-    /// How long after that the latest read began. One that is slow to end still shows what was there then.
-    waited: Duration,
-}
-
-impl Rereads {
-    pub(super) fn new() -> Self {
-        Self { backoff: Backoff::rereading(), first_doubt: None, waited: Duration::ZERO }
-    }
-
-    /// Waits before the next read. False, with no wait, once a read that began after `patience` has not helped.
-    pub(super) async fn wait(&mut self, cx: &Context<'_>, patience: Duration, reason: impl ToString) -> bool {
-        let first_doubt = *self.first_doubt.get_or_insert_with(Instant::now);
-        let is_patient = self.waited < patience;
-        if is_patient {
-            cx.pause(&mut self.backoff, None, reason).await;
-            self.waited = first_doubt.elapsed();
-        }
-        is_patient
-    }
-}
+/// Why an answer is not believed yet, and for how long after the first such answer.
+pub(super) struct Doubt(pub Duration, pub String);
 
 /// What this process has lately written over, by path. A read that shows it comes from a replica that lags.
 #[derive(Default)]
@@ -113,8 +91,6 @@ impl RecentWrites {
     }
 }
 
-const OUTDATED: &str = "Azure still shows what was there before the last write.";
-
 impl Context<'_> {
     /// Records that a write has taken the place of `before`, so that no read which still shows it is believed.
     pub(crate) fn note_overwritten(&self, path: &str, before: Option<&Json>) {
@@ -139,82 +115,78 @@ impl Context<'_> {
         !remaining.is_zero()
     }
 
-    /// GETs an object that may or may not exist.
-    pub(crate) async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
-        let mut rereads = Rereads::new();
+    /// The one way to read again. It gives the first answer that raises no doubt, or else the first that was asked for
+    /// after the doubt's time had run out.
+    pub(super) async fn read_until<T, F: Future<Output = Fallible<T>>>(
+        &self,
+        read: impl Fn() -> F,
+        doubt: impl Fn(&T) -> Option<Doubt>,
+    ) -> Fallible<T> {
+        let (mut backoff, mut first_doubt, mut waited) = (Backoff::rereading(), None, Duration::ZERO);
         loop {
-            let found = self.arm.find(get).await?;
-            if !found.as_ref().is_some_and(|body| self.is_outdated(get, body)) {
-                return Ok(found);
-            }
-            if !self.outlast_predecessor().await && !rereads.wait(self, LAG, OUTDATED).await {
-                return Ok(found);
-            }
+            let answer = Box::pin(read()).await?;
+            let Some(Doubt(_, reason)) = doubt(&answer).filter(|Doubt(patience, _)| waited < *patience) else {
+                return Ok(answer);
+            };
+            let since = *first_doubt.get_or_insert_with(Instant::now);
+            self.arm.pause(&mut backoff, None, reason).await;
+            waited = since.elapsed();
         }
     }
 
-    /// GETs an object that azfix has reason to expect.
-    pub(crate) async fn find_expected(&self, get: &Request) -> Fallible<Option<Json>> {
-        self.find_expected_with(get, LAG, |_| true).await
+    /// GETs an object that may or may not exist.
+    pub(crate) async fn find(&self, get: &Request) -> Fallible<Option<Json>> {
+        let doubt = |found: &Option<Json>| self.doubt_if_outdated(get, found.as_ref()?);
+        let read = || async {
+            let found = self.arm.find(get).await?;
+            let is_predecessors = doubt(&found).is_some() && self.outlast_predecessor().await;
+            Ok(if is_predecessors { self.arm.find(get).await? } else { found })
+        };
+        self.read_until(read, doubt).await
     }
 
-    /// The same, and both a 404 and a body that is not as expected are doubted for as long as `patience`.
-    pub(super) async fn find_expected_with(
+    /// GETs an object that azfix has reason to expect. A 404, or a body that is not as expected, is doubted for as long
+    /// as `patience`.
+    pub(crate) async fn find_expected(
         &self,
         get: &Request,
         patience: Duration,
         is_as_expected: impl Fn(&Json) -> bool,
     ) -> Fallible<Option<Json>> {
-        let mut rereads = Rereads::new();
-        loop {
-            let found = self.arm.find(get).await?;
-            let reason = match &found {
-                Some(body) if is_as_expected(body) => return Ok(found),
-                Some(_) => "Azure does not show it yet.".to_owned(),
-                None => format!("Azure answers 404 to {get}"),
-            };
-            if !rereads.wait(self, patience, reason).await {
-                return Ok(found);
-            }
-        }
+        let doubt = |found: &Option<Json>| match found {
+            Some(body) => (!is_as_expected(body)).then(|| Doubt(patience, "Azure does not show it yet.".into())),
+            None => Some(Doubt(patience, format!("Azure answers 404 to {get}"))),
+        };
+        self.read_until(|| async { Ok(self.arm.find(get).await?) }, doubt).await
     }
 
     /// GETs an object that should exist, once no operation on it is in progress. Until then it may show values that are
     /// about to change.
     pub(crate) async fn get_at_rest(&self, get: &Request) -> Fallible<Response> {
-        let mut rereads = Rereads::new();
-        loop {
-            let result = match self.arm.settled(get).await {
-                Ok(Some(answer)) if !self.is_outdated(get, &answer.body) => return Ok(answer),
-                Ok(answer) => answer.ok_or_else(|| Failure::Gone(get.path().to_owned())),
-                Err(error) if error.has_status(403) && self.is_new(get) => Err(error.into()),
-                Err(error) => return Err(error.into()),
-            };
-            let reason = result.as_ref().map_or_else(ToString::to_string, |_| OUTDATED.to_owned());
-            if !rereads.wait(self, LAG, reason).await {
-                return result;
-            }
-        }
+        // Rights on a new object reach the replicas late, too.
+        let is_new = self.operation == Operation::Create && get.path() == self.id.object.to_string();
+        let doubt = |answer: &Result<Option<Response>, Error>| match answer {
+            Ok(Some(answer)) => self.doubt_if_outdated(get, &answer.body),
+            Ok(None) => Some(Doubt(LAG, format!("Azure answers 404 to {get}"))),
+            Err(error) => (is_new && error.has_status(403)).then(|| Doubt(LAG, error.to_string())),
+        };
+        let read = || async { Ok(self.arm.settled(get).await) };
+        self.read_until(read, doubt).await??.ok_or_else(|| Failure::Gone(get.path().to_owned()))
     }
 
     /// Waits until the object at `get` is at rest after a write, and fails if the write has left it `Failed`.
     pub(crate) async fn await_end(&self, get: &Request, completion: Completion) -> Fallible {
-        let mut rereads = Rereads::new();
-        while ProvisioningState::has_failed(&self.get_at_rest(get).await?.body) {
+        let doubt = |Response { body, .. }: &Response| {
             let reason = "The operation has succeeded, and Azure still shows the state Failed.";
-            if completion == Completion::Unknown || !rereads.wait(self, LAG, reason).await {
-                return Err(Failure::LeftFailed(get.path().to_owned()));
-            }
-        }
-        Ok(())
+            (completion == Completion::Succeeded && ProvisioningState::has_failed(body))
+                .then(|| Doubt(LAG, reason.into()))
+        };
+        let body = self.read_until(|| self.get_at_rest(get), doubt).await?.body;
+        if ProvisioningState::has_failed(&body) { Err(Failure::LeftFailed(get.path().to_owned())) } else { Ok(()) }
     }
 
-    pub(super) fn is_outdated(&self, get: &Request, body: &Json) -> bool {
-        self.engine.recent_writes.is_outdated(get.path(), body)
-    }
-
-    /// Rights on a new object reach the replicas late, too.
-    fn is_new(&self, get: &Request) -> bool {
-        self.operation == Operation::Create && get.path() == self.id.object.to_string()
+    fn doubt_if_outdated(&self, get: &Request, body: &Json) -> Option<Doubt> {
+        let reason = "Azure still shows what was there before the last write.";
+        self.engine.recent_writes.is_outdated(get.path(), body).then(|| Doubt(LAG, reason.into()))
     }
 }
