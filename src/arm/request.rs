@@ -76,6 +76,20 @@ impl Request {
         self
     }
 
+    pub fn patch_body(&self) -> Option<&Json> {
+        self.body.as_ref().filter(|_| self.method == Method::PATCH)
+    }
+
+    pub fn with_body(&self, body: Json) -> Self {
+        Self { body: Some(body), ..self.clone() }
+    }
+
+    /// The same request at this API version, unless it has that version already.
+    pub fn at(&self, api_version: &'static str) -> Option<Self> {
+        let target = Target::Path { path: self.path().to_owned(), query: vec![("api-version", api_version)] };
+        (target != self.target).then(|| Self { target, ..self.clone() })
+    }
+
     /// A GET of what this request is sent to.
     pub fn to_get(&self) -> Self {
         Self { method: Method::GET, target: self.target.clone(), headers: Vec::new(), body: None }

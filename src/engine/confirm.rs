@@ -1,13 +1,15 @@
 //! Finish with a GET. A write's own answer may only echo what was sent.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::reread::{BRIEF_LAG, Doubt, LAG};
 use super::sub_resources::{self, Unread};
 use super::{Context, Failure, Fallible};
 use crate::arm::ProvisioningState;
-use crate::mapping::{self, Edit, Live, Scope, Unstored, tags};
+use crate::mapping::{self, Edit, Live, Reading, Scope, Unstored, tags};
 use crate::schema::{Field, Operation};
+use crate::sync::lock;
 use crate::value::Value;
 
 /// One read of all that the edit may have changed.
@@ -21,15 +23,20 @@ struct Look {
     adjusted: Vec<Unstored>,
 }
 
-/// Reads the resource back, and compares it with what was written.
-pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+/// Reads the resource back, and compares it with what was written. Gives its state, and the etag to keep. A block in
+/// `deferred` has been warned of, and a reset that Azure has not stored is added there.
+pub(super) async fn confirm(
+    cx: &Context<'_>,
+    edit: &Edit<'_>,
+    deferred: &mut BTreeSet<String>,
+) -> Fallible<(Value, Option<String>)> {
     cx.unlock();
     let change = edit.change();
     let is_in_doubt = |field: &&Field| edit.planned[field.name].has_unknown() || change.alters(field);
     let in_doubt: Vec<&Field> = change.fields.iter().filter(is_in_doubt).collect();
 
     let doubt = |look: &Look| Some(Doubt(look.patience(cx), "Azure does not show all of the write yet.".into()));
-    let mut look = cx.read_until(|| look(cx, edit, &in_doubt), doubt).await?;
+    let mut look = cx.read_until(|| look(cx, edit, &in_doubt, deferred), doubt).await?;
     if look.has_failed(cx) {
         return Err(Failure::LeftFailed(cx.id.object.to_string()));
     }
@@ -43,23 +50,28 @@ pub(crate) async fn confirm(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value
     let written = if edit.is_create() { cx.planned } else { &edit.planned };
     look.unread.fail_if(|it| sub_resources::is_declared(cx, it, written))?;
 
+    let is_reset = |field: &&Field| field.sub_resource.is_some() && cx.planned[field.name].is_empty();
+    let resets = look.adjusted.iter().filter_map(|unstored| declared(cx, unstored)).filter(is_reset);
+    deferred.extend(resets.map(|field| field.name.to_owned()));
     warn_of_adjustments(cx, edit, &look);
+    lock(&cx.warnings).extend(look.unread.warnings(cx));
+    cx.note_overwritten(cx.get().path(), cx.first_seen().filter(|body| *body != look.live.body).as_ref());
     let etag = etag_to_keep(cx, &look, &in_doubt);
-    let first_seen = cx.progress().first_seen.take().map(|live| live.body).filter(|body| *body != look.live.body);
-    cx.note_overwritten(cx.get().path(), first_seen.as_ref());
-    let warnings = look.unread.warnings(cx);
-
-    let mut progress = cx.progress();
-    progress.warnings.extend(warnings);
-    progress.private.etag = etag;
-    progress.private.refused.clear();
-    Ok(look.state)
+    Ok((look.state, etag))
 }
 
-async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field]) -> Fallible<Look> {
+/// The object and its settings as they were before the call wrote them.
+fn before_writes(cx: &Context<'_>) -> Option<Live> {
+    let mut live = Live::new(cx.id.clone(), cx.first_seen()?);
+    for setting in &cx.resource.sub_resources {
+        let seen = cx.log().first_seen(&cx.path_of(setting));
+        live.sub_resources.extend(seen.map(|json| (setting.name, Reading::Found(json))));
+    }
+    Some(live)
+}
+
+async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field], unwritten: &BTreeSet<String>) -> Fallible<Look> {
     let body = cx.get_at_rest(&cx.get()).await?.body;
-    // A block whose write has failed has been warned of.
-    let unwritten = cx.progress().put_off.clone();
     let fields: Vec<&Field> = in_doubt.iter().copied().filter(|field| !unwritten.contains(field.name)).collect();
     let (live, unread) = sub_resources::read_for(cx, body, fields, &edit.planned, Scope::Managed).await;
     let state = cx.state_of(&live, &edit.planned, Scope::Managed);
@@ -71,8 +83,8 @@ async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field]) -> Fallibl
         cx.operation != Operation::Create || (is_lacking && cx.planned[unstored.field].is_set())
     };
     let mut unstored = mapping::unstored(edit, &state);
-    if let Some(before) = cx.progress().first_seen.as_ref().filter(|_| !edit.is_create()) {
-        let weakened = mapping::weakened(edit, &cx.state_of(before, &edit.prior, Scope::Managed), &state);
+    if let Some(before) = before_writes(cx).filter(|_| !edit.is_create()) {
+        let weakened = mapping::weakened(edit, &cx.state_of(&before, &edit.prior, Scope::Managed), &state);
         let further: Vec<_> =
             weakened.into_iter().filter(|it| unstored.iter().all(|known| known.path != it.path)).collect();
         unstored.extend(further);
@@ -85,7 +97,7 @@ async fn look(cx: &Context<'_>, edit: &Edit<'_>, in_doubt: &[&Field]) -> Fallibl
 
 impl Look {
     fn has_failed(&self, cx: &Context) -> bool {
-        ProvisioningState::has_failed(&self.live.body) && cx.has_written()
+        ProvisioningState::has_failed(&self.live.body) && cx.log().has_sent_below("")
     }
 
     /// No comparison of values shows this, if the edit only takes things away.
@@ -116,17 +128,12 @@ fn declared<'a>(cx: &Context<'a>, unstored: &Unstored) -> Option<&'a Field> {
 
 fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
     for unstored in &look.adjusted {
-        let is_reset = declared(cx, unstored).is_some_and(|field| field.sub_resource.is_some())
-            && cx.planned[unstored.field].is_empty();
-        if is_reset {
-            cx.progress().put_off.insert(unstored.field.to_owned());
-        }
         let detail = format!(
             "Azure accepted the write, and {unstored}.\n\nA policy may have changed it. The next plan shows the \
              difference. To leave it to Azure, use `ignore_changes`, or for a tag the provider's `ignore_tags`."
         );
         let warning = cx.warning(format!("Azure has stored another value for {}", unstored.path), detail);
-        cx.progress().warnings.push(warning.at(unstored.field));
+        lock(&cx.warnings).push(warning.at(unstored.field));
     }
     let removed = tags::TagEdit::new(edit, &cx.engine.settings.tags).removed;
     for (name, _) in tags::of(&look.live.body).iter().filter(|(name, _)| removed.has(name)) {

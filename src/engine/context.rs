@@ -1,20 +1,20 @@
-//! One call on one resource: what it is about, its time limit, and all that an extension may do.
-//!
-//! Reads are here and in `lag.rs`, writes in `write.rs`, and the record of how far the call got in `progress.rs`.
+//! One call on one resource: what it is about, and its time limit. `write.rs` and `reread.rs` add its writes and reads.
 
 use std::fmt::Display;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::failure::{Failure, Fallible, catch_panic};
-use super::progress::Progress;
-use super::{Engine, Extension};
+use super::log::{Log, Sent};
+use super::write::HeldLocks;
+use super::{Engine, Lifecycle, Undo, Writer};
 use crate::arm::{Backoff, Call, Client, Request};
-use crate::locks::Guards;
+use crate::mapping::{self, Live, Scope};
 use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity, timeouts};
-use crate::value::{Diagnostic, Json, Value};
+use crate::sync::lock;
+use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.
 const SIDE_READ_PATIENCE: Duration = Duration::from_secs(150);
@@ -30,12 +30,15 @@ pub(crate) struct Context<'a> {
     pub timeout: Duration,
     pub(super) began: Instant,
     pub(super) engine: &'a Engine,
-    pub(super) extension: &'a dyn Extension,
+    pub(super) writer: &'a dyn Writer,
+    pub(super) lifecycle: &'a dyn Lifecycle,
     pub(super) arm: Client,
-    pub(super) progress: Mutex<Progress>,
-    pub(super) held_locks: Mutex<Option<Guards>>,
+    pub(super) locks: Mutex<HeldLocks>,
+    pub(super) undo: Mutex<Option<Box<dyn Undo>>>,
+    pub(super) warnings: Mutex<Diagnostics>,
+    log: Mutex<Log>,
     /// For a slice: its host, as the host's own declaration reads it.
-    pub(super) host_state: OnceLock<Value>,
+    host_state: OnceLock<Value>,
 }
 
 impl<'a> Context<'a> {
@@ -47,15 +50,14 @@ impl<'a> Context<'a> {
         [prior, planned]: [&'a Value; 2],
     ) -> Self {
         let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
-        let extension = engine.settings.extensions.of(resource);
+        let writer = engine.settings.extensions.writer(resource);
         let texts = |choose| {
             let of = |field: &Field| [field.texts(prior, choose), field.texts(planned, choose)].concat();
             resource.fields.iter().flat_map(of).collect()
         };
         let secrets = texts(|field| field.sensitive && matches!(field.shape, Shape::String));
         let configured = texts(|field| !field.is_quotable() && (!field.is_computed() || field.sensitive));
-        let rules = extension.error_rules(if resource.slice().is_some() { &Value::Null } else { planned.or(prior) });
-        let call = Call { subject: id.to_string(), secrets, configured, rules };
+        let call = Call { subject: id.to_string(), secrets, configured, rules: writer.error_rules(planned.or(prior)) };
         Self {
             resource,
             id,
@@ -65,10 +67,13 @@ impl<'a> Context<'a> {
             timeout: timeouts::allowed(planned.or(prior), operation, default),
             began: Instant::now(),
             engine,
-            extension,
+            writer,
+            lifecycle: engine.settings.extensions.lifecycle(resource),
             arm: engine.arm.for_call(call),
-            progress: Mutex::default(),
-            held_locks: Mutex::default(),
+            locks: Mutex::default(),
+            undo: Mutex::default(),
+            warnings: Mutex::default(),
+            log: Mutex::default(),
             host_state: OnceLock::new(),
         }
     }
@@ -101,10 +106,46 @@ impl<'a> Context<'a> {
         self.host_state.get().unwrap_or(self.planned.or(self.prior))
     }
 
-    /// Whether the resource exists, given that its object does and has this JSON.
+    pub(crate) fn note_host(&self, body: Json) {
+        let live = Live::new(self.id.object.clone(), body);
+        self.host_state
+            .get_or_init(|| mapping::read(&self.resource.host().fields, &live, &Value::Null, Scope::Managed));
+    }
+
     pub(super) fn exists_in(&self, body: &Json) -> bool {
-        let Some(slice) = self.resource.slice() else { return true };
-        (slice.exists)(body, &self.id) || (slice.is_built_in)(self.prior) || (slice.is_built_in)(self.planned)
+        self.lifecycle.exists_in(self, body)
+    }
+
+    pub(crate) fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {
+        mapping::read_resource(self.resource, live, prior, scope, &self.engine.settings.tags)
+    }
+
+    pub(crate) fn log(&self) -> MutexGuard<'_, Log> {
+        lock(&self.log)
+    }
+
+    /// What has become of the call's writes of the object itself.
+    pub(crate) fn sent(&self) -> Sent {
+        self.sent_to(self.get().path())
+    }
+
+    pub(crate) fn sent_to(&self, path: &str) -> Sent {
+        self.log().sent_to(path)
+    }
+
+    /// The object's JSON before the call's first write.
+    pub(super) fn first_seen(&self) -> Option<Json> {
+        self.log().first_seen(self.get().path())
+    }
+
+    /// Has `undo` run if the call fails from here on. An earlier undo stays, since it knows the older state.
+    pub(crate) fn undo_on_failure(&self, undo: impl Undo + 'static) {
+        lock(&self.undo).get_or_insert_with(|| Box::new(undo));
+    }
+
+    /// The writes that the undo was waiting for have succeeded.
+    pub(crate) fn cancel_undo(&self) {
+        *lock(&self.undo) = None;
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
@@ -167,7 +208,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn warn(&self, summary: impl Into<String>, detail: impl Display) {
-        let (warning, warnings) = (self.warning(summary, detail), &mut self.progress().warnings);
+        let (warning, warnings) = (self.warning(summary, detail), &mut *lock(&self.warnings));
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

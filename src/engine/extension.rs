@@ -1,39 +1,24 @@
-//! What a resource can add to the one lifecycle.
+//! What a resource can add to the engine. An extension sends only through the [`Context`]. It lives as long as the
+//! provider's configuration, so it can know what the other calls of the run are doing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Context, Fallible};
-use crate::arm::{self, Completion, Rule};
+use super::{Context, Failure, Fallible, object};
+use crate::arm::{self, Rule};
 use crate::id::ResourceId;
 use crate::locks::{Guards, Lock, LockKey};
-use crate::mapping::{Edit, Write};
-use crate::schema::{Change, Resource, SubResource};
+use crate::mapping::Edit;
+use crate::schema::{Change, Resource, Update};
 use crate::value::{Diagnostics, Json, Value};
 
-/// The steps that an [`Extension`] wraps.
-pub(crate) mod default {
-    pub(crate) use crate::engine::confirm::confirm;
-    pub(crate) use crate::engine::create::{create, create_body, create_with};
-    pub(crate) use crate::engine::delete::delete;
-    pub(crate) use crate::engine::object::{send, write_as};
-    pub(crate) use crate::engine::update::{update, write_object};
-}
-
-/// Each step does the default unless the resource overrides it, as a rule by wrapping that default. An extension sends
-/// only through the [`Context`], which supplies locks, retries and undo. It lives as long as the provider's
-/// configuration, so it can know what the other calls of the run are doing.
-///
-/// A slice uses its host's extension, for all that concerns writing the host's object.
+/// How one kind of ARM object is written, by its own resource and by each slice of it.
 #[async_trait::async_trait]
-pub(crate) trait Extension: Send + Sync {
-    /// Classes and advice for the errors that only this resource meets. `state` is null for a slice.
+pub(crate) trait Writer: Send + Sync {
+    /// Classes and advice for the errors that only this object meets. `state` is that of the resource at hand.
     fn error_rules(&self, _state: &Value) -> &'static [Rule] {
         &[]
     }
-
-    /// Checks a plan against the other plans of the run. A check that needs none is in the declaration.
-    fn check_plan(&self, _resource: &Resource, _change: &Change, _diagnostics: &mut Diagnostics) {}
 
     /// What a call holds while it writes the object with this ID and this state.
     fn locks(&self, id: &ResourceId, _state: &Value) -> Vec<Lock> {
@@ -48,61 +33,8 @@ pub(crate) trait Extension: Send + Sync {
     /// Learns of the error that one try at a write has met.
     fn note_error(&self, _cx: &Context<'_>, _error: &arm::Error) {}
 
-    /// Brings the object into being, and waits until it is at rest.
-    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        default::create(cx, edit).await
-    }
-
-    /// The way out, if an object that `create` has restored differs from the plan in what cannot be updated.
-    fn restored_mismatch_advice(&self) -> &'static str {
-        ""
-    }
-
-    /// Names the steps that follow a create and that no block stands for. Private state keeps a name until its step
-    /// is done, so a name must keep its meaning from release to release.
-    fn create_steps(&self, _planned: &Value) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// Takes one of those steps.
-    async fn take_step(&self, _cx: &Context<'_>, _step: &str) -> Fallible {
-        Ok(())
-    }
-
-    /// What a step does, to follow "The next apply will".
-    fn describe_step(&self, step: &str) -> String {
-        step.to_owned()
-    }
-
-    /// Makes a whole update, and gives the state that Azure then shows.
-    async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
-        default::update(cx, edit).await
-    }
-
-    /// The part of an update that writes the object itself, or its tags.
-    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        default::write_object(cx, edit).await
-    }
-
-    /// Sends one write of the object, whose JSON was `before`.
-    async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-        default::send(cx, write, before).await
-    }
-
-    /// Adds, changes or removes a sub-resource that is a `SingletonChild`.
-    async fn write_child(&self, _cx: &Context<'_>, _edit: &Edit<'_>, _child: &SubResource) -> Fallible {
-        Ok(())
-    }
-
-    async fn delete(&self, cx: &Context<'_>) -> Fallible {
-        default::delete(cx).await
-    }
-
-    /// Clears up after a delete that has worked. The resource leaves state whatever happens here.
-    async fn after_delete(&self, _cx: &Context<'_>) {}
-
-    /// What the error of a delete that has not worked should add.
-    fn failed_delete_advice(&self) -> Option<&'static str> {
+    /// Another body for a PATCH that Azure has refused, and how it differs. The object's JSON was `before`.
+    fn amend_patch(&self, _body: &Json, _before: &Json, _error: &arm::Error) -> Option<(&'static str, Json)> {
         None
     }
 }
@@ -115,20 +47,93 @@ pub(crate) struct Admission {
     pub ends_on_acceptance: bool,
 }
 
-/// The extension of each resource that has one, by the resource's name.
-#[derive(Clone)]
-pub(crate) struct Extensions(HashMap<&'static str, Arc<dyn Extension>>);
+/// How one Terraform type takes the steps of an apply. An override as a rule wraps the default in [`object`].
+#[async_trait::async_trait]
+pub(crate) trait Lifecycle: Send + Sync {
+    /// Checks a plan against the other plans of the run. A check that needs none is in the declaration.
+    fn check_plan(&self, _resource: &Resource, _change: &Change, _diagnostics: &mut Diagnostics) {}
 
-impl Extensions {
-    pub(crate) fn new(by_name: impl IntoIterator<Item = (&'static str, Arc<dyn Extension>)>) -> Self {
-        Self(by_name.into_iter().collect())
+    /// Whether the resource exists, given that its object does and has this JSON.
+    fn exists_in(&self, _cx: &Context<'_>, _body: &Json) -> bool {
+        true
     }
 
-    pub(crate) fn of(&self, resource: &Resource) -> &dyn Extension {
-        self.0.get(resource.host().name).map_or(&Plain, |extension| &**extension)
+    /// Comes before the first step.
+    async fn begin(&self, _cx: &Context<'_>) -> Fallible {
+        Ok(())
+    }
+
+    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        object::create(cx, &object::create_body(cx, edit)).await
+    }
+
+    async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        object::update(cx, edit).await
+    }
+
+    /// Adds, changes or removes the sub-resource that is a `SingletonChild`.
+    async fn write_child(&self, _cx: &Context<'_>, _edit: &Edit<'_>) -> Fallible {
+        Ok(())
+    }
+
+    /// Another way to write the object after a step has failed, or else the failure with any advice.
+    fn remedy(&self, _edit: &Edit<'_>, failure: Failure) -> Fallible<Update> {
+        Err(failure)
+    }
+
+    async fn delete(&self, cx: &Context<'_>) -> Fallible {
+        object::delete(cx).await
+    }
+
+    /// Clears up after a delete that has worked. The resource leaves state whatever happens here.
+    async fn after_delete(&self, _cx: &Context<'_>) {}
+
+    /// What the error of a delete should add, be it a refusal, a timeout or a stop.
+    fn failed_delete_advice(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A step that no block stands for, such as deleting a new service's samples. Private state keeps its name until it is
+/// done, so a name must keep its meaning from release to release.
+#[async_trait::async_trait]
+pub(crate) trait Task: Send + Sync {
+    /// What it does, to follow "This apply will".
+    fn describe(&self, is_create: bool) -> &'static str;
+
+    async fn take(&self, cx: &Context<'_>) -> Fallible;
+}
+
+/// Takes back a step that is of no use, or does harm, unless the next one succeeds.
+#[async_trait::async_trait]
+pub(crate) trait Undo: Send + Sync {
+    /// What it does, to follow both "azfix has" and "azfix could not": "put back the old name".
+    fn what(&self) -> String;
+
+    /// Says whether there was anything to take back. It runs even after Terraform has asked to stop.
+    async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool>;
+}
+
+/// The extensions of one configured provider. Writers and lifecycles go by the names of resources.
+#[derive(Clone)]
+pub(crate) struct Extensions {
+    pub writers: HashMap<&'static str, Arc<dyn Writer>>,
+    pub lifecycles: HashMap<&'static str, Arc<dyn Lifecycle>>,
+    pub task: fn(name: &str) -> Box<dyn Task>,
+}
+
+impl Extensions {
+    pub(super) fn writer(&self, resource: &Resource) -> &dyn Writer {
+        self.writers.get(resource.host().name).map_or(&Plain, |writer| &**writer)
+    }
+
+    pub(crate) fn lifecycle(&self, resource: &Resource) -> &dyn Lifecycle {
+        self.lifecycles.get(resource.name).map_or(&Plain, |lifecycle| &**lifecycle)
     }
 }
 
 struct Plain;
 
-impl Extension for Plain {}
+impl Writer for Plain {}
+
+impl Lifecycle for Plain {}

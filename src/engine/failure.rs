@@ -9,6 +9,7 @@ use futures::FutureExt;
 use crate::arm;
 use crate::mapping::Unstored;
 use crate::schema::TagRoute;
+use crate::value::Path;
 
 pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 
@@ -23,6 +24,8 @@ pub(crate) enum Failure {
     /// Azure accepted a write, and the object at this path is now `Failed`.
     LeftFailed(String),
     Unstored(Vec<Unstored>),
+    /// A restored object differs from the plan in an argument that cannot be updated.
+    CannotChange(Path),
     /// Each way of writing tags, and why it did not work.
     NoTagRoute(Vec<(TagRoute, Failure)>),
     /// A failure, and what an extension has to add to it.
@@ -79,6 +82,7 @@ impl fmt::Display for Failure {
                 arguments.iter().try_for_each(|argument| write!(f, "\n  {argument}"))?;
                 f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
             }
+            Self::CannotChange(path) => write!(f, "It has another `{path}`, which Azure cannot change in place."),
             Self::NoTagRoute(refusals) => {
                 f.write_str("No route took the tags.")?;
                 refusals.iter().try_for_each(|(route, failure)| write!(f, "\n\n{}: {failure}", name(*route)))

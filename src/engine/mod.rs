@@ -1,42 +1,45 @@
-//! The only create, read, update, delete, import and list. It knows no resource: a declaration describes one, and an
-//! [`Extension`] adds what is particular to it.
+//! The only create, read, update, delete, import and list. It knows no resource: a declaration describes one, and a
+//! [`Writer`], a [`Lifecycle`] or a [`Task`] adds what is particular to it.
+//!
+//! An apply goes from `steps.rs`, which lists what to do, through the loop in `apply.rs` to `ending.rs`. A step changes
+//! Azure through `write.rs`, and reads again through `reread.rs`.
 
+mod apply;
 mod confirm;
 mod context;
-mod create;
 mod data;
-mod delete;
+mod ending;
 mod extension;
 mod failure;
 mod import;
+mod last_look;
 mod list;
-mod object;
+mod log;
+pub(crate) mod object;
+mod pending;
 mod private_state;
-mod progress;
 mod read;
-mod recover;
 mod reread;
-mod slice;
 mod snapshots;
+mod steps;
 mod sub_resources;
 pub(crate) mod tags;
-mod unfinished;
-mod update;
 mod verdict;
 mod write;
 
 use std::sync::Arc;
 
 pub(crate) use context::Context;
-pub(crate) use extension::{Admission, Extension, Extensions, default};
+pub(crate) use extension::{Admission, Extensions, Lifecycle, Task, Undo, Writer};
 pub(crate) use failure::{Failure, Fallible, catch_panic};
 pub use list::{Listed, list_fields};
 pub use private_state::PrivateState;
-pub(crate) use progress::{Sent, Undo};
-pub(crate) use reread::LAG;
+pub(crate) use private_state::Stage;
+pub(crate) use reread::{BRIEF_LAG, Doubt, LAG};
 use tokio_util::sync::CancellationToken;
-pub(crate) use unfinished::Stage;
+pub(crate) use write::{Start, Write};
 
+pub(crate) use self::log::{Intent, Sent};
 use self::reread::RecentWrites;
 use self::snapshots::Snapshots;
 use crate::arm::Client;

@@ -1,128 +1,121 @@
-//! The one loop that changes an existing object: lock, GET, overlay, write, poll.
-//!
-//! Each attempt starts from a GET. That settles a lost reply and a stale etag, and keeps what others have written.
+//! The create, the update and the delete of an ARM object, each as one [`Write`].
 
-use super::{Context, Failure, Fallible, Sent, sub_resources, tags};
-use crate::arm::{Completion, ProvisioningState, Request};
-use crate::mapping::{self, Edit, Live, Reading, Write};
-use crate::schema::{Change, Field, SubResource, Update};
+use std::time::Duration;
+
+use super::log::Intent;
+use super::reread::{BRIEF_LAG, Doubt, LAG};
+use super::{Context, Failure, Fallible, Sent, Start, Write, sub_resources};
+use crate::arm::{Completion, ProvisioningState, Request, Response};
+use crate::mapping::{self, Edit, Live};
+use crate::schema::{SubResource, Update};
 use crate::value::Json;
 
-/// Brings the resource's own object into line with the edit, and says whether that took a write. An object that is
-/// `Failed` is written even if it shows the edit already, since its values prove nothing.
-pub(crate) async fn write_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<bool> {
-    let fields = edit.changed(None);
-    cx.progress().in_flight =
-        fields.iter().flat_map(|field| names(edit, field)).chain(tags::changed_fields(edit)).collect();
-    let completion = cx.retry_write(|| attempt_object(cx, edit, how)).await?;
-    if let Some(completion) = completion {
-        let ended = cx.await_end(&cx.get(), completion).await;
-        // An operation that has succeeded is no longer in doubt because a read after it is refused.
-        let is_only_unread = completion == Completion::Succeeded && matches!(ended, Err(Failure::Azure(_)));
-        if ended.is_ok() || is_only_unread {
-            cx.progress().in_flight.clear();
-        }
-        ended?;
-    }
-    cx.record(&fields);
-    Ok(completion.is_some())
+pub(crate) fn create_body(cx: &Context<'_>, edit: &Edit<'_>) -> Json {
+    mapping::create_body(edit, &Live::new(cx.id.clone(), Json::Null), &cx.engine.settings.tags)
 }
 
-/// The field's name and, if it is a block that changes in part, those parts as `block.member`.
-fn names(edit: &Edit, field: &Field) -> Vec<String> {
-    let mut names = vec![field.name.to_owned()];
-    if let (Some(nested), [prior], [planned]) =
-        (field.nested(), edit.prior[field.name].items(), edit.planned[field.name].items())
-        && nested.max == Some(1)
-    {
-        let change = Change { fields: &nested.fields, prior, planned };
-        let members = nested.fields.iter().filter(|member| change.alters(member));
-        names.extend(members.map(|member| format!("{}.{}", field.name, member.name)));
-    }
-    names
-}
-
-async fn attempt_object(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible<Option<Completion>> {
-    let (live, policy) = (Live::new(cx.id.clone(), before_write(cx).await?), &cx.engine.settings.tags);
-    let write = match mapping::update(edit, &live, None, &live.body, how, policy) {
-        Some(write) => write,
-        None if ProvisioningState::has_failed(&live.body) => mapping::rewrite(edit, &live, how, policy),
-        None if cx.sent() == Sent::Possibly => {
-            // An earlier attempt has worked, and its reply was lost.
-            cx.note_landed();
-            cx.note_changed();
-            return Ok(None);
+/// PUTs this body, and waits until the object is at rest. An object that was there before is never overwritten.
+pub(crate) async fn create(cx: &Context<'_>, body: &Json) -> Fallible {
+    let build = |found: Option<Json>| async move {
+        let (put, sent) = (Request::put(&cx.id.object, cx.resource.api_version, body.clone()), cx.sent());
+        match found {
+            Some(found) if !is_ours(sent, &found) => Err(Failure::Exists),
+            // Either the reply to our write was lost, or its operation failed and the same write heals it.
+            Some(found) => Ok((sent == Sent::Failed || ProvisioningState::has_failed(&found)).then_some(put)),
+            // Azure has accepted an earlier try, so this 404 is a replica's, and the header would refuse our own object.
+            None if sent.is_accepted() || sent == Sent::Failed => Ok(Some(put)),
+            None => Ok(Some(put.header("if-none-match", "*"))),
         }
-        None => return Ok(None),
     };
-    let completion = cx.extension.send(cx, write, &live.body).await?;
-    cx.note_overwritten(cx.get().path(), Some(&live.body));
-    Ok(Some(completion))
+    let completion = cx.write(Write { get: cx.get(), intent: Intent::Create, start: Start::Any }, build).await?;
+    cx.await_end(&cx.get(), completion.unwrap_or(Completion::Succeeded)).await
 }
 
-/// The default of [`Extension::send`](super::Extension::send).
-pub(crate) async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-    let request = |api_version| match &write {
-        Write::Patch(body) => Request::patch(&cx.id.object, api_version, body.clone()),
-        Write::Put(body) => Request::put(&cx.id.object, api_version, body.clone()),
+/// Whether an object found at the resource's ID is the one that this create has made.
+pub(super) fn is_ours(sent: Sent, body: &Json) -> bool {
+    sent.may_have_landed() || (sent == Sent::Refused && ProvisioningState::has_failed(body))
+}
+
+pub(crate) async fn update(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    update_as(cx, edit, cx.resource.update).await
+}
+
+/// Brings the object into line with the edit. One that is `Failed` is written even if it shows the edit already.
+pub(super) async fn update_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) -> Fallible {
+    let build = |body: Option<Json>| async move {
+        let (live, policy) = (Live::new(cx.id.clone(), body.unwrap_or_default()), &cx.engine.settings.tags);
+        let write = mapping::update(edit, &live, None, &live.body, how, policy);
+        let rewrite = || ProvisioningState::has_failed(&live.body).then(|| mapping::rewrite(edit, &live, how, policy));
+        Ok(write.or_else(rewrite).map(|write| request(write, cx.get().path(), cx.resource.api_version)))
     };
-    send_in_any_version(cx, |api_version| request(api_version).if_match(before["etag"].as_str())).await
-}
-
-/// Sends a write of the object at its usual API version, or at a newer one if that is what Azure's refusal calls for.
-pub(super) async fn send_in_any_version(
-    cx: &Context<'_>,
-    request: impl Fn(&'static str) -> Request,
-) -> Fallible<Completion> {
-    match (cx.send(&request(cx.resource.api_version)).await, cx.resource.host().newer_api) {
-        (Err(Failure::Azure(error)), Some(newer)) if error.has_code(newer.after) => {
-            cx.log_retry(&format!("at API version {}", newer.version), &error);
-            cx.send(&request(newer.version)).await
-        }
-        (sent, _) => sent,
+    match cx.write(Write::of(cx.get()), build).await? {
+        Some(completion) => cx.await_end(&cx.get(), completion).await,
+        None => Ok(()),
     }
 }
 
-/// Brings a child that always exists into line with the edit.
-pub(super) async fn write_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
-    let blocks = edit.changed(Some(setting.name));
-    let write = || cx.retry_write(|| attempt_setting(cx, edit, setting, how));
-    let was_in_line = write().await?.is_none();
-    if was_in_line && blocks.iter().any(|block| cx.planned[block.name].is_set()) && cx.outlast_predecessor().await {
+/// Brings a child that always exists, such as a rule set, into line with the edit.
+pub(super) async fn update_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &SubResource, how: Update) -> Fallible {
+    let path = &cx.path_of(setting);
+    let write = || async {
+        cx.lock().await;
+        let mut live = Live::new(cx.id.clone(), cx.look_before_writing().await?);
+        sub_resources::read_resent_secrets(cx, edit, setting, &mut live).await?;
+        let build = |current: Option<Json>| {
+            let (current, policy) = (current.unwrap_or_default(), &cx.engine.settings.tags);
+            let write = mapping::update(edit, &live, Some(setting.name), &current, how, policy);
+            // A setting may take no PATCH without this header.
+            let any = matches!(how, Update::Patch(_)).then_some("*");
+            std::future::ready(Ok(write.map(|write| request(write, path, setting.api_version).if_match(any))))
+        };
+        cx.write(Write::of(Request::get(path, setting.api_version)), build).await
+    };
+    // A replaced namespace has the ID of the old one, whose firewall a GET may still show.
+    let is_declared = sub_resources::is_declared(cx, setting, cx.planned);
+    if write().await?.is_none() && is_declared && cx.outlast_predecessor().await {
         write().await?;
     }
-    cx.record(&blocks);
     Ok(())
 }
 
-/// `None` if the setting is in line already.
-async fn attempt_setting(
-    cx: &Context<'_>,
-    edit: &Edit<'_>,
-    setting: &SubResource,
-    how: Update,
-) -> Fallible<Option<Completion>> {
-    let mut live = Live::new(cx.id.clone(), before_write(cx).await?);
-    sub_resources::read_resent_secrets(cx, edit, setting, &mut live).await?;
-    let path = cx.path_of(setting);
-    let current = cx.get_at_rest(&Request::get(&path, setting.api_version)).await?;
-    if let Some(first_seen) = &mut cx.progress().first_seen {
-        first_seen.sub_resources.entry(setting.name).or_insert_with(|| Reading::Found(current.body.clone()));
+fn request(write: mapping::Write, path: &str, api_version: &'static str) -> Request {
+    match write {
+        mapping::Write::Patch(body) => Request::patch(path, api_version, body),
+        mapping::Write::Put(body) => Request::put(path, api_version, body),
     }
-    let etag = current.body["etag"].as_str().or(current.header("etag"));
-
-    let request = match mapping::update(edit, &live, Some(setting.name), &current.body, how, &cx.engine.settings.tags) {
-        // A setting may take no PATCH without this header.
-        Some(Write::Patch(body)) => Request::patch(&path, setting.api_version, body).if_match(etag.or(Some("*"))),
-        Some(Write::Put(body)) => Request::put(&path, setting.api_version, body).if_match(etag),
-        None => return Ok(None),
-    };
-    cx.send(&request).await.map(Some)
 }
 
-/// The object's JSON, once it can take a write.
-pub(super) async fn before_write(cx: &Context<'_>) -> Fallible<Json> {
-    let body = cx.get_at_rest(&cx.get()).await?.body;
-    cx.progress().first_seen.get_or_insert_with(|| Live::new(cx.id.clone(), body.clone()));
-    Ok(body)
+pub(crate) async fn delete(cx: &Context<'_>) -> Fallible {
+    delete_at(cx, Request::delete(&cx.id.object, cx.resource.api_version)).await
+}
+
+/// Sends a DELETE, and waits until a GET says that the object is gone.
+pub(crate) async fn delete_at(cx: &Context<'_>, delete: Request) -> Fallible {
+    delete_expected(cx, delete, BRIEF_LAG).await
+}
+
+/// The same, and a DELETE that meets a 404 is sent again for as long as `patience`.
+pub(crate) async fn delete_expected(cx: &Context<'_>, delete: Request, patience: Duration) -> Fallible {
+    let (get, delete) = (delete.to_get(), &delete);
+    let send = || async {
+        let write = Write { get: get.clone(), intent: Intent::Delete, start: Start::Known(Some(Json::Null)) };
+        match cx.write(write, |found| async move { Ok(found.map(|_| delete.clone())) }).await {
+            Err(Failure::Azure(error)) if error.is_not_found() => Ok(None),
+            sent => sent,
+        }
+    };
+    let doubt = |sent: &Option<_>| sent.is_none().then(|| Doubt(patience, format!("Azure answers 404 to {delete}")));
+    if let Some(completion) = cx.read_until(send, doubt).await? {
+        let still_there = format!("Azure accepted {delete}, and the object is still there");
+        let doubt = |answer: &Option<Response>| {
+            // With no operation to ask, `Failed` is the only sign that the delete has failed.
+            let has_failed = ProvisioningState::has_failed(&answer.as_ref()?.body) && completion == Completion::Unknown;
+            Some(Doubt(if has_failed { LAG } else { Duration::MAX }, format!("{still_there}.")))
+        };
+        if cx.read_until(|| async { Ok(cx.arm.settled(&get).await?) }, doubt).await?.is_some() {
+            return Err(Failure::Message(format!("{still_there}, in the state Failed.")));
+        }
+    }
+    cx.engine.recent_writes.note_deletion(get.path());
+    Ok(())
 }

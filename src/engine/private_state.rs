@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Map;
 
-use super::unfinished::Unfinished;
+use crate::mapping::Edit;
+use crate::schema::Field;
 use crate::value::{Json, Value};
 
 const KEY: &str = "azfix";
@@ -27,8 +28,8 @@ pub struct PrivateState {
     /// Whether state holds secrets that Azure may not have been sent, as an unfinished restore by 0.1 or 0.2 left it.
     #[serde(rename = "unsent", deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub(crate) has_unsent: bool,
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Unfinished::is_empty")]
-    pub(crate) unfinished: Unfinished,
+    #[serde(rename = "unfinished", deserialize_with = "or_default", skip_serializing_if = "Pending::is_empty")]
+    pub(crate) pending: Pending,
     /// The names that both `tags` and `default_tags` had when azfix last looked.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "Option::is_none")]
     pub(crate) shared_tags: Option<BTreeSet<String>>,
@@ -45,6 +46,37 @@ pub struct PrivateState {
     others: Map<String, Json>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Pending {
+    #[serde(deserialize_with = "or_default")]
+    pub stage: Stage,
+    /// The blocks and arguments that are still to be written: as declared, or as a create resets them.
+    #[serde(deserialize_with = "or_default")]
+    pub blocks: BTreeSet<String>,
+    #[serde(rename = "steps", deserialize_with = "or_default")]
+    pub tasks: BTreeSet<String>,
+    /// Whether azfix's own error has tainted a resource that is costly to replace, and that may be healthy.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
+    pub tainted_on_doubt: bool,
+}
+
+/// What is known of the object itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stage {
+    /// Its create, or its destroy, has not been seen to end.
+    Provisioning,
+    /// Its create or its destroy has left it `Failed`.
+    Failed,
+    /// It has been brought back with its content, and is still to be updated to the configuration.
+    Restoring,
+    /// It exists, and state has not been checked against it.
+    Unconfirmed,
+    #[default]
+    Confirmed,
+}
+
 /// How new a resource is to azfix as a provider of its own. Its first plan deletes no child that it has come with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,7 +88,7 @@ pub(crate) enum Arrival {
 }
 
 /// Reads one member by itself, so that a value which this release does not know costs only that member.
-pub(super) fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D) -> Result<T, D::Error> {
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D) -> Result<T, D::Error> {
     Ok(serde_json::from_value(Json::deserialize(from)?).unwrap_or_default())
 }
 
@@ -69,7 +101,7 @@ impl PrivateState {
 
     pub fn encode(&self) -> Vec<u8> {
         let mut all = self.others.clone();
-        if self.is_ours || !self.unfinished.is_empty() || !self.refused.is_empty() {
+        if self.is_ours || !self.pending.is_empty() || !self.refused.is_empty() {
             all.insert(KEY.to_owned(), serde_json::json!(self));
         }
         Json::Object(all).to_string().into_bytes()
@@ -79,6 +111,25 @@ impl PrivateState {
     pub(crate) fn forget_ownership(&mut self) {
         (self.applied, self.etag, self.shared_tags) = Default::default();
         (self.is_ours, self.arrival) = (false, None);
+    }
+
+    /// Azure has taken the `planned` value of this field.
+    pub(super) fn note_taken(&mut self, field: &Field, planned: &Value) {
+        self.refused.retain(|name| name.split('.').next() != Some(field.name));
+        if field.choice_to_manage().is_some() && planned.is_set() {
+            self.applied.insert(field.name.to_owned());
+        }
+    }
+
+    /// Records the field if the edit changes it. Of a map or a single block, it also records the members that change.
+    pub(super) fn note_refused(&mut self, field: &Field, edit: &Edit) {
+        let (mut prior, mut planned) = (&edit.prior[field.name], &edit.planned[field.name]);
+        self.refused.extend((prior != planned).then(|| field.name.to_owned()));
+        if let (Some(1), [before], [after]) = (field.nested().and_then(|it| it.max), prior.items(), planned.items()) {
+            (prior, planned) = (before, after);
+        }
+        let changed = prior.entries().chain(planned.entries()).filter(|(key, _)| prior.get(key) != planned.get(key));
+        self.refused.extend(changed.map(|(key, _)| format!("{}.{key}", field.name)));
     }
 
     /// Gives `state` the values that `source` has for what was refused. Where `refused` names members, such as

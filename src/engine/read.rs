@@ -3,10 +3,9 @@
 use futures::future::try_join;
 
 use super::private_state::Arrival;
-use super::reread::BRIEF_LAG;
+use super::reread::{BRIEF_LAG, LAG};
 use super::sub_resources::{self, Readings, Unread};
-use super::unfinished::Stage;
-use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, recover, slice};
+use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Stage, ending};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Live, Reading, Scope, tags};
 use crate::schema::{Address, Operation, Resource, Role, SubResource};
@@ -27,9 +26,9 @@ impl Engine {
             Err(Failure::Gone(_)) => (Value::Null, Diagnostics::default()),
             Err(failure) => return Err(cx.error(&failure).into()),
         };
-        diagnostics.extend(recover::delay_warning(&cx));
+        diagnostics.extend(ending::delay_warning(&cx));
         // A key has no computed attribute to make a diff with, so state lacks it until Azure has finished with it.
-        if resource.slice().is_some() && private.unfinished.stage != Stage::Confirmed && !state.is_null() {
+        if private.pending.stage != Stage::Confirmed && !state.is_null() {
             let keys = resource.fields.iter().filter(|it| it.is_weaker.is_some() && matches!(it.role, Role::Required));
             keys.for_each(|key| state.set(key.name, key.default.clone()));
         }
@@ -52,7 +51,7 @@ enum Source {
 
 /// GETs the resource side by side with the sub-resources that stand alone. They are dropped if that GET fails.
 async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fallible<(Value, Diagnostics)> {
-    let stage = private.unfinished.stage;
+    let stage = private.pending.stage;
     let is_just_created = stage != Stage::Confirmed;
     let itself = async {
         match from_snapshot(cx, private).await {
@@ -71,25 +70,23 @@ async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fal
         body = get(cx, stage).await?;
     }
 
-    if private.unfinished.is_awaited(&body) || !cx.exists_in(&body) {
+    if private.pending.is_awaited(&body) || !cx.exists_in(&body) {
         return Ok((cx.prior.clone(), Diagnostics::default()));
     }
     refresh(cx, body, ahead, private, scope).await
 }
 
 async fn get(cx: &Context<'_>, stage: Stage) -> Fallible<Json> {
-    let found = match stage {
-        Stage::Confirmed => cx.find_expected(&cx.get(), BRIEF_LAG, |body| cx.exists_in(body)).await?,
-        _ => slice::find_expected(cx).await?,
-    };
-    let is_it = |body: &Json| cx.exists_in(body) || slice::is_pending(stage, body);
+    let patience = if stage == Stage::Confirmed { BRIEF_LAG } else { LAG };
+    let is_it = |body: &Json| cx.exists_in(body) || stage.outlasts_absence(body);
+    let found = cx.find_expected(&cx.get(), patience, is_it).await?;
     found.filter(is_it).ok_or_else(|| Failure::Gone(cx.id.to_string()))
 }
 
 /// A list may lag, so it can only confirm the etag that state was read at. A parent's JSON is a GET like any other.
 async fn from_snapshot(cx: &Context<'_>, private: &PrivateState) -> Option<Json> {
     let is_wanted = cx.engine.settings.refresh_by_lists.unwrap_or(!is_in_list(cx));
-    let is_eligible = cx.resource.is_listed_alike && is_wanted && private.unfinished.is_empty();
+    let is_eligible = cx.resource.is_listed_alike && is_wanted && private.pending.is_empty();
     if !is_eligible || (is_in_list(cx) && private.etag.is_none()) {
         return None;
     }
@@ -117,7 +114,7 @@ pub(super) async fn refresh(
     // Pending blocks show as a diff, read or not.
     if !ProvisioningState::has_failed(&live.body) {
         let mut settled = cx.prior.clone();
-        private.unfinished.blocks.iter().for_each(|block| settled.set(block, Value::Null));
+        private.pending.blocks.iter().for_each(|block| settled.set(block, Value::Null));
         unread.fail_if(|it| sub_resources::is_declared(cx, it, &settled))?;
     }
 
@@ -134,7 +131,7 @@ pub(super) async fn refresh(
 
 /// Brings what azfix remembers up to date with what Azure shows, and the other way round.
 fn reconcile(cx: &Context<'_>, live: &Live, private: &mut PrivateState, state: &mut Value) {
-    private.unfinished.refresh(cx, live);
+    private.pending.refresh(&live.body, cx.resource.slice().is_some());
     if std::mem::take(&mut private.has_unsent) {
         *state = mapping::without_unreturned(&cx.resource.fields, state);
     }
@@ -185,10 +182,4 @@ fn widened(cx: &Context<'_>, scope: Scope) -> Scope {
 
 fn to_refresh(cx: &Context<'_>, scope: Scope) -> Vec<SubResource> {
     sub_resources::needed(cx, &cx.resource.fields, cx.prior, widened(cx, scope))
-}
-
-impl Context<'_> {
-    pub(super) fn state_of(&self, live: &Live, prior: &Value, scope: Scope) -> Value {
-        mapping::read_resource(self.resource, live, prior, scope, &self.engine.settings.tags)
-    }
 }

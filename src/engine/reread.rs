@@ -16,10 +16,10 @@ use crate::value::Json;
 /// How long a replica may lag: about half a minute.
 pub(crate) const LAG: Duration = Duration::from_secs(32);
 /// For a doubt that no write of this process has raised, such as a 404 in a refresh.
-pub(super) const BRIEF_LAG: Duration = Duration::from_secs(3);
+pub(crate) const BRIEF_LAG: Duration = Duration::from_secs(3);
 
 /// Why an answer is not believed yet, and for how long after the first such answer.
-pub(super) struct Doubt(pub Duration, pub String);
+pub(crate) struct Doubt(pub Duration, pub String);
 
 /// What this process has lately written over, by path. A read that shows it comes from a replica that lags.
 #[derive(Default)]
@@ -93,14 +93,8 @@ impl RecentWrites {
 
 impl Context<'_> {
     /// Records that a write has taken the place of `before`, so that no read which still shows it is believed.
-    pub(crate) fn note_overwritten(&self, path: &str, before: Option<&Json>) {
+    pub(super) fn note_overwritten(&self, path: &str, before: Option<&Json>) {
         self.engine.recent_writes.note_write(path, before);
-    }
-
-    /// Records that the object is no longer as this call first saw it, though no answer to a write has said so.
-    pub(super) fn note_changed(&self) {
-        let first_seen = self.progress().first_seen.as_ref().map(|live| live.body.clone());
-        self.note_overwritten(self.get().path(), first_seen.as_ref());
     }
 
     /// Waits until no replica can show an object that this process has deleted at the call's ID, and says whether one
@@ -117,7 +111,7 @@ impl Context<'_> {
 
     /// The one way to read again. It gives the first answer that raises no doubt, or else the first that was asked for
     /// after the doubt's time had run out.
-    pub(super) async fn read_until<T, F: Future<Output = Fallible<T>>>(
+    pub(crate) async fn read_until<T, F: Future<Output = Fallible<T>>>(
         &self,
         read: impl Fn() -> F,
         doubt: impl Fn(&T) -> Option<Doubt>,

@@ -134,7 +134,7 @@ impl Snapshot {
         };
         scope.pages += 1;
         let Ok(Ok(body)) = tokio::time::timeout(PAGE_PATIENCE, cx.peek(&request)).await else {
-            return log::info!("{}: {request} has failed, so each resource there is read singly.", cx.id);
+            return ::log::info!("{}: {request} has failed, so each resource there is read singly.", cx.id);
         };
         let items = match cx.resource.address {
             Address::InParent { children, .. } => {

@@ -1,11 +1,10 @@
-//! Reading and writing a resource's sub-resources. Keys or a linked resource that cannot be read keep their prior
+//! Reading a resource's sub-resources. Keys or a linked resource that cannot be read keep their prior
 //! values, with a warning. A declared block that cannot be read is an error, since it could hide an open firewall.
 
 use futures::future::join_all;
 
 use super::reread::{BRIEF_LAG, Doubt};
-use super::unfinished::Stage;
-use super::{Context, Failure, Fallible, object};
+use super::{Context, Failure, Fallible};
 use crate::arm::{ProvisioningState, Request};
 use crate::id;
 use crate::mapping::{self, Edit, Live, Reading, Scope};
@@ -53,9 +52,7 @@ impl Unread {
 
 /// Whether `state` has a block that is written to the sub-resource.
 pub(super) fn is_declared(cx: &Context, sub_resource: &SubResource, state: &Value) -> bool {
-    let mut blocks =
-        cx.resource.fields.iter().filter(|it| it.sub_resource == Some(sub_resource.name) && !it.is_computed());
-    sub_resource.is_writable() && blocks.any(|block| state.get(block.name).is_set())
+    cx.resource.block_in(sub_resource).is_some_and(|block| state.get(block.name).is_set())
 }
 
 /// The sub-resources that these fields look into.
@@ -170,8 +167,7 @@ pub(super) async fn read_resent_secrets(
     setting: &SubResource,
     live: &mut Live,
 ) -> Fallible {
-    let is_new = cx.operation == Operation::Create && cx.progress().private.unfinished.stage != Stage::Restoring;
-    for block in edit.changed(Some(setting.name)).into_iter().filter(|_| !is_new) {
+    for block in edit.changed(Some(setting.name)).into_iter().filter(|_| !edit.is_create()) {
         let Some(nested) = block.nested().filter(|_| cx.planned[block.name].is_set()) else { continue };
         for member in &nested.fields {
             let Origin::SubResource(source, _) = member.origin else { continue };
@@ -196,26 +192,4 @@ pub(super) fn etag_of_links(cx: &Context, live: &Live) -> Option<String> {
 
 pub(super) fn settled_etag(body: &Json) -> Option<String> {
     body["etag"].as_str().filter(|_| ProvisioningState::of(body) == ProvisioningState::Settled).map(str::to_owned)
-}
-
-/// Writes a sub-resource, if the edit changes it.
-pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, sub_resource: &SubResource) -> Fallible {
-    let Some(&block) = edit.changed(Some(sub_resource.name)).first() else { return Ok(()) };
-    let lacks = |state| Requirement::fails(sub_resource.requirement, state);
-    let written = match sub_resource.access {
-        _ if lacks(&edit.planned) && (cx.operation == Operation::Create || lacks(&edit.prior)) => Ok(()),
-        Access::Setting(how) => object::write_setting(cx, edit, sub_resource, how).await,
-        Access::SingletonChild => cx.extension.write_child(cx, edit, sub_resource).await,
-        Access::Read | Access::Secrets => Ok(()),
-    };
-    match written {
-        Err(failure) if cx.operation == Operation::Create && cx.planned[block.name].is_empty() => {
-            // Nobody has declared the block, so it is not worth a taint.
-            let advice = "Each plan shows this step, and each apply tries it again, until it is done.";
-            cx.warn(format!("Could not turn {} off", block.name), format!("{failure}\n\n{advice}"));
-            cx.progress().put_off.insert(block.name.to_owned());
-            Ok(())
-        }
-        written => written,
-    }
 }

@@ -1,13 +1,16 @@
 //! A tag edit sends tags, and nothing else while any route will take them so.
 
+use std::sync::Mutex;
+
 use serde_json::json;
 
-use super::{Context, Failure, Fallible, Sent, object};
+use super::{Context, Failure, Fallible, Sent, Write};
 use crate::arm::Request;
 use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
 use crate::schema::tags::Tags;
 use crate::schema::{TagRoute, lens};
+use crate::sync::lock;
 use crate::value::Json;
 
 const TAGS_API_VERSION: &str = "2021-04-01";
@@ -24,29 +27,38 @@ enum Effect {
 }
 
 /// Tries the resource's tag routes in order, whatever each answers, until the object shows the edit.
-/// `is_sent_along` says that a write of the object has carried the tags already.
-pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, is_sent_along: bool) -> Fallible {
-    let tag_edit = TagEdit::new(edit, &cx.engine.settings.tags);
-    let has_taken = async || {
-        let first_seen = cx.progress().first_seen.as_ref().map(|live| live.body.clone()).unwrap_or_default();
+pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+    let tag_edit = &TagEdit::new(edit, &cx.engine.settings.tags);
+    let has_taken = || async {
+        let first_seen = cx.first_seen().unwrap_or_default();
         Fallible::Ok(effect(cx, edit, &first_seen).await? == Effect::Taken)
     };
-    if tag_edit.is_empty() || (is_sent_along && has_taken().await?) {
+    // A write of the object has taken the tags along.
+    if tag_edit.is_empty() || (cx.sent().may_have_landed() && has_taken().await?) {
         return Ok(());
     }
     let (mut answers, mut is_overruled) = (Vec::new(), false);
-    cx.progress().in_flight = changed_fields(edit);
     for &route in cx.resource.tag_routes {
-        match cx.retry_write(|| attempt(cx, route, &tag_edit)).await {
+        let before = Mutex::new(Json::Null);
+        let build = |body: Option<Json>| {
+            let (body, get) = (body.unwrap_or_default(), cx.get());
+            let wanted = Some(tag_edit.applied_to(&tags::of(&body))).filter(|wanted| *wanted != tags::of(&body));
+            let request = wanted.map(|wanted| request(route, get.path(), cx.resource.api_version, &body, &wanted));
+            *lock(&before) = body;
+            std::future::ready(Ok(request))
+        };
+        let written = cx.write(Write::of(cx.get()), build).await;
+        let before = std::mem::take(&mut *lock(&before));
+        match written {
             Ok(None) => return Ok(()),
-            Ok(Some(before)) => match effect(cx, edit, &before).await? {
+            Ok(Some(_)) => match effect(cx, edit, &before).await? {
                 Effect::Taken => return Ok(()),
                 Effect::Overruled if route != TagRoute::TagsApi => is_overruled = true,
                 _ => answers.push((route, Failure::Message(UNCHANGED.into()))),
             },
             Err(Failure::Azure(error)) if error.request != cx.get().to_string() => {
                 if cx.sent() == Sent::Failed {
-                    cx.note_changed();
+                    cx.note_overwritten(cx.get().path(), Some(&before));
                 } else if error.leaves_doubt() && has_taken().await? {
                     return Ok(());
                 }
@@ -57,30 +69,6 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>, is_sent_along: bool
     }
     // The closing GET of the update warns of the policy.
     if is_overruled { Ok(()) } else { Err(Failure::NoTagRoute(answers)) }
-}
-
-/// The attributes that show a tag edit, and their entries that change, as `tags.team`.
-pub(super) fn changed_fields(edit: &Edit) -> Vec<String> {
-    let mut names = Vec::new();
-    for name in ["tags", "tags_all"].into_iter().filter(|name| edit.prior.get(name) != edit.planned.get(name)) {
-        let (prior, planned) = (edit.prior.get(name), edit.planned.get(name));
-        let changed = prior.entries().chain(planned.entries()).filter(|(key, _)| prior.get(key) != planned.get(key));
-        names.extend(changed.map(|(key, _)| format!("{name}.{key}")).chain([name.to_owned()]));
-    }
-    names
-}
-
-/// The object's JSON before the write, or `None` if it has the tags already.
-async fn attempt(cx: &Context<'_>, route: TagRoute, tag_edit: &TagEdit) -> Fallible<Option<Json>> {
-    let body = object::before_write(cx).await?;
-    let live = tags::of(&body);
-    let wanted = tag_edit.applied_to(&live);
-    if wanted == live {
-        return Ok(None);
-    }
-    let id = cx.id.object.to_string();
-    object::send_in_any_version(cx, |api_version| request(route, &id, api_version, &body, &wanted)).await?;
-    Ok(Some(body))
 }
 
 /// The request by which `route` gives the object at `id` the `wanted` tags. `body` is what a GET of it has just shown.

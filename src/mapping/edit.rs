@@ -83,6 +83,10 @@ impl<'a> Edit<'a> {
         self.removal.is_some() || !self.changed(None).is_empty()
     }
 
+    pub fn changes_tags(&self) -> bool {
+        ["tags", "tags_all"].into_iter().any(|name| self.prior.get(name) != self.planned.get(name))
+    }
+
     /// The arguments to write to a sub-resource, or with `None` to the resource itself.
     pub fn changed(&self, sub_resource: Option<&str>) -> Vec<&'a Field> {
         let is_argument = |field: &Field| matches!(field.role, Role::Required | Role::Optional(_));

@@ -6,9 +6,10 @@ use crate::schema::{Field, Shape};
 use crate::value::Value;
 
 impl Edit<'_> {
-    /// Has the edit also write the `pending` fields as `config` declares them, which `ignore_changes` may keep out of
+    /// Has the edit also write the pending fields as `config` declares them, which `ignore_changes` may keep out of
     /// the plan. Of what Azure has there, only what the plan removes goes.
-    pub fn add_pending(&mut self, pending: &[&Field], config: &Value) {
+    pub fn add_pending(&mut self, is_pending: impl Fn(&Field) -> bool, config: &Value) {
+        let pending: Vec<&Field> = self.resource.fields.iter().filter(|field| is_pending(field)).collect();
         let mut declared = self.planned.clone();
         pending.iter().for_each(|field| declared.set(field.name, config[field.name].clone()));
         for field in pending {

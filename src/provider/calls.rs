@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex};
 
-use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{self, Connection};
@@ -157,11 +156,7 @@ impl Provider {
         let configured = self.configured()?;
         let (engine, prior) = (configured.engine()?, &state::adopt(resource, prior, &mut private));
         private.foreign_id = None;
-        let apply = match (prior.is_null(), planned.is_null()) {
-            (true, _) => engine.create(resource, type_name, planned).boxed(),
-            (false, false) => engine.update(resource, [prior, planned, config], private).boxed(),
-            (false, true) => engine.delete(resource, prior, private).boxed(),
-        };
+        let apply = Box::pin(engine.apply(resource, type_name, [prior, planned, config], private));
         let mut outcome = self.locks.writing(apply).await?;
         outcome.diagnostics.extend(configured.registration.take_warnings());
         Ok(outcome)

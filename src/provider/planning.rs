@@ -28,7 +28,7 @@ impl Planner {
     }
 
     pub(super) fn note_refresh(&self, resource: &Resource, Outcome { state, private, .. }: &Outcome) {
-        if private.unfinished.tainted_on_doubt && !state.is_null() {
+        if private.pending.tainted_on_doubt && !state.is_null() {
             lock(&self.in_doubt).insert((resource.name, state["id"].text().to_lowercase()));
         }
         if let Some((foreign, here)) = self.foreign_id(resource, state).zip(self.id_here(resource, state)) {
@@ -63,7 +63,7 @@ impl Planner {
         // Terraform plans a replacement again, as a create.
         if change.replace.is_empty() {
             let planned = Change { fields: &resource.fields, prior, planned: &change.planned };
-            self.settings.extensions.of(resource).check_plan(resource, &planned, &mut change.diagnostics);
+            self.settings.extensions.lifecycle(resource).check_plan(resource, &planned, &mut change.diagnostics);
         }
         change
     }
@@ -71,11 +71,11 @@ impl Planner {
     /// Terraform applies only what shows a diff, so work that an earlier apply has left must make one.
     fn show_unfinished(&self, resource: &Resource, prior: &Value, change: &mut PlannedChange) {
         let PlannedChange { planned, private, .. } = change;
-        if private.unfinished.is_empty() && private.refused.is_empty() {
+        if private.pending.is_empty() && private.refused.is_empty() {
             return;
         }
-        let lacks_marker = resource.unfinished_marker.is_none() && !private.unfinished.is_empty();
-        if private.unfinished.stage != Stage::Confirmed || lacks_marker {
+        let lacks_marker = resource.unfinished_marker.is_none() && !private.pending.is_empty();
+        if private.pending.stage != Stage::Confirmed || lacks_marker {
             // The tags are planned, not read back.
             let tags_all = planned.get("tags_all").clone();
             *planned = plan::mark_all_unknown(&resource.fields, planned);
@@ -88,8 +88,8 @@ impl Planner {
             planned.set(marker, Value::Unknown);
         }
 
-        if !private.unfinished.is_empty() && planned != prior {
-            let to_do = private.unfinished.describe(self.settings.extensions.of(resource));
+        if !private.pending.is_empty() && planned != prior {
+            let to_do = private.pending.describe(&self.settings.extensions);
             let detail = format!("{}\n\nAn earlier apply has left work, and this one will:{to_do}", prior["id"].text());
             let summary = format!("The last apply of this {} is not finished", resource.noun);
             change.diagnostics.push(Diagnostic::warning(summary, detail));

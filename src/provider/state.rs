@@ -49,8 +49,8 @@ pub(super) fn adopt(resource: &Resource, state: &Value, private: &mut PrivateSta
         }
     }
     // Version 0.2 had a step for what is now a pending argument.
-    if private.unfinished.steps.remove("access") {
-        private.unfinished.blocks.insert("public_network_access_enabled".to_owned());
+    if private.pending.tasks.remove("access") {
+        private.pending.blocks.insert("public_network_access_enabled".to_owned());
     }
     adopted
 }

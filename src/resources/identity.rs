@@ -2,10 +2,8 @@
 
 use serde_json::json;
 
-use crate::arm::Completion;
-use crate::engine::{Context, Failure, Fallible, default};
+use crate::arm;
 use crate::id::ResourceType;
-use crate::mapping::Write;
 use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -63,24 +61,13 @@ fn assigned(map: &Json) -> impl Iterator<Item = &str> {
     entries.filter(|(_, details)| !details.is_null()).map(|(id, _)| id.as_str())
 }
 
-/// Sends a write of the object. Some resource providers replace the map instead, and refuse a null entry.
-pub(super) async fn send(cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-    match (default::send(cx, write.clone(), before).await, without_removals(write)) {
-        (Err(Failure::Azure(error)), Some(plain)) if error.has_status(400) => {
-            cx.log_retry("without naming the identities that go", &error);
-            default::send(cx, plain, before).await
-        }
-        (sent, _) => sent,
-    }
-}
-
-/// `None` if the write names no identity with null.
-fn without_removals(write: Write) -> Option<Write> {
-    let Write::Patch(mut body) = write else { return None };
+/// The refused PATCH with no null entry in its map. Some resource providers replace the map, and refuse such an entry.
+pub(super) fn without_removals(body: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
+    let mut body = body.clone();
     let map = body.get_mut("identity")?.get_mut(IDS)?.as_object_mut()?;
     let count = map.len();
     map.retain(|_, details| !details.is_null());
-    (map.len() < count).then_some(Write::Patch(body))
+    (error.has_status(400) && map.len() < count).then_some(("without naming the identities that go", body))
 }
 
 /// Whether the type includes `kind`, unless it is unknown.

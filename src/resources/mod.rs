@@ -5,11 +5,13 @@ mod common;
 mod identity;
 mod namespace;
 mod private_endpoint;
+mod slice;
 mod traffic_manager;
 
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use crate::engine::{Extension, Extensions};
+use crate::engine::{Extensions, Lifecycle, Task, Writer};
 use crate::schema::{DataSource, Resource};
 
 /// Each type is served under both names. With the second, `provider = azfix` alone switches an existing resource.
@@ -46,24 +48,46 @@ pub(crate) struct Features {
 /// A fresh set for one configured provider.
 pub(crate) fn extensions(features: &Features) -> Extensions {
     let endpoint = Arc::new(traffic_manager::Endpoint::new(features.allow_traffic_manager_exchange));
-    let api_management = api_management::ApiManagement {
+    let profile = Arc::new(traffic_manager::Profile { allows_put: features.allow_traffic_manager_put });
+    let service = Arc::new(api_management::ApiManagement {
         recovers_soft_deleted: features.recover_soft_deleted,
         purges_on_destroy: features.purge_soft_delete_on_destroy,
-    };
-    let by_name: [(_, Arc<dyn Extension>); _] = [
-        ("private_endpoint", Arc::new(private_endpoint::PrivateEndpoint::default())),
-        (
-            "traffic_manager_profile",
-            Arc::new(traffic_manager::Profile { allows_put: features.allow_traffic_manager_put }),
-        ),
-        ("traffic_manager_azure_endpoint", endpoint.clone()),
-        ("traffic_manager_external_endpoint", endpoint.clone()),
-        ("traffic_manager_nested_endpoint", endpoint),
-        ("eventhub_namespace", Arc::new(namespace::EventHubs)),
-        ("api_management", Arc::new(api_management)),
+    });
+    let (private_endpoint, hubs) =
+        (Arc::new(private_endpoint::PrivateEndpoint::default()), Arc::new(namespace::EventHubs));
+    let key = Arc::new(namespace::customer_managed_key::LIFECYCLE);
+    let both = [
+        both("private_endpoint", private_endpoint),
+        both("traffic_manager_profile", profile),
+        both("traffic_manager_azure_endpoint", endpoint.clone()),
+        both("traffic_manager_external_endpoint", endpoint.clone()),
+        both("traffic_manager_nested_endpoint", endpoint),
+        both("eventhub_namespace", hubs),
+        both("api_management", service),
     ];
-    debug_assert!(by_name.iter().all(|(name, _)| all().iter().any(|resource| resource.name == *name)));
-    Extensions::new(by_name)
+    let (writers, mut lifecycles): (HashMap<_, _>, HashMap<_, _>) = both.into_iter().unzip();
+    let slices: [Named<dyn Lifecycle>; _] = [
+        (
+            "private_endpoint_application_security_group_association",
+            Arc::new(private_endpoint::association::Association),
+        ),
+        ("eventhub_namespace_customer_managed_key", key.clone()),
+        ("servicebus_namespace_customer_managed_key", key),
+        ("api_management_custom_domain", Arc::new(api_management::custom_domain::LIFECYCLE)),
+    ];
+    lifecycles.extend(slices);
+    debug_assert!(lifecycles.keys().all(|name| all().iter().any(|resource| resource.name == *name)));
+    Extensions { writers, lifecycles, task }
+}
+
+type Named<T> = (&'static str, Arc<T>);
+
+fn both(name: &'static str, it: Arc<impl Writer + Lifecycle + 'static>) -> (Named<dyn Writer>, Named<dyn Lifecycle>) {
+    ((name, it.clone()), (name, it))
+}
+
+fn task(name: &str) -> Box<dyn Task> {
+    if name == private_endpoint::WAIT { Box::new(private_endpoint::AwaitZoneGroup) } else { api_management::task(name) }
 }
 
 pub fn data_sources() -> &'static [DataSource] {

@@ -52,6 +52,8 @@ pub struct Resource {
     /// What a create makes first, if that is not the planned value: a namespace is closed until its firewall is in
     /// place. Once Azure shows that value, the create goes on as an update to the planned one.
     pub created_as: fn(planned: &Value) -> Value,
+    /// The names of the tasks that end a create, such as deleting a new service's samples.
+    pub create_tasks: fn(planned: &Value) -> Vec<&'static str>,
 }
 
 /// A later API version, for a write that the usual one refuses because it lacks a value.
@@ -116,6 +118,7 @@ impl Resource {
             unfinished_marker: None,
             is_costly: false,
             created_as: Value::clone,
+            create_tasks: |_| Vec::new(),
         }
     }
 
@@ -141,6 +144,11 @@ impl Resource {
 
     pub fn ty(&self) -> Type {
         object_type(&self.fields)
+    }
+
+    /// The block that is written to this sub-resource.
+    pub fn block_in(&self, sub_resource: &SubResource) -> Option<&Field> {
+        self.fields.iter().find(|field| field.sub_resource == Some(sub_resource.name) && !field.is_computed())
     }
 
     pub fn has_tags(&self) -> bool {

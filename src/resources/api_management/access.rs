@@ -1,7 +1,7 @@
 //! Public access. Azure creates no service without it, so a v2 service is created open and then closed.
 
 use super::{soft_delete, tier};
-use crate::engine::{Context, Failure, Fallible, Undo, default};
+use crate::engine::{Context, Failure, Fallible, Undo, object};
 use crate::schema::{Change, Field, bool, lens};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
@@ -49,7 +49,7 @@ impl Undo for DeleteIfOpen {
         if cx.is_stopped() || cx.find(&cx.get()).await.ok().flatten().is_some_and(is_closed) {
             return Ok(false);
         }
-        default::delete(cx).await?;
+        object::delete(cx).await?;
         if self.purges {
             soft_delete::purge(cx).await?;
         }

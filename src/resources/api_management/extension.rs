@@ -1,10 +1,11 @@
-//! What API Management adds to the lifecycle: soft delete and the steps after a create.
+//! What API Management adds to the engine: soft delete, and the tasks after a create.
 
 use super::{access, samples, soft_delete, stored_switches};
-use crate::arm::{Class, Completion, Rule};
-use crate::engine::{Context, Extension, Fallible, default};
-use crate::mapping::{Edit, Write};
+use crate::arm::{self, Class, Rule};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Task, Writer, object};
+use crate::mapping::Edit;
 use crate::resources::identity;
+use crate::schema::Update;
 use crate::value::{Json, Value};
 
 const ERROR_RULES: &[Rule] = &[Rule::new("ServiceAlreadyExistsInSoftDeletedState", Class::Final).advice(
@@ -17,16 +18,30 @@ pub(crate) struct ApiManagement {
     pub purges_on_destroy: bool,
 }
 
-#[async_trait::async_trait]
-impl Extension for ApiManagement {
+/// Version 0.2 had a name for each sample, such as `products/starter`.
+pub(crate) fn task(name: &str) -> Box<dyn Task> {
+    match stored_switches::Step::parse(name) {
+        Some(switches) => Box::new(switches),
+        None => Box::new(samples::DeleteSamples),
+    }
+}
+
+impl Writer for ApiManagement {
     fn error_rules(&self, _: &Value) -> &'static [Rule] {
         ERROR_RULES
     }
 
+    fn amend_patch(&self, body: &Json, _: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
+        identity::without_removals(body, error)
+    }
+}
+
+#[async_trait::async_trait]
+impl Lifecycle for ApiManagement {
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         match soft_delete::holds_name(cx).await? {
             false => {
-                default::create(cx, edit).await?;
+                object::create(cx, &object::create_body(cx, edit)).await?;
                 if access::closes_after_create(cx.planned) {
                     cx.undo_on_failure(access::DeleteIfOpen { purges: self.purges_on_destroy });
                 }
@@ -37,36 +52,14 @@ impl Extension for ApiManagement {
         }
     }
 
-    fn restored_mismatch_advice(&self) -> &'static str {
-        "Once it is imported, a replacement gets the same one back unless it is purged: allow that with \
-         `purge_soft_delete_on_destroy` and the right to purge, or choose another name."
-    }
-
-    fn create_steps(&self, _: &Value) -> Vec<String> {
-        vec![samples::STEP.to_owned()]
-    }
-
-    async fn take_step(&self, cx: &Context<'_>, step: &str) -> Fallible {
-        match stored_switches::Step::parse(step) {
-            Some(switches) => switches.take(cx).await?,
-            None => samples::delete_or_warn(cx).await,
-        }
-        Ok(())
-    }
-
-    fn describe_step(&self, step: &str) -> String {
-        match stored_switches::Step::parse(step) {
-            Some(_) => "put back any entries of `customProperties` that an update has reset".into(),
-            None => "leave any sample API and products that the create did not delete".into(),
-        }
-    }
-
-    async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-        identity::send(cx, write, before).await
+    fn remedy(&self, _: &Edit<'_>, failure: Failure) -> Fallible<Update> {
+        let advice = "Once it is imported, a replacement gets the same service back unless it is purged. Allow that with \
+                      `purge_soft_delete_on_destroy` and the right to purge, or choose another name.";
+        Err(if matches!(failure, Failure::CannotChange(_)) { failure.advised(advice) } else { failure })
     }
 
     async fn delete(&self, cx: &Context<'_>) -> Fallible {
-        default::delete(cx).await?;
+        object::delete(cx).await?;
         if self.purges_on_destroy { soft_delete::purge(cx).await } else { Ok(()) }
     }
 

@@ -16,7 +16,7 @@ mod tier;
 
 use std::time::Duration;
 
-pub(super) use extension::ApiManagement;
+pub(super) use extension::{ApiManagement, task};
 
 use super::common::{self, also_optional, computed_tags};
 use super::identity;
@@ -78,6 +78,7 @@ pub(super) fn resource() -> Resource {
         unfinished_marker: Some("portal_url"),
         is_costly: true,
         created_as: access::open_at_first,
+        create_tasks: |_| vec![samples::TASK],
         ..Resource::new(kind, API_VERSION, update, fields())
     }
 }

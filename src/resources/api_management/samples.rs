@@ -4,11 +4,11 @@
 use super::CHILD_API_VERSION;
 use super::tier::CLASSIC;
 use crate::arm::Request;
-use crate::engine::{Context, Fallible};
+use crate::engine::{Context, Fallible, Task, object};
 use crate::id;
 use crate::schema::{Operation, Requirement, lens};
 
-pub(super) const STEP: &str = "samples";
+pub(super) const TASK: &str = "samples";
 
 struct Samples {
     collection: &'static str,
@@ -23,16 +23,29 @@ const SAMPLES: [Samples; 2] = [
     Samples { collection: "products", cascade: "deleteSubscriptions", usual_names: &["starter", "unlimited"] },
 ];
 
-/// Nobody has declared this step, so whatever stays is a warning.
-pub(super) async fn delete_or_warn(cx: &Context<'_>) {
-    let mut reason = "The create ended before azfix had deleted them.".to_owned();
-    if cx.operation == Operation::Create {
-        let Err(failure) = delete(cx).await else { return };
-        reason = failure.to_string();
+pub(super) struct DeleteSamples;
+
+#[async_trait::async_trait]
+impl Task for DeleteSamples {
+    fn describe(&self, is_create: bool) -> &'static str {
+        match is_create {
+            true => "DELETE the sample API and products",
+            false => "leave any sample API and products that the create did not delete",
+        }
     }
-    let advice = "azfix will not try again. If you do not use the API `echo-api` or the products `starter` and \
-                  `unlimited`, delete them in Azure.";
-    cx.warn("The service may still have Azure's sample API and products", format!("{reason}\n\n{advice}"));
+
+    /// Nobody has declared this task, so whatever stays is a warning.
+    async fn take(&self, cx: &Context<'_>) -> Fallible {
+        let mut reason = "The create ended before azfix had deleted them.".to_owned();
+        if cx.operation == Operation::Create {
+            let Err(failure) = delete(cx).await else { return Ok(()) };
+            reason = failure.to_string();
+        }
+        let advice = "azfix will not try again. If you do not use the API `echo-api` or the products `starter` and \
+                      `unlimited`, delete them in Azure.";
+        cx.warn("The service may still have Azure's sample API and products", format!("{reason}\n\n{advice}"));
+        Ok(())
+    }
 }
 
 async fn delete(cx: &Context<'_>) -> Fallible {
@@ -46,7 +59,7 @@ async fn delete(cx: &Context<'_>) -> Fallible {
         }
         for name in names.into_iter().filter(|name| id::is_segment(name)) {
             let delete = Request::delete(format!("{path}/{name}"), CHILD_API_VERSION);
-            cx.delete(delete.flag(cascade).header("if-match", "*")).await?;
+            object::delete_at(cx, delete.flag(cascade).header("if-match", "*")).await?;
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{API_VERSION, CHILD_API_VERSION};
 use crate::arm::{Backoff, Class, Completion, Request};
-use crate::engine::{Context, Failure, Fallible, LAG, default};
+use crate::engine::{Context, Failure, Fallible, Intent, LAG, Start, Write, object};
 use crate::mapping::Edit;
 use crate::schema::Equivalence;
 use crate::value::Json;
@@ -32,11 +32,10 @@ pub(super) fn name_is_held(cx: &Context<'_>) -> Failure {
 }
 
 pub(super) async fn restore(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-    cx.mark_as_restored();
-    let put = Request::put(&cx.id.object, API_VERSION, restore_body(&default::create_body(cx, edit)));
+    let put = Request::put(&cx.id.object, API_VERSION, restore_body(&object::create_body(cx, edit)));
     let mut backoff = Backoff::retrying();
     loop {
-        match cx.retry_write(|| attempt_restore(cx, &put)).await {
+        match send_restore(cx, &put).await {
             // Azure refuses a restore for a while after the delete.
             Err(Failure::Azure(error))
                 if error.has_status(400) && error.class() == Class::Final && backoff.waits() < RESTORE_RETRIES =>
@@ -55,19 +54,19 @@ fn restore_body(service: &Json) -> Json {
     json!({"location": service["location"], "sku": service["sku"], "properties": properties})
 }
 
-async fn attempt_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion> {
-    cx.note_overwritten(put.path(), None);
-    // Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
-    if cx.sent().may_have_landed() && cx.find_expected(&cx.get(), LAG, |_| true).await?.is_some() {
-        cx.note_landed();
-        return Ok(Completion::Unknown);
-    }
-    cx.send(put).await
+/// Once the service is back, even as Failed, a second restore could be taken for a PUT that leaves most of it out.
+async fn send_restore(cx: &Context<'_>, put: &Request) -> Fallible<Completion> {
+    let build = |_| async {
+        let is_back = cx.sent().may_have_landed() && cx.find_expected(&cx.get(), LAG, |_| true).await?.is_some();
+        Ok((!is_back).then(|| put.clone()))
+    };
+    let write = Write { get: cx.get(), intent: Intent::Restore, start: Start::Blind(None) };
+    Ok(cx.write(write, build).await?.unwrap_or(Completion::Unknown))
 }
 
 /// A service may show among the deleted ones only some time after its delete.
 pub(super) async fn purge(cx: &Context<'_>) -> Fallible {
-    cx.delete_expected(Request::delete(path(cx), CHILD_API_VERSION), LAG).await
+    object::delete_expected(cx, Request::delete(path(cx), CHILD_API_VERSION), LAG).await
 }
 
 fn path(cx: &Context<'_>) -> String {

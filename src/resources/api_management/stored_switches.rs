@@ -7,7 +7,7 @@ use serde_json::{Map, json};
 use super::API_VERSION;
 use super::switches::{self, MAP};
 use crate::arm::Request;
-use crate::engine::{Context, Fallible};
+use crate::engine::{Context, Fallible, Task, Write};
 use crate::schema::lens;
 use crate::value::Json;
 
@@ -22,26 +22,29 @@ pub(super) enum Step {
     RestoreSwitches { tier: String, entries: Entries },
 }
 
-impl Step {
-    pub(super) fn parse(name: &str) -> Option<Self> {
-        serde_json::from_str(name).ok()
+#[async_trait::async_trait]
+impl Task for Step {
+    fn describe(&self, _: bool) -> &'static str {
+        "put back any entries of `customProperties` that an update has reset"
     }
 
-    pub(super) async fn take(&self, cx: &Context<'_>) -> Fallible {
-        let attempt = || async {
-            let service = cx.get_at_rest(&cx.get()).await?.body;
+    async fn take(&self, cx: &Context<'_>) -> Fallible {
+        let build = |service: Option<Json>| async move {
+            let (service, mut body) = (service.unwrap_or_default(), json!({}));
             let mut reset = self.reset_in(&service);
             // The configuration has the last word on its own switches, and may have changed since.
             reset.retain(|key, _| !switches::is_managed(cx.prior, key) && !switches::is_managed(cx.planned, key));
-            if !reset.is_empty() {
-                let mut body = json!({});
-                lens::put(&mut body, MAP, entries_of(&service).into_iter().chain(reset).collect());
-                cx.send(&Request::patch(&cx.id.object, API_VERSION, body).if_match(service["etag"].as_str())).await?;
-                cx.note_overwritten(cx.get().path(), Some(&service));
-            }
-            Ok(())
+            let is_needed = !reset.is_empty();
+            lens::put(&mut body, MAP, entries_of(&service).into_iter().chain(reset).collect());
+            Ok(is_needed.then(|| Request::patch(&cx.id.object, API_VERSION, body)))
         };
-        cx.retry_write(attempt).await
+        cx.write(Write::of(cx.get()), build).await.map(drop)
+    }
+}
+
+impl Step {
+    pub(super) fn parse(name: &str) -> Option<Self> {
+        serde_json::from_str(name).ok()
     }
 
     /// Someone may have changed a switch on purpose since. That keeps the map's keys, whereas a reset drops those that

@@ -1,11 +1,11 @@
-//! What an Event Hubs namespace adds to the lifecycle. Both steps are about `zoneRedundant`.
+//! What an Event Hubs namespace adds to the engine. Both parts are about `zoneRedundant`.
 
 use serde_json::json;
 
 use super::ZONE_REDUNDANT;
-use crate::arm::{Completion, Request};
-use crate::engine::{Context, Extension, Failure, Fallible, default};
-use crate::mapping::{Edit, Write};
+use crate::arm::{self, Request};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Writer, object};
+use crate::mapping::Edit;
 use crate::resources::identity;
 use crate::schema::{Equivalence, lens};
 use crate::value::Json;
@@ -15,35 +15,35 @@ const IMMUTABLE: &str = "MergeNamespaceFailedWithImmutablePropertyUpdate";
 pub(crate) struct EventHubs;
 
 #[async_trait::async_trait]
-impl Extension for EventHubs {
+impl Lifecycle for EventHubs {
     /// Asks for zone redundancy, as the portal does, unless the configuration has spoken or the region has no zones.
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        let body = default::create_body(cx, edit);
+        let body = object::create_body(cx, edit);
         // On a dedicated cluster, the cluster decides.
         let is_open = lens::get(&body, ZONE_REDUNDANT).is_null() && cx.planned["dedicated_cluster_id"].is_empty();
         if is_open && !region_lacks_zones(cx).await {
             let mut zonal = body.clone();
             lens::put(&mut zonal, ZONE_REDUNDANT, json!(true));
-            match default::create_with(cx, &zonal).await {
+            match object::create(cx, &zonal).await {
                 Err(Failure::Azure(error)) if error.has_status(400) && error.mentions("zone") => {
                     cx.log_retry("without zone redundancy", &error);
                 }
                 created => return created,
             }
         }
-        default::create_with(cx, &body).await
+        object::create(cx, &body).await
     }
+}
 
+impl Writer for EventHubs {
     /// Azure may take a PATCH that leaves the flag out for an attempt to change it.
-    async fn send(&self, cx: &Context<'_>, write: Write, before: &Json) -> Fallible<Completion> {
-        match (identity::send(cx, write.clone(), before).await, write) {
-            (Err(Failure::Azure(error)), Write::Patch(mut body)) if error.has_code(IMMUTABLE) => {
-                cx.log_retry("with Azure's own value of zoneRedundant", &error);
-                lens::put(&mut body, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone());
-                identity::send(cx, Write::Patch(body), before).await
-            }
-            (sent, _) => sent,
+    fn amend_patch(&self, body: &Json, before: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
+        let mut repeating = body.clone();
+        lens::put(&mut repeating, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone());
+        if error.has_code(IMMUTABLE) && repeating != *body {
+            return Some(("with Azure's own value of zoneRedundant", repeating));
         }
+        identity::without_removals(body, error)
     }
 }
 

@@ -4,14 +4,71 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::connection;
+use crate::engine::{Context, Failure, Fallible, Lifecycle};
 use crate::id::ResourceType;
+use crate::mapping::Edit;
 use crate::resources::common::network;
-use crate::schema::{Deletion, Lens, Resource, Slice, Suffix, TerraformId, lens, string};
+use crate::resources::slice::{self, Deletion};
+use crate::schema::{Lens, Resource, Slice, Suffix, TerraformId, lens, string};
 use crate::value::Json;
 
 const GROUP: ResourceType = network(&["applicationSecurityGroups"]);
 const GROUPS: &str = "properties/applicationSecurityGroups";
 const ARGUMENT: &str = "application_security_group_id";
+
+const DO_WITHOUT_GROUP: &str = "An endpoint joins a security group only by a full write. While its target refuses \
+                                those, name the endpoint's address in the security rules in place of the group.";
+const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a full write. To destroy the endpoint \
+                                  while its target refuses those, run `terraform state rm` on this association first. \
+                                  The membership then ends with the endpoint.";
+
+const DISCONNECTED: &str = "The endpoint is Disconnected, so it carries no traffic and takes no write. The membership \
+                            ends when the endpoint is deleted or replaced.";
+
+const PLAIN: slice::Slice =
+    slice::Slice { is_built_in: |_| false, check_host: None, deletion: Deletion::Removes(leave) };
+
+/// A slice whose only route is a PUT, which the endpoint's target may refuse.
+pub(crate) struct Association;
+
+#[async_trait::async_trait]
+impl Lifecycle for Association {
+    fn exists_in(&self, cx: &Context<'_>, endpoint: &Json) -> bool {
+        PLAIN.exists_in(cx, endpoint)
+    }
+
+    async fn begin(&self, cx: &Context<'_>) -> Fallible {
+        PLAIN.begin(cx).await
+    }
+
+    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        PLAIN.create(cx, edit).await.map_err(|failure| advised(failure, DO_WITHOUT_GROUP))
+    }
+
+    async fn delete(&self, cx: &Context<'_>) -> Fallible {
+        let Err(failure) = PLAIN.delete(cx).await else { return Ok(()) };
+        let is_refused = matches!(&failure, Failure::Azure(error) if error.has_status(400));
+        if !is_refused || !connection::is_disconnected(&cx.get_at_rest(&cx.get()).await?.body) {
+            return Err(advised(failure, FORGET_ASSOCIATION));
+        }
+        cx.warn(
+            "The security group association leaves state and stays in Azure",
+            format!("{failure}\n\n{DISCONNECTED}"),
+        );
+        Ok(())
+    }
+}
+
+/// The failure, with this advice if the endpoint's target has refused.
+fn advised(failure: Failure, advice: &str) -> Failure {
+    match &failure {
+        Failure::Azure(error) if error.mentions("call to microsoft.") || error.mentions("geo replicated") => {
+            failure.advised(advice)
+        }
+        _ => failure,
+    }
+}
 
 pub(crate) fn resource() -> Resource {
     let slice = Slice {
@@ -19,9 +76,6 @@ pub(crate) fn resource() -> Resource {
         host_argument: "private_endpoint_id",
         suffix: Suffix::Joined { argument: ARGUMENT, kind: GROUP },
         exists: |endpoint, id| groups(endpoint).iter().any(|group| is(group, id.joined())),
-        is_built_in: |_| false,
-        check_host: None,
-        deletion: Deletion::Removes(leave),
     };
     let group = string(ARGUMENT, "The application security group.")
         .required()

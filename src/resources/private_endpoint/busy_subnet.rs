@@ -59,7 +59,7 @@ impl BusySubnets {
         let Some(subnet) = subnets.get_mut(&id.to_lowercase()) else { return Ok(Admission::default()) };
         subnet.failed_since = has_failed.then(|| subnet.failed_since.unwrap_or_else(Instant::now));
         // A write that Azure has not refused yet is still tried.
-        if subnet.failed_since.is_some_and(|since| since.elapsed() > FAILED_PATIENCE) && cx.has_written() {
+        if subnet.failed_since.is_some_and(|since| since.elapsed() > FAILED_PATIENCE) && cx.log().has_sent_below("") {
             let problem = format!("The subnet {id} is Failed, and waiting will not mend it. Write it again first.");
             return Err(Failure::Message(problem));
         }

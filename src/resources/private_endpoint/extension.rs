@@ -1,27 +1,17 @@
-//! What an endpoint adds to the lifecycle: turns at its target and its subnet, and its DNS zone group.
+//! What an endpoint adds to the engine: turns at its target and its subnet, and its DNS zone group.
 
 use super::busy_subnet::BusySubnets;
-use super::{connection, interface, zone_group, zone_group_writer};
+use super::{connection, interface, zone_group_writer};
 use crate::arm::{self, Class, Rule};
-use crate::engine::{Admission, Context, Extension, Failure, Fallible, default};
+use crate::engine::{Admission, Context, Fallible, Lifecycle, Writer};
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
 use crate::resources::common::SUBNET;
-use crate::schema::{Operation, SubResource};
 use crate::value::Value;
 
 const KEEP_ADDRESS: &str =
     "Azure lets an endpoint pin only the addresses that it has. For others, apply with -replace.";
-
-const DO_WITHOUT_GROUP: &str = "An endpoint joins a security group only by a full write. While its target refuses \
-                                those, name the endpoint's address in the security rules in place of the group.";
-const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a full write. To destroy the endpoint \
-                                  while its target refuses those, run `terraform state rm` on this association first. \
-                                  The membership then ends with the endpoint.";
-
-const DISCONNECTED: &str = "The endpoint is Disconnected, so it carries no traffic and takes no write. The membership \
-                            ends when the endpoint is deleted or replaced.";
 
 /// The first is for an endpoint to an alias alone.
 const ERROR_RULES: &[Rule] = &[
@@ -59,7 +49,7 @@ pub(crate) struct PrivateEndpoint {
 }
 
 #[async_trait::async_trait]
-impl Extension for PrivateEndpoint {
+impl Writer for PrivateEndpoint {
     fn error_rules(&self, endpoint: &Value) -> &'static [Rule] {
         if connection::is_by_alias(endpoint) { ERROR_RULES } else { &ERROR_RULES[1..] }
     }
@@ -82,41 +72,11 @@ impl Extension for PrivateEndpoint {
     fn note_error(&self, cx: &Context<'_>, error: &arm::Error) {
         self.busy_subnets.note_error(cx.object_state()["subnet_id"].text(), error);
     }
+}
 
-    fn create_steps(&self, planned: &Value) -> Vec<String> {
-        planned[zone_group::WAIT].is_true().then(|| zone_group::WAIT.to_owned()).into_iter().collect()
-    }
-
-    async fn take_step(&self, cx: &Context<'_>, _: &str) -> Fallible {
-        // The configuration may have stopped asking for it since the create.
-        if cx.planned[zone_group::WAIT].is_true() { zone_group_writer::await_attachment(cx).await } else { Ok(()) }
-    }
-
-    fn describe_step(&self, _: &str) -> String {
-        "wait for a DNS zone group to be attached".into()
-    }
-
-    /// An association has no other route than the PUT that a target may refuse.
-    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        let is_from_target =
-            |error: &arm::Error| error.mentions("call to microsoft.") || error.mentions("geo replicated");
-        let error = match default::write_object(cx, edit).await {
-            Err(Failure::Azure(error)) if cx.resource.slice().is_some() => error,
-            written => return written,
-        };
-        let is_delete = cx.operation == Operation::Delete;
-        if is_delete && error.has_status(400) && connection::is_disconnected(&cx.get_at_rest(&cx.get()).await?.body) {
-            cx.warn(
-                "The security group association leaves state and stays in Azure",
-                format!("{error}\n\n{DISCONNECTED}"),
-            );
-            return Err(Failure::Gone(cx.id.object.to_string()));
-        }
-        let advice = if is_delete { FORGET_ASSOCIATION } else { DO_WITHOUT_GROUP };
-        Err(if is_from_target(&error) { Failure::from(error).advised(advice) } else { error.into() })
-    }
-
-    async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>, _: &SubResource) -> Fallible {
+#[async_trait::async_trait]
+impl Lifecycle for PrivateEndpoint {
+    async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         zone_group_writer::write(cx, edit).await
     }
 

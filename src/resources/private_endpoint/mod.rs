@@ -13,6 +13,8 @@ use std::time::Duration;
 
 pub(super) use extension::PrivateEndpoint;
 use serde_json::json;
+pub(super) use zone_group::WAIT;
+pub(super) use zone_group_writer::AwaitZoneGroup;
 
 use super::common::{self, SUBNET, network, short_name};
 use crate::id;
@@ -57,6 +59,7 @@ pub(super) fn resource() -> Resource {
         is_listed_alike: true,
         read_only: READ_ONLY,
         unfinished_marker: Some("private_dns_zone_configs"),
+        create_tasks: |planned| Vec::from_iter(planned[WAIT].is_true().then_some(WAIT)),
         ..Resource::new(network(&["privateEndpoints"]), API_VERSION, update, fields())
     }
 }

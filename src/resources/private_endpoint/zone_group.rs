@@ -10,7 +10,7 @@ use crate::value::{Diagnostic, Diagnostics, Json, Path, Value};
 
 pub(super) const SUB_RESOURCE: &str = "DNS zone group";
 pub(super) const COLLECTION: &str = "privateDnsZoneGroups";
-pub(super) const WAIT: &str = "wait_for_private_dns_zone_group";
+pub(crate) const WAIT: &str = "wait_for_private_dns_zone_group";
 
 pub(super) const BLOCK: &str = "private_dns_zone_group";
 const ZONES: &str = "private_dns_zone_ids";

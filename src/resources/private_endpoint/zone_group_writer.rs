@@ -1,13 +1,11 @@
 //! Writing the DNS zone group. An endpoint has room for one, and someone else may have put it there.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use serde_json::json;
 
 use super::API_VERSION;
 use super::zone_group::{self, BLOCK, COLLECTION, SUB_RESOURCE, WAIT};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
-use crate::engine::{Context, Failure, Fallible, Sent, Undo, default};
+use crate::engine::{Context, Failure, Fallible, Sent, Start, Task, Undo, Write, object};
 use crate::mapping::{self, Edit, Live, Reading, Scope};
 use crate::schema::{Field, lens};
 use crate::value::{Json, Value};
@@ -17,9 +15,8 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     let Some(&block) = edit.changed(Some(SUB_RESOURCE)).first() else { return Ok(()) };
     let Some(new) = edit.planned[BLOCK][0]["name"].as_str() else {
         for old in names(&edit.prior) {
-            cx.delete(Request::delete(path(cx, old), API_VERSION)).await?;
+            object::delete_at(cx, Request::delete(path(cx, old), API_VERSION)).await?;
         }
-        cx.record(&[block]);
         return Ok(());
     };
 
@@ -39,8 +36,6 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         }
     }
 
-    let is_new = !names(cx.prior).any(|old| old.eq_ignore_ascii_case(new));
-    cx.claim(block, is_new.then(|| path(cx, new)));
     if let Err(failure) = put(cx, edit, block, new, current).await {
         // A policy may have got there first.
         let is_foreign = |group: &Json| !is_named(group, new) && !is_in_state(cx, group);
@@ -48,8 +43,6 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         return Err(other.map_or(failure, |other| occupied(&other)));
     }
     cx.cancel_undo();
-    cx.record(&[block]);
-    cx.settle_claim();
     Ok(())
 }
 
@@ -65,26 +58,17 @@ fn is_in_state(cx: &Context<'_>, group: &Json) -> bool {
 /// `listed` is the group as the list has just shown it, which only the first attempt can start from.
 async fn put(cx: &Context<'_>, edit: &Edit<'_>, block: &Field, name: &str, listed: Option<Json>) -> Fallible {
     let get = Request::get(path(cx, name), API_VERSION);
-    let is_first = AtomicBool::new(true);
-    let attempt = || async {
-        let current = if is_first.swap(false, Ordering::Relaxed) { listed.clone() } else { cx.find(&get).await? };
-        let current = match current {
-            Some(group) if ProvisioningState::of(&group).is_in_progress() => Some(cx.get_at_rest(&get).await?.body),
-            at_rest => at_rest,
-        };
+    let build = |current: Option<Json>| {
         // A failed group reads as having no zones, which here would pass for someone having removed them.
         let groups = current.iter().cloned().map(without_state).collect();
         let body = mapping::singleton_child_body(edit, &Live::new(cx.id.clone(), Json::Null), block, &groups);
-        if groups[0] == body && !current.as_ref().is_some_and(ProvisioningState::has_failed) {
-            return Ok(Completion::Succeeded);
-        }
-        let etag = current.as_ref().and_then(|group| group["etag"].as_str());
-        let body = mapping::writable(cx.resource, body);
-        let completion = cx.send(&Request::put(get.path(), API_VERSION, body).if_match(etag)).await?;
-        cx.note_overwritten(get.path(), current.as_ref());
-        Ok(completion)
+        let is_needed = groups[0] != body || current.as_ref().is_some_and(ProvisioningState::has_failed);
+        std::future::ready(Ok(
+            is_needed.then(|| Request::put(get.path(), API_VERSION, mapping::writable(cx.resource, body)))
+        ))
     };
-    let completion = cx.retry_write(attempt).await?;
+    let write = Write { start: Start::Known(listed), ..Write::of(get.clone()) };
+    let completion = cx.write(write, build).await?.unwrap_or(Completion::Succeeded);
     match cx.await_end(&get, completion).await {
         // Only the look at the group was refused. As an error it would pass for a refusal of the group itself.
         Err(Failure::Azure(error)) if completion == Completion::Succeeded && error.is_refusal() => Ok(()),
@@ -117,26 +101,38 @@ pub(super) async fn delete_with_endpoint(cx: &Context<'_>) -> Fallible {
             set_aside(cx, ours, Successor::NoEndpoint).await?;
         }
     }
-    match default::delete(cx).await {
+    match object::delete(cx).await {
         // Someone else's group cannot outlive the endpoint, and is deleted only if Azure insists on that.
         Err(Failure::Azure(error)) if error.has_code("CannotDeleteResource") => {
             for group in list(cx).await? {
                 set_aside(cx, group, Successor::NoEndpoint).await?;
             }
-            default::delete(cx).await
+            object::delete(cx).await
         }
         deleted => deleted,
     }
 }
 
 /// Waits for the group that someone else attaches.
-pub(super) async fn await_attachment(cx: &Context<'_>) -> Fallible {
-    cx.unlock();
-    let mut backoff = Backoff::polling();
-    while !list(cx).await?.iter().any(|group| ProvisioningState::of(group) == ProvisioningState::Settled) {
-        cx.pause(&mut backoff, None, format!("`{WAIT}` is set, and no {SUB_RESOURCE} has been attached yet.")).await;
+pub(crate) struct AwaitZoneGroup;
+
+#[async_trait::async_trait]
+impl Task for AwaitZoneGroup {
+    fn describe(&self, _: bool) -> &'static str {
+        "wait for a DNS zone group to be attached"
     }
-    Ok(())
+
+    async fn take(&self, cx: &Context<'_>) -> Fallible {
+        cx.unlock();
+        let (mut backoff, is_settled) =
+            (Backoff::polling(), |it: &Json| ProvisioningState::of(it) == ProvisioningState::Settled);
+        // The configuration may have stopped asking for the wait since the create.
+        while cx.planned[WAIT].is_true() && !list(cx).await?.iter().any(is_settled) {
+            cx.pause(&mut backoff, None, format!("`{WAIT}` is set, and no {SUB_RESOURCE} has been attached yet."))
+                .await;
+        }
+        Ok(())
+    }
 }
 
 /// What a group is deleted for.
@@ -149,7 +145,7 @@ enum Successor {
 async fn set_aside(cx: &Context<'_>, group: Json, successor: Successor) -> Fallible {
     let delete = Request::delete(path(cx, lens::text(&group, "name")), API_VERSION);
     cx.undo_on_failure(PutBack { group, successor });
-    cx.delete(delete).await
+    object::delete_at(cx, delete).await
 }
 
 struct PutBack {
@@ -171,13 +167,12 @@ impl Undo for PutBack {
         match &self.successor {
             Successor::NoEndpoint if is_going(cx, failure).await => return Ok(false),
             Successor::Group(name) if cx.sent_to(&path(cx, name)).may_have_landed() => {
-                cx.delete(Request::delete(path(cx, name), API_VERSION)).await?;
-                cx.settle_claim();
+                object::delete_at(cx, Request::delete(path(cx, name), API_VERSION)).await?;
             }
             _ => {}
         }
         let body = mapping::writable(cx.resource, json!({"properties": self.group["properties"]}));
-        match cx.retry_request(&Request::put(own_path, API_VERSION, body)).await {
+        match cx.write_blindly(&Request::put(own_path, API_VERSION, body), None).await {
             Err(Failure::Azure(error)) if error.is_not_found() => Ok(false),
             restored => restored.map(|()| true),
         }
@@ -186,11 +181,12 @@ impl Undo for PutBack {
 
 /// Whether the endpoint's delete has gone through, or is on its way.
 async fn is_going(cx: &Context<'_>, failure: &Failure) -> bool {
+    let has_met_failure = cx.log().has_met_failure(cx.get().path());
     match cx.sent() {
         Sent::Nothing | Sent::Refused => false,
         // A DELETE that follows a failed one may well fail too, so its end is waited for.
-        _ if cx.has_met_failure() => matches!(cx.get_at_rest(&cx.get()).await, Err(Failure::Gone(_))),
-        Sent::Accepted if failure.is_interruption() => true,
+        _ if has_met_failure => matches!(cx.get_at_rest(&cx.get()).await, Err(Failure::Gone(_))),
+        Sent::Accepted | Sent::Succeeded if failure.is_interruption() => true,
         _ => match cx.find(&cx.get()).await {
             Ok(found) => found.is_none_or(|endpoint| ProvisioningState::of(&endpoint).is_in_progress()),
             // A group for an endpoint that is going does no harm, and an endpoint that stays needs one.

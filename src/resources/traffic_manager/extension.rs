@@ -1,8 +1,8 @@
-//! What profiles and their endpoints add to the lifecycle.
+//! What profiles and their endpoints add to the engine.
 
 use super::priorities::Priorities;
 use crate::arm::{Class, Rule};
-use crate::engine::{Context, Extension, Failure, Fallible, default};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Writer, object};
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
@@ -21,27 +21,25 @@ pub(crate) struct Profile {
     pub allows_put: bool,
 }
 
-#[async_trait::async_trait]
-impl Extension for Profile {
+impl Writer for Profile {
     fn error_rules(&self, _: &Value) -> &'static [Rule] {
         ERROR_RULES
     }
+}
 
+impl Lifecycle for Profile {
     /// A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
-    async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible<Value> {
+    fn remedy(&self, edit: &Edit<'_>, failure: Failure) -> Fallible<Update> {
         let cleared = edit.cleared();
-        let failure = match default::update(cx, edit).await {
-            Err(failure @ Failure::Unstored(_)) if !cleared.is_empty() => failure,
-            Err(Failure::Azure(error)) if !cleared.is_empty() && error.has_status(400) => {
+        let failure = match failure {
+            _ if cleared.is_empty() || edit.is_create() => return Err(failure),
+            Failure::Unstored(_) => failure,
+            Failure::Azure(error) if error.has_status(400) => {
                 Failure::Azure(error).advised(format!("This update clears `{}`.", cleared.join("`, `")))
             }
-            other => return other,
+            _ => return Err(failure),
         };
-        if !self.allows_put {
-            return Err(failure.advised(PUT_ADVICE));
-        }
-        default::write_as(cx, edit, Update::Put { without: &[] }).await?;
-        default::confirm(cx, edit).await
+        if self.allows_put { Ok(Update::Put { without: &[] }) } else { Err(failure.advised(PUT_ADVICE)) }
     }
 }
 
@@ -56,27 +54,30 @@ impl Endpoint {
     }
 }
 
-#[async_trait::async_trait]
-impl Extension for Endpoint {
+impl Writer for Endpoint {
     fn error_rules(&self, _: &Value) -> &'static [Rule] {
         ERROR_RULES
-    }
-
-    fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
-        self.priorities.check_plan(resource, change, diagnostics);
     }
 
     /// An endpoint lives inside its profile's document.
     fn locks(&self, id: &ResourceId, _: &Value) -> Vec<Lock> {
         vec![Lock::exclusive(LockKey::Object(id.outermost().to_string()))]
     }
+}
 
-    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        self.priorities.write(cx, edit, || default::create(cx, edit)).await
+#[async_trait::async_trait]
+impl Lifecycle for Endpoint {
+    fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
+        self.priorities.check_plan(resource, change, diagnostics);
     }
 
-    async fn write_object(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        self.priorities.write(cx, edit, || default::write_object(cx, edit)).await
+    async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        let body = object::create_body(cx, edit);
+        self.priorities.write(cx, edit, || object::create(cx, &body)).await
+    }
+
+    async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
+        self.priorities.write(cx, edit, || object::update(cx, edit)).await
     }
 
     async fn after_delete(&self, cx: &Context<'_>) {

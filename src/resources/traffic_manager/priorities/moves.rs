@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{ARGUMENT, PATH, RANGE};
 use crate::arm::Request;
-use crate::engine::{Context, Failure, Fallible, LAG, Sent, Undo};
+use crate::engine::{Context, Failure, Fallible, LAG, Undo};
 use crate::resources::traffic_manager::API_VERSION;
 use crate::schema::lens;
 use crate::sync::lock;
@@ -107,8 +107,7 @@ impl Ranking {
         let (path, mut patch, mut before) = (lens::text(&endpoint.body, "id"), json!({}), endpoint.body.clone());
         lens::put(&mut patch, PATH, json!(to));
         lens::put(&mut before, PATH, json!(from));
-        cx.retry_request(&Request::patch(path, API_VERSION, patch)).await?;
-        cx.note_overwritten(path, Some(&before));
+        cx.write_blindly(&Request::patch(path, API_VERSION, patch), Some(before)).await?;
         self.note(&endpoint.key, Some(to));
         Ok(())
     }
@@ -127,7 +126,7 @@ impl Undo for MoveBack {
 
     async fn run(&self, cx: &Context<'_>, failure: &Failure) -> Fallible<bool> {
         // The new endpoint that the room was made for is there after all.
-        if cx.prior.is_null() && cx.sent() == Sent::Accepted {
+        if cx.prior.is_null() && cx.sent().is_accepted() {
             return Ok(false);
         }
         let mut begun = lock(&self.begun).clone();
