@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use backoff::backoff::Backoff as _;
+use backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
 use log::Level;
 
 const GROWTH: f64 = 1.7;
@@ -10,8 +12,7 @@ const JITTER: f64 = 0.3;
 
 /// Growing waits. They have no end: the resource's `timeouts` bound the whole call.
 pub struct Backoff {
-    step: Duration,
-    longest: Duration,
+    steps: ExponentialBackoff,
     /// What the log says of a wait, and at which level.
     logged: (&'static str, Level),
     waits: u32,
@@ -33,8 +34,16 @@ impl Backoff {
         Self::new(Duration::from_millis(50), Duration::from_secs(15), ("Looking again", Level::Debug))
     }
 
-    fn new(step: Duration, longest: Duration, logged: (&'static str, Level)) -> Self {
-        Self { step, longest, logged, waits: 0 }
+    fn new(first: Duration, longest: Duration, logged: (&'static str, Level)) -> Self {
+        let steps = ExponentialBackoffBuilder::new()
+            .with_initial_interval(first)
+            .with_multiplier(GROWTH)
+            .with_max_interval(longest)
+            .with_max_elapsed_time(None)
+            // The crate's jitter cannot be seeded, so a history would not replay with it.
+            .with_randomization_factor(0.0)
+            .build();
+        Self { steps, logged, waits: 0 }
     }
 
     /// How many waits have passed.
@@ -51,8 +60,8 @@ impl Backoff {
     }
 
     fn next(&mut self, asked: Option<Duration>, random: f64) -> Duration {
-        let own = self.step.mul_f64(1.0 + JITTER * (2.0 * random - 1.0));
-        self.step = self.step.mul_f64(GROWTH).min(self.longest);
+        let step = self.steps.next_backoff().unwrap_or(self.steps.max_interval);
+        let own = step.mul_f64(1.0 + JITTER * (2.0 * random - 1.0));
         self.waits += 1;
         asked.filter(|asked| !asked.is_zero()).unwrap_or(own)
     }

@@ -5,7 +5,6 @@ use serde_json::Value as Json;
 use super::{Cause, TransportError};
 
 pub const BYTES: usize = 16 << 20;
-pub const DEPTH: usize = 64;
 pub const PAGES: usize = 1000;
 /// For all the pages of one list.
 pub const LIST_BYTES: usize = 256 << 20;
@@ -28,27 +27,19 @@ pub async fn body(mut response: reqwest::Response) -> Result<String, TransportEr
 
 /// A body as JSON: null if there is none, and a string if it is something else, such as a proxy's HTML.
 pub fn parse(body: &str) -> Result<Json, TransportError> {
-    let too_deep = || excessive(format!("The reply is nested more than {DEPTH} levels deep."));
     let text = body.trim_start_matches('\u{feff}').trim();
     match serde_json::from_str(text) {
-        Ok(json) if depth(&json) > DEPTH => Err(too_deep()),
         Ok(json) => Ok(json),
         Err(_) if text.is_empty() => Ok(Json::Null),
-        // The parser has a limit of its own, twice ours, and no error category for it.
-        Err(error) if error.to_string().starts_with("recursion limit") => Err(too_deep()),
+        // serde_json has no error category for its limit on nesting.
+        Err(error) if error.to_string().starts_with("recursion limit") => {
+            Err(excessive("The reply is nested more than 127 levels deep.".into()))
+        }
         // Not even its status can be judged without the error code that is missing.
         Err(error) if error.is_eof() => {
             Err(TransportError { cause: Cause::NoAnswer, reason: "The body is cut off.".into() })
         }
         Err(_) => Ok(text.into()),
-    }
-}
-
-fn depth(json: &Json) -> usize {
-    match json {
-        Json::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Json::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-        _ => 0,
     }
 }
 

@@ -51,12 +51,6 @@ impl ProvisioningState {
 }
 
 impl Client {
-    /// Sends a write once and follows its operation.
-    pub async fn write(&self, request: &Request) -> Result<Completion, Error> {
-        let response = self.send(request).await?;
-        self.follow(request, &response).await
-    }
-
     /// Follows the operation that `request` began. A poll that fails is repeated; the write never is.
     pub async fn follow(&self, request: &Request, accepted: &Response) -> Result<Completion, Error> {
         self.accepted.notify_waiters();

@@ -1,8 +1,9 @@
 //! Requests and answers as plain values.
 
 use std::fmt;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use azure_core::time::{OffsetDateTime, parse_rfc7231};
 use reqwest::Method;
 use reqwest::header::HeaderMap;
 use serde_json::Value as Json;
@@ -143,7 +144,7 @@ impl Response {
 
 /// ARM gives seconds, and a gateway in front of it may give a date.
 pub(super) fn parse_retry_after(value: &str) -> Option<Duration> {
-    let until_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    let until_date = || (parse_rfc7231(value.trim()).ok()? - OffsetDateTime::now_utc()).try_into().ok();
     value.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
 }
 
@@ -158,7 +159,7 @@ mod tests {
     #[test]
     fn retry_after_is_seconds_or_a_date() {
         assert_eq!(parse_retry_after("900"), Some(Duration::from_secs(900)));
-        let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(7200));
+        let date = azure_core::time::to_rfc7231(&(OffsetDateTime::now_utc() + Duration::from_secs(7200)));
         assert!(parse_retry_after(&date).unwrap() > Duration::from_secs(3600));
         assert_eq!(parse_retry_after("soon"), None);
     }

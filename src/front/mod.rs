@@ -8,7 +8,6 @@
 mod azurerm;
 mod forwarded;
 mod listener;
-mod logs;
 pub mod process;
 mod router;
 mod selection;

@@ -18,8 +18,8 @@ use super::served::ServedTypes;
 use super::wrapper::invocation::{Invocation, Need};
 use super::wrapper::is_cli;
 use super::wrapper::reattach::Reattach;
-use super::{Refusal, listener, logs, watcher};
-use crate::server;
+use super::{Refusal, listener, watcher};
+use crate::server::{self, logging::Logger};
 use crate::value::Diagnostic;
 
 /// How soon the end of the CLI is noticed. Whoever reads the CLI's stderr through a pipe waits for the front too.
@@ -30,7 +30,7 @@ pub async fn serve(sockets: &Path, command: &[OsString]) -> Result<(), Refusal> 
     let parent = parent_id();
     let (program, arguments) = command.split_first().ok_or("only `exec` starts the front")?;
     // A relative `TF_LOG_PATH` counts from before `-chdir`.
-    logs::start();
+    Logger::beside_cli().start();
     allow_more_files();
     watcher::start(sockets)?;
     let stop = CancellationToken::new();

@@ -26,12 +26,7 @@ pub struct Plan {
 }
 
 /// Plans a create (`prior` is null) or an update. `applied` names the blocks managed by choice that azfix has applied.
-pub fn plan(resource: &Resource, prior: &Value, config: &Value, applied: &BTreeSet<String>, policy: &Policy) -> Plan {
-    plan_with(resource, prior, config, applied, policy, OnUnknown::Replace)
-}
-
-/// Like [`plan`], with the provider's `replace_on_unknown`.
-pub fn plan_with(
+pub fn plan(
     resource: &Resource,
     prior: &Value,
     config: &Value,

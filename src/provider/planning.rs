@@ -53,7 +53,7 @@ impl Planner {
         let replaces = self.settings.replace_on_unknown.unwrap_or(!resource.is_costly || resource.slice().is_some());
         let on_unknown = if replaces { OnUnknown::Replace } else { OnUnknown::Update };
         let Plan { planned, replace, diagnostics } =
-            plan::plan_with(resource, prior, config, &private.applied, &self.settings.tags, on_unknown);
+            plan::plan(resource, prior, config, &private.applied, &self.settings.tags, on_unknown);
         let mut change = PlannedChange { planned, replace, private, diagnostics };
         if !prior.is_null() && change.replace.is_empty() {
             self.show_unfinished(resource, prior, &mut change);

@@ -2,7 +2,7 @@
 //! Only `front` also sees the wire protocol.
 
 mod calls;
-mod logging;
+pub(crate) mod logging;
 pub(crate) mod schemas;
 mod service;
 pub(crate) mod tls;
@@ -47,7 +47,7 @@ pub fn is_launched_by_terraform() -> bool {
 
 /// Serves Terraform until it says to shut down.
 pub async fn serve() -> Result<(), Box<dyn Error>> {
-    logging::start();
+    logging::Logger::ToCli.start();
     if std::env::var("PLUGIN_PROTOCOL_VERSIONS")
         .is_ok_and(|offered| !offered.split(',').any(|version| version.trim() == "6"))
     {

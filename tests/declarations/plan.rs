@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use azfix::plan::{Plan, plan};
+use azfix::plan::{OnUnknown, Plan, plan};
 use azfix::schema::tags::Policy;
 use azfix::value::{Json, Severity, Value};
 use serde_json::json;
@@ -10,13 +10,14 @@ use serde_json::json;
 use crate::widget::{UNKNOWN, config, differences, state, widget};
 
 fn update(prior: &Json, configured: &Json) -> Plan {
-    plan(&widget(), &state(prior), &config(configured), &BTreeSet::new(), &Policy::default())
+    plan(&widget(), &state(prior), &config(configured), &BTreeSet::new(), &Policy::default(), OnUnknown::Replace)
 }
 
 #[track_caller]
 fn assert_plans(policy: &Policy, rows: &[[Json; 3]]) {
     for [prior, configured, expected] in rows {
-        let planned = plan(&widget(), &state(prior), &config(configured), &BTreeSet::new(), policy).planned;
+        let planned =
+            plan(&widget(), &state(prior), &config(configured), &BTreeSet::new(), policy, OnUnknown::Replace).planned;
         assert_eq!(differences(&state(prior), &planned), *expected, "from {prior} to {configured}");
     }
 }
@@ -27,7 +28,9 @@ fn diagnostics(plan: Plan) -> Vec<(Severity, String)> {
 
 #[test]
 fn a_create_has_its_defaults_and_leaves_unknown_what_azure_decides() {
-    let planned = plan(&widget(), &Value::Null, &config(&json!({})), &BTreeSet::new(), &Policy::default()).planned;
+    let planned =
+        plan(&widget(), &Value::Null, &config(&json!({})), &BTreeSet::new(), &Policy::default(), OnUnknown::Replace)
+            .planned;
     assert_eq!(planned["size"], Value::Int(1));
     let unknown: Vec<_> = planned.entries().filter(|(_, value)| value.is_unknown()).map(|(name, _)| name).collect();
     assert_eq!(unknown, ["address", "id", "serial", "slot", "zonal"]);
@@ -98,7 +101,7 @@ fn what_the_removal_of_a_block_means_depends_on_whether_azfix_applied_it() {
     for (name, is_applied, expected) in rows {
         let applied = BTreeSet::from_iter(is_applied.then(|| name.to_owned()));
         let prior = state(&json!({name: [{"enabled": true}]}));
-        let plan = plan(&widget(), &prior, &config(&json!({})), &applied, &Policy::default());
+        let plan = plan(&widget(), &prior, &config(&json!({})), &applied, &Policy::default(), OnUnknown::Replace);
         let severities: Vec<_> = diagnostics(plan).into_iter().map(|(severity, _)| severity).collect();
         assert_eq!(severities, Vec::from_iter(expected), "{name}, applied: {is_applied}");
     }

@@ -46,7 +46,10 @@ fn assert_imports_cleanly(resource: &Resource, live: &Live) {
 
     let config = generated(&resource.fields, &state);
     assert_eq!(azfix::plan::validate_resource(resource, &config).into_result(), Ok(()), "{}", live.id);
-    assert_eq!(azfix::plan::plan(resource, &state, &config, &applied, &policy).planned, state);
+    assert_eq!(
+        azfix::plan::plan(resource, &state, &config, &applied, &policy, azfix::plan::OnUnknown::Replace).planned,
+        state
+    );
 
     // Writing all that was read back over the same body must find nothing to send.
     let edit = Edit::update(resource, &azfix::schema::blank(&resource.fields), &state, &applied);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use azfix::mapping::{self, Edit, Live, Reading, Scope, Write};
-use azfix::plan::{Plan, plan};
+use azfix::plan::{OnUnknown, Plan, plan};
 use azfix::resources;
 use azfix::schema::{Access, Change, Field, Resource, Shape, tags::Policy};
 use azfix::value::{Json, Value};
@@ -83,7 +83,7 @@ fn all_blocks(resource: &Resource) -> BTreeSet<String> {
 }
 
 fn plan_from(resource: &Resource, prior: &Value, config: &Value) -> Plan {
-    plan(resource, prior, config, &all_blocks(resource), &Policy::default())
+    plan(resource, prior, config, &all_blocks(resource), &Policy::default(), OnUnknown::Replace)
 }
 
 fn store(object: &mut Json, write: Write) {

@@ -57,10 +57,10 @@ async fn a_body_without_end_is_not_read_past_the_limit() {
 
 #[test]
 fn a_body_that_is_too_deep() {
-    for depth in [limits::DEPTH, 1_000_000] {
+    for depth in [127, 1_000_000] {
         let nested = move |_, _: &str| format!("{{\"a\":{}{}}}", "[".repeat(depth), "]".repeat(depth));
         let (said, requests) = refresh_with("/subject", nested);
-        said.assert_error(&["more than 64 levels"]);
+        said.assert_error(&["more than 127 levels"]);
         assert_eq!(requests, 1);
     }
 }

@@ -3,7 +3,7 @@
 use log::Level;
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
-use crate::front::logs;
+use crate::server::logging;
 use crate::value::Json;
 
 /// How the Go runtime begins its report of a crash.
@@ -30,9 +30,9 @@ pub(super) async fn follow(stderr: impl AsyncRead + Unpin) -> String {
 }
 
 pub(super) fn log(line: &str) {
-    if log::log_enabled!(target: logs::AZURERM, Level::Error) {
+    if log::log_enabled!(target: logging::AZURERM, Level::Error) {
         let (level, text) = parse(line);
-        log::log!(target: logs::AZURERM, level, "{text}");
+        log::log!(target: logging::AZURERM, level, "{text}");
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use azfix::arm::limits;
 use azfix::engine::PrivateState;
 use azfix::mapping::stored;
-use azfix::plan::{plan, validate_resource};
+use azfix::plan::{OnUnknown, plan, validate_resource};
 use azfix::schema::identity;
 use azfix::schema::{Resource, object_type, tags::Policy};
 use azfix::value::{Json, Value, msgpack};
@@ -21,7 +21,7 @@ use crate::rig::{Core, Provider, paused};
 /// Validates and plans. Whatever comes of that must be fit to send to Terraform.
 fn assert_plannable(resource: &Resource, prior: &Value, config: &Value) {
     drop(validate_resource(resource, config));
-    let planned = plan(resource, prior, config, &BTreeSet::new(), &Policy::default()).planned;
+    let planned = plan(resource, prior, config, &BTreeSet::new(), &Policy::default(), OnUnknown::Replace).planned;
     assert!(msgpack::decode(&msgpack::encode(&planned, &resource.ty()), &resource.ty()).is_some(), "{planned:?}");
 }
 
