@@ -22,7 +22,7 @@ use super::wrapper::reattach;
 use crate::value::Diagnostic;
 
 /// The CLI opens these on each connection, and a provider keeps them open. A connection with no open call is closed
-/// after 30 minutes and dialled again, with no second `ConfigureProvider`.
+/// after 30 minutes and dialled again, with no second `Configure`.
 const LASTING_STREAMS: [&str; 2] = ["/plugin.GRPCStdio/StreamStdio", "/plugin.GRPCBroker/StartStream"];
 
 /// Serves the first process that connects, and another only once that one has ended.
@@ -68,7 +68,7 @@ fn answer(
     if LASTING_STREAMS.contains(&request.uri().path()) {
         return pending().boxed();
     }
-    let Some(method) = request.uri().path().strip_prefix(methods::SERVICE_6).map(str::to_owned) else {
+    let Some(method) = request.uri().path().strip_prefix(methods::SERVICE).map(str::to_owned) else {
         return ready(Status::unimplemented("").into_http()).boxed();
     };
     grpc::answer(request, move |message| match &instance {

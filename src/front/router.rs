@@ -14,7 +14,6 @@ use super::selection::Selection;
 use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
 use super::wire::protobuf::decode;
-use super::wire::renumber::Message;
 use super::wire::{methods, untyped};
 use crate::VERSION;
 use crate::engine::catch_panic;
@@ -83,16 +82,15 @@ impl Instance {
         let Front { schema, pool, types, .. } = &*self.front;
         let type_name = methods::type_name(method, &request);
         let reply = match (method, types.find(method, type_name)) {
-            ("GetProviderSchema", _) => schema.reply.clone(),
+            ("GetSchema", _) => schema.reply.clone(),
             ("GetResourceIdentitySchemas", _) => schema.identities.clone(),
-            ("GetMetadata", _) => Message::MetadataReply.in_protocol_6(&self.forward(method, request).await?).into(),
-            ("ConfigureProvider", _) => self.configure(request).await?,
-            ("StopProvider", _) => {
+            ("Configure", _) => self.configure(request).await?,
+            ("Stop", _) => {
                 self.stop.cancel();
                 pool.stop().await;
                 Bytes::new()
             }
-            ("ValidateResourceConfig" | "ValidateDataResourceConfig", Some(served)) => {
+            ("ValidateResourceTypeConfig" | "ValidateDataSourceConfig", Some(served)) => {
                 let verdict = self.forward(method, request.clone()).await?;
                 served::validate(served, method, &request, verdict)?
             }

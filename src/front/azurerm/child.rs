@@ -91,13 +91,13 @@ impl Child {
         Ok(Self { connection, end, has_shown_trace: AtomicBool::new(false), _running: running })
     }
 
-    /// Forwards a call, named as in protocol 6. The process lives at least as long as the replies.
+    /// Forwards a call. The process lives at least as long as the replies.
     pub(crate) fn stream(
         self: Arc<Self>,
         method: &str,
         request: Bytes,
     ) -> impl Stream<Item = Result<Bytes, Fault>> + use<> {
-        let (connection, path) = (self.connection.clone(), methods::path_in_5(method));
+        let (connection, path) = (self.connection.clone(), format!("{}{method}", methods::SERVICE));
         let replies = futures::stream::once(async move { grpc::call(&connection, &path, request).await }).try_flatten();
         replies.or_else(move |status| Arc::clone(&self).explain(status).map(Err))
     }

@@ -70,7 +70,7 @@ impl Pool {
         {
             log::warn!("Could not write {}, so the next run will be slower: {error}", package.cache.display());
         }
-        Ok((pool, Schema::new(&fresh.schema, fresh.identities)))
+        Ok((pool, Schema { reply: fresh.schema, identities: fresh.identities }))
     }
 
     async fn ask_for_schemas(&self) -> Result<(Bytes, Bytes), Refusal> {
@@ -81,7 +81,7 @@ impl Pool {
             Err(Fault::Status(status)) if status.code() == Code::Unimplemented => Ok(Bytes::new()),
             _ => Err(format!("{} gave no schema; a run without `exec` will show why", self.program.display())),
         };
-        let schemas = (ask("GetProviderSchema").await?, ask("GetResourceIdentitySchemas").await?);
+        let schemas = (ask("GetSchema").await?, ask("GetResourceIdentitySchemas").await?);
         *self.spare.lock().await = Some(child);
         Ok(schemas)
     }
@@ -107,13 +107,13 @@ impl Pool {
         let refused = || Diagnostic::error("Provider not configured", "azurerm has not taken this provider block.");
         let block = lock(&self.blocks).get(block).cloned().ok_or_else(refused)?;
         let Configured { child, reply } = self.configured(&block).await?;
-        if methods::has_errors("ConfigureProvider", &reply) {
+        if methods::has_errors("Configure", &reply) {
             return Err(refused().into());
         }
         Ok(child)
     }
 
-    /// Answers `ConfigureProvider`. The block's earlier process ends before the new one starts, which halves the peak.
+    /// Answers `Configure`. The block's earlier process ends before the new one starts, which halves the peak.
     pub(crate) async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
         let block = {
             let mut blocks = lock(&self.blocks);
@@ -134,7 +134,7 @@ impl Pool {
                 Some(child) => child,
                 None => self.start().await.map_err(not_started)?,
             };
-            let reply = child.call("ConfigureProvider", block.request.clone()).await?;
+            let reply = child.call("Configure", block.request.clone()).await?;
             Ok(Configured { child, reply })
         };
         block.configured.get_or_try_init(configure).await.cloned()
@@ -143,7 +143,7 @@ impl Pool {
     /// Stops the calls of every process, one that is still being configured too. The CLI stops all providers at once.
     pub(crate) async fn stop(&self) {
         let children: Vec<_> = lock(&self.started).iter().filter_map(Weak::upgrade).collect();
-        futures::future::join_all(children.iter().map(|child| child.call("StopProvider", Bytes::new()))).await;
+        futures::future::join_all(children.iter().map(|child| child.call("Stop", Bytes::new()))).await;
     }
 
     async fn start(&self) -> Result<Arc<Child>, Refusal> {

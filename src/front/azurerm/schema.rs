@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
-use prost::Message as _;
+use prost::Message;
 
 use crate::front::wire::protobuf;
-use crate::front::wire::renumber::Message;
 use crate::server::proto::tfplugin6::schema::nested_block::NestingMode;
 use crate::server::proto::tfplugin6::{self as pb, schema};
 use crate::value::{Json, Type};
 
-/// The replies to the two schema calls, in protocol 6.
+/// The replies to the two schema calls, as azurerm gave them.
 pub(crate) struct Schema {
     pub reply: Bytes,
     pub identities: Bytes,
@@ -29,11 +28,6 @@ pub(crate) struct TypeSchema {
 }
 
 impl Schema {
-    /// From the replies in protocol 5.
-    pub(crate) fn new(reply: &[u8], identities: Bytes) -> Self {
-        Self { reply: Message::SchemaReply.in_protocol_6(reply).into(), identities }
-    }
-
     /// Whether it has a resource type or a data source of this name.
     pub(crate) fn has(&self, type_name: &str) -> bool {
         [2, 3].into_iter().any(|map| protobuf::map_entry(&self.reply, map, type_name).is_some())

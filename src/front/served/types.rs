@@ -47,14 +47,14 @@ impl ServedTypes {
                 && theirs.identity.as_ref().is_none_or(|identity| *identity == own_identity);
             match Served::new(own, own.name, &own.fields, theirs).filter(|_| is_known) {
                 Some(served) => drop(types.resources.insert(own.name, served)),
-                None => types.unfit.push(("ValidateResourceConfig", own.name)),
+                None => types.unfit.push(("ValidateResourceTypeConfig", own.name)),
             }
         }
         for own in resources::data_sources().iter().filter(|own| is_wanted(own.name)) {
             let Some(theirs) = schema.data_source(&format!("{PREFIX}{}", own.name)) else { continue };
             match Served::new(own, own.name, &own.fields, theirs) {
                 Some(served) => drop(types.data_sources.insert(own.name, served)),
-                None => types.unfit.push(("ValidateDataResourceConfig", own.name)),
+                None => types.unfit.push(("ValidateDataSourceConfig", own.name)),
             }
         }
         types
@@ -65,13 +65,13 @@ impl ServedTypes {
     pub(crate) fn find(&self, method: &str, type_name: &str) -> Option<Kind<'_>> {
         let name = type_name.strip_prefix(PREFIX)?;
         match method {
-            "ValidateResourceConfig"
+            "ValidateResourceTypeConfig"
             | "ReadResource"
             | "PlanResourceChange"
             | "ApplyResourceChange"
             | "ImportResourceState"
             | "MoveResourceState" => self.resources.get(name).map(Kind::Resource),
-            "ValidateDataResourceConfig" | "ReadDataSource" => self.data_sources.get(name).map(Kind::DataSource),
+            "ValidateDataSourceConfig" | "ReadDataSource" => self.data_sources.get(name).map(Kind::DataSource),
             _ => None,
         }
     }
@@ -113,7 +113,7 @@ mod tests {
     fn served(version: i64, selection: &Selection) -> ServedTypes {
         let mut reply = schemas::all();
         reply.resource_schemas.get_mut("azurerm_private_endpoint").unwrap().version = version;
-        ServedTypes::new(&Schema::new(&reply.encode_to_vec(), Bytes::new()), selection)
+        ServedTypes::new(&Schema { reply: reply.encode_to_vec().into(), identities: Bytes::new() }, selection)
     }
 
     #[test]
@@ -132,7 +132,7 @@ mod tests {
         assert!(types.find("ReadResource", "azurerm_private_endpoint").is_none());
         assert!(types.find("ReadResource", "azurerm_api_management").is_none());
         assert!(types.find("ReadDataSource", "azurerm_api_management").is_none());
-        let is_warned_of = |name| types.is_unfit("ValidateResourceConfig", name);
+        let is_warned_of = |name| types.is_unfit("ValidateResourceTypeConfig", name);
         assert_eq!(["azurerm_private_endpoint", "azurerm_api_management"].map(is_warned_of), [true, false]);
     }
 }

@@ -8,26 +8,12 @@ use super::protobuf;
 use crate::server::wire;
 use crate::value::Diagnostics;
 
-/// How the path of a call from the CLI begins.
-pub(crate) const SERVICE_6: &str = "/tfplugin6.Provider/";
-
-/// The path at which azurerm serves this method of protocol 6.
-pub(crate) fn path_in_5(method: &str) -> String {
-    let name = match method {
-        "GetProviderSchema" => "GetSchema",
-        "ValidateProviderConfig" => "PrepareProviderConfig",
-        "ValidateResourceConfig" => "ValidateResourceTypeConfig",
-        "ValidateDataResourceConfig" => "ValidateDataSourceConfig",
-        "ConfigureProvider" => "Configure",
-        "StopProvider" => "Stop",
-        same => same,
-    };
-    format!("/tfplugin5.Provider/{name}")
-}
+/// What comes before the name of a method in the path of a call.
+pub(crate) const SERVICE: &str = "/tfplugin5.Provider/";
 
 /// Whether the answer may depend on the provider block. A method that is newer than this list is taken to.
 pub(crate) fn needs_configuration(method: &str) -> bool {
-    let is_free = ["Get", "Validate", "Upgrade"].iter().any(|start| method.starts_with(start))
+    let is_free = ["Get", "Prepare", "Validate", "Upgrade"].iter().any(|start| method.starts_with(start))
         || matches!(method, "MoveResourceState" | "GenerateResourceConfig" | "CallFunction");
     !is_free
 }
@@ -58,15 +44,15 @@ pub(crate) fn has_errors(method: &str, reply: &[u8]) -> bool {
 
 fn diagnostics_field(method: &str) -> Option<u32> {
     match method {
-        "ConfigureProvider" | "PlanAction" | "ValidateActionConfig" => Some(1),
-        "ValidateResourceConfig" | "ValidateDataResourceConfig" | "ValidateListResourceConfig" => Some(1),
+        "Configure" | "PlanAction" | "ValidateActionConfig" => Some(1),
+        "ValidateResourceTypeConfig" | "ValidateDataSourceConfig" | "ValidateListResourceConfig" => Some(1),
         "ValidateEphemeralResourceConfig" => Some(1),
         "OpenEphemeralResource" | "RenewEphemeralResource" | "CloseEphemeralResource" => Some(1),
-        "GetMetadata" | "GetFunctions" | "GetResourceIdentitySchemas" | "ValidateProviderConfig" => Some(2),
+        "GetMetadata" | "GetFunctions" | "GetResourceIdentitySchemas" | "PrepareProviderConfig" => Some(2),
         "UpgradeResourceState" | "UpgradeResourceIdentity" | "MoveResourceState" => Some(2),
         "ReadResource" | "ReadDataSource" | "ImportResourceState" | "GenerateResourceConfig" => Some(2),
         "ApplyResourceChange" => Some(3),
-        "GetProviderSchema" | "PlanResourceChange" | "ListResource" => Some(4),
+        "GetSchema" | "PlanResourceChange" | "ListResource" => Some(4),
         _ => None,
     }
 }
@@ -90,6 +76,5 @@ mod tests {
         assert!(has_errors("ApplyResourceChange", &reply));
         assert_eq!(apply_resource_change::Response::decode(reply).unwrap().diagnostics[0].detail, "It crashed.");
         assert_eq!(failure("SomethingNewer", error()).unwrap_err().message(), "Ended: It crashed.");
-        assert_eq!(path_in_5("SomethingNewer"), "/tfplugin5.Provider/SomethingNewer");
     }
 }

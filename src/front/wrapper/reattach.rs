@@ -42,9 +42,9 @@ impl Reattach {
     pub(crate) fn add_front(&mut self, address: &str, socket: &Path) {
         let entry = json!({
             "Protocol": "grpc",
-            "ProtocolVersion": 6,
+            "ProtocolVersion": 5,
             "Pid": std::process::id(),
-            // Without this, both CLIs crash on protocol 6.
+            // The CLI then neither shuts the front down nor kills it when it has done with one provider instance.
             "Test": true,
             "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
             MARK: true,
