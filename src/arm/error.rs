@@ -1,9 +1,9 @@
 //! A failed call, with everything that Azure said about it.
 
 use std::fmt;
-use std::ops::Deref;
 use std::time::Duration;
 
+use derive_more::Deref;
 use serde_json::Value as Json;
 
 use super::{Class, Request, Response, Rule, Secrets, class};
@@ -12,7 +12,8 @@ use super::{Class, Request, Response, Rule, Secrets, class};
 const FAULTS: usize = 50;
 const CHARACTERS: usize = 2000;
 
-#[derive(Clone)]
+#[derive(Clone, Deref)]
+#[deref(forward)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone)]
@@ -83,15 +84,12 @@ impl Error {
         let request_id =
             ["x-ms-request-id", "x-ms-correlation-request-id"].iter().find_map(|name| response.header(name));
         Self(Box::new(Details {
-            request: request.to_string(),
-            cause,
             faults,
             request_id: request_id.map(str::to_owned),
             retry_after: response.retry_after(),
-            may_be_polls_own: false,
-            login: None,
             configured: configured.clone(),
             rules,
+            ..*Self::plain(request, cause, "").0
         }))
     }
 
@@ -174,14 +172,6 @@ impl Error {
             "Azure wants a new sign-in, as a rule with multi-factor authentication. With Azure CLI 2.76 or newer, run \
              this and try again:\n\n  az logout\n  {login}"
         ))
-    }
-}
-
-impl Deref for Error {
-    type Target = Details;
-
-    fn deref(&self) -> &Details {
-        &self.0
     }
 }
 

@@ -1,6 +1,6 @@
 //! The result of an apply: the plan with its unknowns filled in, and the check that Azure stored what was written.
 
-use std::fmt;
+use derive_more::Display;
 
 use super::Edit;
 use super::rebase::{Versions, rebase_in};
@@ -24,7 +24,8 @@ pub fn resolve(fields: &[Field], planned: &Value, actual: &Value) -> Value {
 }
 
 /// An argument that was written and that Azure does not have.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Display)]
+#[display("`{path}` {problem}")]
 pub struct Unstored {
     pub path: Path,
     /// The top-level field that it lies in.
@@ -33,12 +34,6 @@ pub struct Unstored {
     pub is_weaker: bool,
     /// Continues a sentence that begins with the path.
     pub problem: String,
-}
-
-impl fmt::Display for Unstored {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.path, self.problem)
-    }
 }
 
 /// The arguments that were written and that `actual` does not show. A create writes them all. After an update, any

@@ -2,15 +2,12 @@
 //! tried, so a failure is never hidden by a fallback to another identity.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 
 use super::inputs::Inputs;
-use crate::arm::auth::{
-    Assertion, Certificate, CliAccount, Credential, ManagedIdentity, OidcRequest, OidcToken, Proof,
-};
+use crate::arm::auth::{Certificate, CliAccount, Credential, ManagedIdentity, OidcRequest, Proof};
 use crate::arm::files;
 use crate::value::Diagnostic;
 
@@ -69,13 +66,13 @@ fn with_subscription(inputs: &Inputs, credential: Credential) -> Checked<(Creden
 
 fn proof(inputs: &Inputs) -> Checked<Option<Proof>> {
     if let Some(certificate) = certificate(inputs)? {
-        return Ok(Some(Proof::Assertion(Assertion::Certificate(Arc::new(certificate)))));
+        return Ok(Some(Proof::Certificate(Box::new(certificate))));
     }
     if let Some(secret) = with_file(inputs, "client_secret", "client_secret_file_path")? {
         return Ok(Some(Proof::Secret(secret)));
     }
     if inputs.flag("use_oidc") || inputs.flag("use_aks_workload_identity") {
-        return Ok(oidc(inputs)?.map(Proof::Assertion));
+        return oidc(inputs);
     }
     Ok(None)
 }
@@ -100,7 +97,7 @@ fn certificate(inputs: &Inputs) -> Checked<Option<Certificate>> {
     opened.map(Some).map_err(|why| invalid(argument, format!("was to give a client certificate. {subject} {why}.")))
 }
 
-fn oidc(inputs: &Inputs) -> Checked<Option<Assertion>> {
+fn oidc(inputs: &Inputs) -> Checked<Option<Proof>> {
     let given = with_file(inputs, "oidc_token", "oidc_token_file_path")?;
     let aks_file = inputs.aks("AZURE_FEDERATED_TOKEN_FILE");
     let unreadable =
@@ -108,7 +105,7 @@ fn oidc(inputs: &Inputs) -> Checked<Option<Assertion>> {
     let from_aks = aks_file.as_ref().map(|path| files::read_value(Path::new(path)).map_err(unreadable)).transpose()?;
     if let Some(token) = agreed(given, from_aks, "oidc_token", "the file AZURE_FEDERATED_TOKEN_FILE")? {
         let file = owned(inputs, "oidc_token_file_path").or(aks_file).map(PathBuf::from);
-        return Ok(Some(Assertion::Oidc(file.map_or(OidcToken::Given(token), OidcToken::File))));
+        return Ok(Some(file.map_or(Proof::OidcToken(token), Proof::OidcFile)));
     }
 
     let (Some(url), Some(token)) = (inputs.text("oidc_request_url"), owned(inputs, "oidc_request_token")) else {
@@ -117,8 +114,8 @@ fn oidc(inputs: &Inputs) -> Checked<Option<Assertion>> {
     let url = url.parse().map_err(|error| invalid("oidc_request_url", format!("must be a URL: {error}.")))?;
     let request = OidcRequest { url, token };
     Ok(Some(match owned(inputs, "ado_pipeline_service_connection_id") {
-        Some(service_connection) => Assertion::AzurePipelines { request, service_connection },
-        None => Assertion::GitHubActions(request),
+        Some(service_connection) => Proof::AzurePipelines { request, service_connection },
+        None => Proof::GitHubActions(request),
     }))
 }
 

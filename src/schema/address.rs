@@ -1,6 +1,6 @@
 //! Where a resource is in Azure, and what Terraform calls it.
 
-use std::fmt;
+use derive_more::Display;
 
 use super::Resource;
 use crate::id::{ResourceId, ResourceType};
@@ -61,7 +61,8 @@ pub enum Deletion {
 }
 
 /// The `id` in state: an ARM object and, for a slice, which part of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
+#[display("{object}{suffix}")]
 pub struct TerraformId {
     pub object: ResourceId,
     suffix: String,
@@ -77,12 +78,6 @@ impl TerraformId {
 impl From<ResourceId> for TerraformId {
     fn from(object: ResourceId) -> Self {
         Self { object, suffix: String::new() }
-    }
-}
-
-impl fmt::Display for TerraformId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.object, self.suffix)
     }
 }
 

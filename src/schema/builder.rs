@@ -36,19 +36,7 @@ pub fn map(name: &'static str, description: impl Into<String>) -> Field {
 
 /// Any number of blocks, which are an array in Azure.
 pub fn blocks(name: &'static str, description: impl Into<String>, fields: impl Into<Vec<Field>>) -> Field {
-    let nested = Nested {
-        fields: fields.into(),
-        is_attribute: false,
-        is_set: false,
-        max: None,
-        is_single: false,
-        keys: &[],
-        strays: Strays::Drift,
-        by_choice: None,
-        canonical: None,
-        after_plan: None,
-        after_read: None,
-    };
+    let nested = Nested { fields: fields.into(), ..Nested::default() };
     Field { shape: Shape::Objects(Box::new(nested)), ..list(name, description) }
 }
 

@@ -4,7 +4,7 @@ use super::Field;
 use crate::value::{Path, Value};
 
 /// A list or set of objects. Its order means nothing to Azure.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Nested {
     pub fields: Vec<Field>,
     /// Whether Terraform sees one attribute. It takes block syntax too, but its members cannot be computed.
@@ -26,9 +26,10 @@ pub struct Nested {
 }
 
 /// What an item is that Azure has and the configuration does not.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Strays {
     /// Drift, to be planned away.
+    #[default]
     Drift,
     /// Someone else's. Only an import takes it in.
     Foreign,

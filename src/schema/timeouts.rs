@@ -1,7 +1,8 @@
 //! The `timeouts` block.
 
-use std::fmt;
 use std::time::Duration;
+
+use derive_more::Display;
 
 use super::{Field, Shape, check};
 use crate::value::Value;
@@ -9,24 +10,14 @@ use crate::value::Value;
 /// How long a read may take unless `timeouts` says otherwise.
 pub const READ: Duration = Duration::from_secs(5 * 60);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Displayed as a key of the block, and as a verb in messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[display(rename_all = "lowercase")]
 pub enum Operation {
     Create,
     Read,
     Update,
     Delete,
-}
-
-/// As a key of the block, and as a verb in messages.
-impl fmt::Display for Operation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Create => "create",
-            Self::Read => "read",
-            Self::Update => "update",
-            Self::Delete => "delete",
-        })
-    }
 }
 
 /// The block, with a key for each of these operations.

@@ -14,14 +14,15 @@ use std::io::Write;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
-use tokio_stream::StreamExt;
-use tokio_stream::wrappers::TcpListenerStream;
+use futures::StreamExt;
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+use tonic::transport::server::TcpIncoming;
 
 use self::proto::plugin::Empty;
 use self::proto::plugin::grpc_controller_server::{GrpcController, GrpcControllerServer};
 use self::proto::tfplugin6::provider_server::ProviderServer;
+use crate::provider::Provider;
 
 #[allow(unreachable_pub, reason = "the generator makes every item `pub`")]
 pub(crate) mod proto {
@@ -70,9 +71,12 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
     writeln!(stdout, "1|6|tcp|{}|grpc|{certificate}", listener.local_addr()?)?;
     stdout.flush()?;
 
-    let connections = TcpListenerStream::new(listener).filter_map(Result::ok).map(without_delay);
+    // Nagle's algorithm would hold back each small answer.
+    let connections = TcpIncoming::from(listener).with_nodelay(Some(true)).filter_map(async |it| it.ok());
     let router = tonic::transport::Server::builder()
-        .add_service(ProviderServer::new(service::Service::new(stop)).max_decoding_message_size(LARGEST_MESSAGE))
+        .add_service(
+            ProviderServer::new(service::Service(Provider::new(stop))).max_decoding_message_size(LARGEST_MESSAGE),
+        )
         .add_service(GrpcControllerServer::new(Controller(shutdown.clone())));
     let server = async {
         match tls {
@@ -86,12 +90,6 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
         served = server => Ok(served?),
         () = async { shutdown.cancelled().await; tokio::time::sleep(LAST_WORDS).await } => Ok(()),
     }
-}
-
-/// Nagle's algorithm would hold back each small answer. If it cannot be turned off, the connection is only slower.
-fn without_delay(stream: TcpStream) -> TcpStream {
-    let _ = stream.set_nodelay(true);
-    stream
 }
 
 /// Ctrl-C and SIGTERM reach the whole process group. Dying of them would lose whatever is being created, so the

@@ -40,16 +40,17 @@ pub(crate) fn all() -> get_provider_schema::Response {
     }
 }
 
-pub(crate) fn identities() -> HashMap<String, pb::ResourceIdentitySchema> {
+pub(crate) fn identities() -> pb::get_resource_identity_schemas::Response {
     let attribute = |name: &str| resource_identity_schema::IdentityAttribute {
         name: name.to_owned(),
         r#type: type_bytes(&Type::String),
         required_for_import: true,
     };
-    by_type_name(resources::all().iter().map(|resource| {
+    let identity_schemas = by_type_name(resources::all().iter().map(|resource| {
         let identity_attributes = identity::attributes(resource).into_iter().map(attribute).collect();
         (resource.name, pb::ResourceIdentitySchema { version: 0, identity_attributes })
-    }))
+    }));
+    pb::get_resource_identity_schemas::Response { identity_schemas, diagnostics: Vec::new() }
 }
 
 fn by_type_name<T: Clone>(schemas: impl Iterator<Item = (&'static str, T)>) -> HashMap<String, T> {

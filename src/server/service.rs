@@ -2,7 +2,6 @@
 //! Terraform would show none of its text.
 
 use futures::stream::{self, Iter};
-use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Result};
 
 use super::proto::tfplugin6::provider_server::Provider;
@@ -12,13 +11,7 @@ use crate::engine::catch_panic;
 use crate::provider;
 use crate::value::{self, Diagnostics};
 
-pub(super) struct Service(provider::Provider);
-
-impl Service {
-    pub(super) fn new(stop: CancellationToken) -> Self {
-        Self(provider::Provider::new(stop))
-    }
-}
+pub(super) struct Service(pub provider::Provider);
 
 /// The call's response, or an empty one into whose `diagnostics` the errors go.
 async fn answer<T: Default>(
@@ -49,13 +42,7 @@ impl Provider for Service {
         &self,
         _: Request<get_resource_identity_schemas::Request>,
     ) -> Result<Response<get_resource_identity_schemas::Response>> {
-        let call = async {
-            Ok(get_resource_identity_schemas::Response {
-                identity_schemas: schemas::identities(),
-                diagnostics: Vec::new(),
-            })
-        };
-        answer(call, |r| &mut r.diagnostics).await
+        answer(async { Ok(schemas::identities()) }, |r| &mut r.diagnostics).await
     }
 
     async fn validate_provider_config(

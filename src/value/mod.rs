@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Index;
 
+use derive_more::From;
 pub use diagnostics::{Diagnostic, Diagnostics, Severity};
 pub use json::Json;
 pub use path::{Path, Step};
@@ -18,16 +19,19 @@ pub use path::{Path, Step};
 /// Every part of null is null, and every part of an unknown value is unknown. Indexing is for an object's attributes,
 /// which are always there, so a debug build takes a missing one for a misspelt name. For any other key there is
 /// [`get`](Self::get).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, From)]
 pub enum Value {
     #[default]
     Null,
     /// Not known until apply.
     Unknown,
+    #[from]
     Bool(bool),
+    #[from]
     Int(i64),
     /// A number that is not a 64-bit integer. No field takes one, so it is carried only to be refused by name.
     Decimal(String),
+    #[from(String, &str)]
     String(String),
     List(Vec<Value>),
     Map(BTreeMap<String, Value>),
@@ -188,30 +192,6 @@ impl fmt::Display for Value {
             Self::Decimal(digits) => f.write_str(digits),
             known => known.to_json().fmt(f),
         }
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::String(text.to_owned())
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self::String(text)
-    }
-}
-
-impl From<bool> for Value {
-    fn from(flag: bool) -> Self {
-        Self::Bool(flag)
-    }
-}
-
-impl From<i64> for Value {
-    fn from(number: i64) -> Self {
-        Self::Int(number)
     }
 }
 

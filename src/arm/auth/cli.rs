@@ -13,7 +13,6 @@ const ADVICE: &str = "Run `az login`, or give the provider other credentials.";
 const MANAGED_IDENTITIES: [&str; 2] = ["systemAssignedIdentity", "userAssignedIdentity"];
 
 /// Which of its sign-ins `az` is to use. It refuses to be told both a subscription and a tenant.
-#[derive(Clone)]
 pub enum CliAccount {
     Subscription(String),
     Tenant(String),

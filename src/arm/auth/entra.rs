@@ -1,6 +1,5 @@
 //! Tokens from Microsoft Entra ID, through `azure_identity`.
 
-use std::fmt;
 use std::sync::Arc;
 
 use azure_core::Bytes;
@@ -39,18 +38,14 @@ pub(super) async fn fetch(
         retry: RetryOptions::none(),
         ..ClientOptions::default()
     };
-    let credential: Arc<dyn TokenCredential> = match proof {
-        Proof::Secret(secret) => {
-            let options = ClientSecretCredentialOptions { client_options };
-            ClientSecretCredential::new(tenant, client_id.into(), secret.clone().into(), Some(options))
-                .map_err(explain)?
-        }
-        Proof::Assertion(assertion) => {
-            let token_url = format!("{}/{tenant}/oauth2/v2.0/token", cloud.login.origin().ascii_serialization());
-            let jwt = Jwt(assertion.fresh(http, &token_url, client_id).await?);
-            let options = ClientAssertionCredentialOptions { client_options };
-            ClientAssertionCredential::new(tenant.into(), client_id.into(), jwt, Some(options)).map_err(explain)?
-        }
+    let token_url = format!("{}/{tenant}/oauth2/v2.0/token", cloud.login.origin().ascii_serialization());
+    let shown = proof.fresh(http, &token_url, client_id).await?;
+    let credential: Arc<dyn TokenCredential> = if matches!(proof, Proof::Secret(_)) {
+        let options = ClientSecretCredentialOptions { client_options };
+        ClientSecretCredential::new(tenant, client_id.into(), shown.into(), Some(options)).map_err(explain)?
+    } else {
+        let options = ClientAssertionCredentialOptions { client_options };
+        ClientAssertionCredential::new(tenant.into(), client_id.into(), Jwt(shown), Some(options)).map_err(explain)?
     };
     let token = credential.get_token(&[&scope(cloud)], None).await.map_err(explain)?;
     Ok(Token { secret: token.token.secret().to_owned(), expires: token.expires_on.into() })
@@ -82,17 +77,12 @@ impl HttpClient for Sender {
     }
 }
 
-struct Jwt(String);
+#[derive(derive_more::Debug)]
+struct Jwt(#[debug(skip)] String);
 
 #[async_trait::async_trait]
 impl ClientAssertion for Jwt {
     async fn secret(&self, _: Option<ClientMethodOptions<'_>>) -> azure_core::Result<String> {
         Ok(self.0.clone())
-    }
-}
-
-impl fmt::Debug for Jwt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Jwt")
     }
 }

@@ -1,8 +1,8 @@
 //! Why there is no token.
 
-use std::fmt;
+use derive_more::Display;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Display)]
 pub enum SignInError {
     /// The issuer's last word. Asking again will not help.
     Refused(String),
@@ -17,13 +17,6 @@ impl SignInError {
             Self::Refused(reason) => Self::Refused(words(reason)),
             Self::Unavailable(reason) => Self::Unavailable(words(reason)),
         }
-    }
-}
-
-impl fmt::Display for SignInError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Refused(reason) | Self::Unavailable(reason)) = self;
-        f.write_str(reason)
     }
 }
 

@@ -10,7 +10,6 @@ const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2
 /// The instance metadata service answers 404 and 410 while it is being updated.
 const HOST: Endpoint = Endpoint { name: "the identity endpoint", passing: &[404, 410] };
 
-#[derive(Clone)]
 pub struct ManagedIdentity {
     /// The instance metadata service, if `None`.
     pub endpoint: Option<Url>,

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use super::files;
 use super::lock_file::{self, Locked};
+use crate::arm::files::read_text;
 use crate::front::Refusal;
 use crate::value::Json;
 
 /// Refuses a locked version that the root module, or a module that it calls, does not allow.
 pub(crate) fn check_constraints(locked: &Locked, cli: &str) -> Result<(), Refusal> {
-    let manifest = files::text(&files::data_folder().join("modules/modules.json"));
+    let manifest = read_text(&files::data_folder().join("modules/modules.json")).unwrap_or_default();
     let manifest: Json = serde_json::from_str(&manifest).unwrap_or_default();
     // The manifest also has modules that are no longer called, so the calls are followed.
     let mut to_read = vec![(String::new(), PathBuf::from("."))];

@@ -3,21 +3,17 @@
 //! Only a few literal strings are wanted from each. A whole parser would have to take all that either CLI does, in HCL
 //! 1 and 2, and `hcl-rs` refuses some expressions of public modules.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use regex_lite::Regex;
 
+use crate::arm::files::read_text;
 use crate::front::Refusal;
 
 /// Where `init` puts providers and modules.
 pub(super) fn data_folder() -> PathBuf {
     env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).map_or_else(|| ".terraform".into(), PathBuf::from)
-}
-
-/// The CLI takes a byte order mark, and any bytes in a comment. A file that cannot be read is the CLI's to report.
-pub(super) fn text(file: &Path) -> String {
-    encoding_rs::UTF_8.decode(&fs::read(file).unwrap_or_default()).0.into_owned()
 }
 
 /// Each quoted string in a file of HCL or JSON, after the names that lead to it. `a "b" { c = ["d"] }` gives `[a, b]`
@@ -27,7 +23,8 @@ pub(super) fn strings(file: &Path) -> Result<Vec<Vec<String>>, Refusal> {
     let is_json = file.extension().is_some_and(|extension| extension == "json");
     let quoted = Regex::new(if is_json { r#"(\\.|[^"])*""# } else { r#"(\\.|\$\$\{|%%\{|[^"])*?("|[$%]\{)"# })?;
 
-    let text = text(file);
+    // A file that cannot be read is the CLI's to report.
+    let text = read_text(file).unwrap_or_default();
     let (mut rest, mut path, mut found) = (text.as_str(), Vec::new(), Vec::new());
     // For each open bracket: how long the path was, and whether the bracket is in a string, as that of `${` is.
     let mut open: Vec<(usize, bool)> = Vec::new();
@@ -77,7 +74,7 @@ mod tests {
 
     fn last_in(name: &str, text: &str) -> String {
         let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join(name), text).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
         strings(&folder.path().join(name)).unwrap().pop().unwrap().join("|")
     }
 

@@ -18,3 +18,6 @@ pub(super) use overrides::check_overrides;
 pub(super) use package::Package;
 pub(super) use pool::Pool;
 pub(super) use schema::{Schema, TypeSchema};
+
+/// The key in private state at which azurerm's SDK looks for a resource's timeouts, as for a read or a delete.
+pub(super) const SDK_TIMEOUTS: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";

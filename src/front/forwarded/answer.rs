@@ -4,12 +4,10 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::state::State;
-use crate::front::wire::protobuf;
-use crate::server::proto::tfplugin6::Diagnostic;
-use crate::server::proto::tfplugin6::diagnostic::Severity;
+use crate::front::wire::methods;
+use crate::server::proto::tfplugin6::{Diagnostic, apply_resource_change::Response};
 
 const NEW_STATE: u32 = 1;
-const DIAGNOSTICS: u32 = 3;
 
 /// A reply to `ApplyResourceChange`.
 pub(super) struct Answer(pub Bytes);
@@ -40,14 +38,12 @@ impl Answer {
         Self(state.write(&self.0, NEW_STATE).into())
     }
 
-    pub(super) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
-        let fields = protobuf::fields(&self.0).filter(|field| field.number == DIAGNOSTICS);
-        fields.flat_map(|field| Diagnostic::decode(field.content))
+    pub(super) fn diagnostics(&self) -> Vec<Diagnostic> {
+        methods::diagnostics("ApplyResourceChange", &self.0)
     }
 
     fn errors(&self) -> String {
-        let errors = self.diagnostics().filter(|it| it.severity() == Severity::Error);
-        errors.map(|error| format!("{}\n{}\n", error.summary, error.detail)).collect()
+        methods::errors("ApplyResourceChange", &self.0).join("\n")
     }
 
     /// The first of `codes` that the error has, unless waiting is of no use.
@@ -66,8 +62,8 @@ impl Answer {
 
     /// This answer with the `earlier` one's diagnostics first.
     pub(super) fn after(self, earlier: &Self) -> Self {
-        let first = earlier.diagnostics().flat_map(|it| protobuf::message_of(DIAGNOSTICS, &it.encode_to_vec()));
-        Self(first.chain(self.0).collect())
+        let first = Response { diagnostics: earlier.diagnostics(), ..Response::default() };
+        Self([&first.encode_to_vec(), &self.0[..]].concat().into())
     }
 }
 

@@ -47,7 +47,7 @@ impl Write<'_> {
             Fate::Refused | Fate::NotSent => return answer,
         };
         let read = self.read_until_present(as_planned, patience).await;
-        let mut diagnostics: Vec<_> = answer.diagnostics().collect();
+        let mut diagnostics = answer.diagnostics();
         match (read, fate) {
             (Read::Present { state, identity }, _) => {
                 if fate == Fate::Finished || (fate == Fate::Unseen && self.has_succeeded(id).await) {

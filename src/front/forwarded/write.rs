@@ -13,7 +13,7 @@ use super::state::State;
 use super::turns::parent_of;
 use super::{Fix, Forwarded};
 use crate::arm::Backoff;
-use crate::front::azurerm::Fault;
+use crate::front::azurerm::{Fault, SDK_TIMEOUTS};
 use crate::front::wire::{methods, protobuf};
 use crate::locks::Guards;
 use crate::server::proto::tfplugin6::{self as pb, ResourceIdentityData, apply_resource_change, read_resource};
@@ -29,8 +29,7 @@ const CURRENT_STATE: u32 = 2;
 const NEW_STATE: u32 = 1;
 const NEW_IDENTITY: u32 = 5;
 
-/// Where azurerm's SDK keeps a resource's timeouts in private state, and what it allows without them.
-const SDK_TIMEOUTS: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
+/// What azurerm's SDK allows when private state has no timeouts.
 const SDK_TIMEOUT: Duration = Duration::from_mins(20);
 
 pub(super) struct Write<'a> {

@@ -6,10 +6,9 @@ use bytes::Bytes;
 
 use crate::front::azurerm::Fault;
 use crate::front::wire::protobuf::decode;
-use crate::front::wire::untyped;
+use crate::front::wire::{methods, untyped};
 use crate::schema::{Field, Omitted, Role};
 use crate::server::proto::tfplugin6::attribute_path::step::Selector;
-use crate::server::proto::tfplugin6::diagnostic::Severity;
 use crate::server::proto::tfplugin6::{AttributePath, plan_resource_change};
 use crate::value::{Diagnostic, Value};
 
@@ -28,17 +27,17 @@ impl AzurermsPlan {
         Self::read(reply).unwrap_or_else(|fault| match fault {
             Fault::Status(status) => Self::Refused(vec![status.message().to_owned()]),
             Fault::Diagnostics(errors) => {
-                Self::Refused(errors.into_iter().map(|it| quote(&it.summary, &it.detail)).collect())
+                Self::Refused(errors.into_iter().map(|it| format!("{} {}", it.summary, it.detail)).collect())
             }
         })
     }
 
     fn read(reply: Result<Bytes, Fault>) -> Result<Self, Fault> {
-        let plan_resource_change::Response { planned_state, requires_replace, mut diagnostics, .. } = decode(&reply?)?;
-        diagnostics.retain(|it| it.severity() == Severity::Error);
-        if !diagnostics.is_empty() {
-            return Ok(Self::Refused(diagnostics.iter().map(|it| quote(&it.summary, &it.detail)).collect()));
+        let reply = reply?;
+        if let errors @ [_, ..] = &methods::errors("PlanResourceChange", &reply)[..] {
+            return Ok(Self::Refused(errors.to_vec()));
         }
+        let plan_resource_change::Response { planned_state, requires_replace, .. } = decode(&reply)?;
         Ok(Self::Planned { value: untyped::decode(planned_state)?, requires_replace })
     }
 
@@ -98,10 +97,6 @@ fn with_nulls(fields: &[Field], prior: &Value, mut planned: Value, theirs: &Valu
         }
     }
     planned
-}
-
-fn quote(summary: &str, detail: &str) -> String {
-    format!("{summary} {detail}").trim().to_owned()
 }
 
 fn selectors(path: &AttributePath) -> impl Iterator<Item = &Selector> {

@@ -113,7 +113,7 @@ impl Served<Resource> {
             }
             Err(errors) => errors,
         };
-        let known: Vec<Diagnostic> = outcome.diagnostics.clone().into_iter().collect();
+        let known = outcome.diagnostics.clone();
         let warnings = findings.into_iter().map(|finding| Diagnostic { severity: Severity::Warning, ..finding });
         outcome.diagnostics.extend(warnings.filter(|warning| !known.contains(warning)));
     }

@@ -3,13 +3,12 @@
 use serde_json::{Map, json};
 
 use crate::engine::PrivateState;
+use crate::front::azurerm::SDK_TIMEOUTS;
 use crate::schema::Operation::{Create, Delete, Read, Update};
 use crate::schema::{Resource, timeouts};
 use crate::value::{Json, Value};
 
 const KEY: &str = "azfix_exec";
-/// Where azurerm's SDK looks for a resource's timeouts when it reads or deletes it. Without them it allows 20 minutes.
-const SDK_TIMEOUTS: &str = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 
 #[derive(Default)]
 pub struct Private {

@@ -5,6 +5,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::protobuf;
+use crate::server::proto::tfplugin6::{self as pb, diagnostic::Severity};
 use crate::server::wire;
 use crate::value::Diagnostics;
 
@@ -35,11 +36,20 @@ pub(crate) fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, S
     Ok(diagnostics.iter().flat_map(|it| protobuf::message_of(number, &it.encode_to_vec())).collect())
 }
 
-/// Whether the reply has a diagnostic that is an error.
-pub(crate) fn has_errors(method: &str, reply: &[u8]) -> bool {
-    use crate::server::proto::tfplugin6::{Diagnostic, diagnostic::Severity};
+/// The diagnostics in a reply to this method.
+pub(crate) fn diagnostics(method: &str, reply: &[u8]) -> Vec<pb::Diagnostic> {
     let found = protobuf::fields(reply).filter(|field| Some(field.number) == diagnostics_field(method));
-    found.flat_map(|field| Diagnostic::decode(field.content)).any(|it| it.severity() == Severity::Error)
+    found.flat_map(|field| pb::Diagnostic::decode(field.content)).collect()
+}
+
+/// The summary and the detail of each error in a reply to this method.
+pub(crate) fn errors(method: &str, reply: &[u8]) -> Vec<String> {
+    let errors = diagnostics(method, reply).into_iter().filter(|it| it.severity() == Severity::Error);
+    errors.map(|error| format!("{} {}", error.summary, error.detail).trim().to_owned()).collect()
+}
+
+pub(crate) fn has_errors(method: &str, reply: &[u8]) -> bool {
+    !errors(method, reply).is_empty()
 }
 
 fn diagnostics_field(method: &str) -> Option<u32> {

@@ -1,9 +1,9 @@
 //! `TF_REATTACH_PROVIDERS`, by which a CLI uses a provider that is already running.
 
-use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use derive_more::{Deref, DerefMut, Display, IntoIterator};
 use serde_json::{Map, json};
 
 use crate::front::Refusal;
@@ -15,7 +15,8 @@ pub(crate) const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 const MARK: &str = "Azfix";
 
 /// The variable's entries, by provider address.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deref, DerefMut, Display, IntoIterator)]
+#[display("{}", json!(_0))]
 pub(crate) struct Reattach(Map<String, Json>);
 
 impl Reattach {
@@ -51,14 +52,6 @@ impl Reattach {
         });
         self.0.insert(address.to_owned(), entry);
     }
-
-    pub(crate) fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 impl FromStr for Reattach {
@@ -67,12 +60,6 @@ impl FromStr for Reattach {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let invalid = |error| format!("{VARIABLE} is not a JSON object ({error}); correct it or unset it");
         Ok(Self(serde_json::from_str(text).map_err(invalid)?))
-    }
-}
-
-impl fmt::Display for Reattach {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        json!(self.0).fmt(f)
     }
 }
 

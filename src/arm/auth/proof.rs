@@ -1,33 +1,58 @@
-//! The JWTs that stand in for a client secret. They last minutes, so each renewal gets a new one.
+//! How an application shows who it is: by a client secret, or by a JWT that stands in for the secret.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use reqwest::RequestBuilder;
+use url::Url;
 
 use super::endpoint::Endpoint;
-use super::{Certificate, OidcRequest, OidcToken, SignInError};
-use crate::arm::files;
+use super::{Certificate, SignInError};
+use crate::arm::{Secrets, files};
 
 const CI_SERVICE: Endpoint = Endpoint { name: "the CI service", passing: &[] };
 
-#[derive(Clone)]
-pub enum Assertion {
-    Certificate(Arc<Certificate>),
-    Oidc(OidcToken),
-    AzurePipelines { request: OidcRequest, service_connection: String },
+pub enum Proof {
+    Secret(String),
+    Certificate(Box<Certificate>),
+    OidcToken(String),
+    /// The file that holds the latest OIDC token.
+    OidcFile(PathBuf),
+    AzurePipelines {
+        request: OidcRequest,
+        service_connection: String,
+    },
     GitHubActions(OidcRequest),
 }
 
-impl Assertion {
+/// Where a CI job asks for an OIDC token.
+pub struct OidcRequest {
+    pub url: Url,
+    pub token: String,
+}
+
+impl Proof {
     pub(super) fn way(&self) -> &'static str {
         match self {
+            Self::Secret(_) => "a client secret",
             Self::Certificate(_) => "a client certificate",
-            Self::Oidc(_) => "an OIDC token",
+            Self::OidcToken(_) | Self::OidcFile(_) => "an OIDC token",
             Self::AzurePipelines { .. } => "Azure Pipelines OIDC",
             Self::GitHubActions(_) => "GitHub Actions OIDC",
         }
     }
 
+    /// What a refusal may quote, as it was typed and as a form carries it.
+    pub(super) fn secrets(&self) -> Secrets {
+        let secret = match self {
+            Self::Secret(secret) | Self::OidcToken(secret) => secret,
+            Self::AzurePipelines { request, .. } | Self::GitHubActions(request) => &request.token,
+            // These make a JWT, which is known by its form.
+            Self::Certificate(_) | Self::OidcFile(_) => return Secrets::default(),
+        };
+        Secrets::from_iter([secret.clone(), url::form_urlencoded::byte_serialize(secret.as_bytes()).collect()])
+    }
+
+    /// The secret or the JWT. A JWT lasts minutes, so each renewal gets a new JWT.
     pub(super) async fn fresh(
         &self,
         http: &reqwest::Client,
@@ -36,9 +61,9 @@ impl Assertion {
     ) -> Result<String, SignInError> {
         match self {
             Self::Certificate(certificate) => certificate.sign(token_url, client_id).map_err(SignInError::Refused),
-            Self::Oidc(OidcToken::Given(token)) => Ok(token.clone()),
+            Self::Secret(given) | Self::OidcToken(given) => Ok(given.clone()),
             // Whatever rotates the token may be in the middle of writing it.
-            Self::Oidc(OidcToken::File(path)) => files::read_value(path).map_err(SignInError::Unavailable),
+            Self::OidcFile(path) => files::read_value(path).map_err(SignInError::Unavailable),
             Self::AzurePipelines { request, service_connection } => {
                 let url = request.url_with(&[("api-version", "7.1"), ("serviceConnectionId", service_connection)]);
                 let post = || {
@@ -58,7 +83,7 @@ impl Assertion {
 
 impl OidcRequest {
     /// The URL with each of these parameters that it does not have yet.
-    fn url_with(&self, parameters: &[(&str, &str)]) -> url::Url {
+    fn url_with(&self, parameters: &[(&str, &str)]) -> Url {
         let missing = parameters.iter().filter(|(name, _)| !self.url.query_pairs().any(|(given, _)| given == *name));
         let mut url = self.url.clone();
         url.query_pairs_mut().extend_pairs(missing);
