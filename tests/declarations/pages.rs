@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use azfix::engine::identity;
+use azfix::schema::identity;
 use azfix::schema::{ChangedBy, DataSource, Field, Omitted, Removal, Replace, Resource, Role, Shape};
 use azfix::{provider, resources};
 
