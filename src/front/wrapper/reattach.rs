@@ -1,9 +1,9 @@
 //! `TF_REATTACH_PROVIDERS`, by which a CLI uses a provider that is already running.
 
-use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use derive_more::{Deref, DerefMut, Display, IntoIterator};
 use serde_json::{Map, json};
 
 use crate::front::Refusal;
@@ -15,7 +15,8 @@ pub(crate) const VARIABLE: &str = "TF_REATTACH_PROVIDERS";
 const MARK: &str = "Azfix";
 
 /// The variable's entries, by provider address.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deref, DerefMut, Display, IntoIterator)]
+#[display("{}", json!(_0))]
 pub(crate) struct Reattach(Map<String, Json>);
 
 impl Reattach {
@@ -42,22 +43,14 @@ impl Reattach {
     pub(crate) fn add_front(&mut self, address: &str, socket: &Path) {
         let entry = json!({
             "Protocol": "grpc",
-            "ProtocolVersion": 6,
+            "ProtocolVersion": 5,
             "Pid": std::process::id(),
-            // Without this, both CLIs crash on protocol 6.
+            // The CLI then neither shuts the front down nor kills it when it has done with one provider instance.
             "Test": true,
             "Addr": {"Network": "unix", "String": socket.to_string_lossy()},
             MARK: true,
         });
         self.0.insert(address.to_owned(), entry);
-    }
-
-    pub(crate) fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 }
 
@@ -67,12 +60,6 @@ impl FromStr for Reattach {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let invalid = |error| format!("{VARIABLE} is not a JSON object ({error}); correct it or unset it");
         Ok(Self(serde_json::from_str(text).map_err(invalid)?))
-    }
-}
-
-impl fmt::Display for Reattach {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        json!(self.0).fmt(f)
     }
 }
 
