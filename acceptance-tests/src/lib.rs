@@ -4,7 +4,7 @@
 //! - A **portable** one needs nothing but a subscription. It is a function of a [`Context`] in [`scenarios`], and runs
 //!   both as a test against a fresh simulator and in the sandbox suite.
 //! - One that **injects faults** or chooses a [`simulator::Behaviour`] takes the [`Simulator`] itself, and is a test in
-//!   `tests/acceptance/`.
+//!   `tests/cli/`.
 //!
 //! Both [`declare`] resources in a [`Workspace`], and assert on plans, state and [`Requests`].
 

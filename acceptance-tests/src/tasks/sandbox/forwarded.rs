@@ -1,5 +1,5 @@
 //! One scenario for each fix that `exec` gives to azurerm's own types. They inject no fault: each sets up what is
-//! reported to provoke its fault in Azure, and `tests/exec/forwarded/` has the faults themselves.
+//! reported to provoke its fault in Azure, and `tests/cli/exec/forwarded/` has the faults themselves.
 
 use serde_json::json;
 

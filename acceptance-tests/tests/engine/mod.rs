@@ -1,0 +1,30 @@
+//! Rules that hold for every resource, a file for each rule.
+
+mod create_endings;
+mod doubts;
+mod etags;
+mod failed_state;
+mod identities;
+mod interruption;
+mod lag;
+mod limits;
+mod mandate;
+mod not_found;
+mod outages;
+mod pending_work;
+mod policies;
+mod provider_settings;
+mod reads;
+mod recordings;
+mod refresh_by_lists;
+mod removed_blocks;
+mod replacements;
+mod secrets;
+mod slices;
+mod stops;
+mod subscriptions;
+mod tag_routes;
+mod text;
+mod together;
+mod unknown_values;
+mod waits;

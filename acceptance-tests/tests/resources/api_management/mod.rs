@@ -1,0 +1,7 @@
+//! API Management and its custom domain.
+
+mod arguments;
+mod custom_domain;
+mod hostnames;
+mod portal;
+mod restores;

@@ -1,0 +1,5 @@
+//! Event Hubs and Service Bus namespaces, and their customer-managed keys.
+
+mod arguments;
+mod encryption;
+mod firewall;

@@ -1,0 +1,5 @@
+//! Private endpoints and their associations.
+
+mod arguments;
+mod associations;
+mod zone_groups;

@@ -1,0 +1,4 @@
+//! Traffic Manager profiles and endpoints.
+
+mod arguments;
+mod priorities;

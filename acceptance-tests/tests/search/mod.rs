@@ -1,0 +1,5 @@
+//! Searches for faults that no named test foresees.
+
+mod histories;
+mod properties;
+mod sweep;
