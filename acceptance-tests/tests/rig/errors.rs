@@ -17,3 +17,8 @@ pub fn busy() -> Json {
 pub fn breakdown() -> Json {
     arm_error("OperationFailed", "It failed.")
 }
+
+/// A 403 for a role that is missing.
+pub fn forbidden() -> Json {
+    arm_error("AuthorizationFailed", "The client does not have authorization to perform this action.")
+}

@@ -13,7 +13,7 @@ use std::time::Duration;
 use azfix::value::{Diagnostic, Diagnostics, Severity};
 
 pub use self::core::{Action, Core, SavedPlan, configuration};
-pub use self::errors::{breakdown, busy, denial};
+pub use self::errors::{breakdown, busy, denial, forbidden};
 pub use self::link::{Provider, Sent, provider_block};
 pub use self::mode::Mode;
 pub use self::subject::{Subject, assert_fails, assert_silent, assert_warns, stop_after, stop_at_request};

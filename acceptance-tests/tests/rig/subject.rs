@@ -9,7 +9,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::cases::slices::shown_by;
-use crate::cases::{BUS_KEY, Case, HUBS_KEY};
+use crate::cases::{BUS_KEY, Case, ENDPOINT, HUBS_KEY};
 use crate::declarations::generated::generated;
 use crate::rig::{Action, Core, Provider, Said};
 
@@ -35,6 +35,13 @@ impl Subject {
         let case = Case::new(kind);
         let (azure, id, core, config) = (case.azure.clone(), case.object_id(), case.core(), case.first.clone());
         Self { case, azure, id, core, settings: json!({}), config, earlier_requests: 0 }
+    }
+
+    /// A private endpoint with no zone group, so that a create, an update and a delete are one write each.
+    pub fn bare_endpoint() -> Self {
+        let mut it = Self::new(ENDPOINT);
+        it.set(&json!({"private_dns_zone_group": []}));
+        it
     }
 
     pub async fn created(kind: &str) -> Self {
@@ -160,6 +167,12 @@ impl Subject {
     pub async fn assert_settled(&mut self) {
         self.core.provider = Provider::configured(&self.azure, &self.settings);
         self.core.assert_settled(&self.config()).await;
+    }
+
+    /// Begins another run, whose plan must be empty and must warn of nothing.
+    pub async fn assert_settled_quietly(&mut self) {
+        assert_silent(&self.plan().await.1);
+        self.assert_settled().await;
     }
 
     /// The writes of the last run.

@@ -46,21 +46,6 @@ fn a_destroy_purges_unless_told_not_to() {
 }
 
 #[test]
-fn a_purge_that_is_forbidden_is_reported_and_the_service_leaves_state() {
-    let azure = Simulator::start();
-    let mut tf = azure.workspace();
-    azure.on("*", "deletedservices/*").answer(403, arm_error("AuthorizationFailed", "No access to the subscription."));
-    tf.config(api_management("apis").with("")).apply_leaving_a_diff();
-
-    let run = tf.try_destroy();
-    let mut diagnostics = run.errors.iter().chain(&run.warnings);
-    assert!(diagnostics.any(|it| it.mentions(&["purge", "AuthorizationFailed"])), "{run}");
-    assert!(is_soft_deleted(&azure));
-    tf.destroy();
-    assert!(!tf.has(SERVICE));
-}
-
-#[test]
 fn a_create_restores_the_service_with_its_content_and_brings_it_into_line() {
     let azure = Simulator::start();
     let (id, tf) = after_a_delete(&azure);

@@ -2,5 +2,4 @@
 
 mod broken_answers;
 mod links;
-mod polling;
 mod retries;

@@ -3,6 +3,4 @@
 mod arguments;
 mod busy;
 mod drift;
-mod reads;
-mod tags;
 mod zone_group;

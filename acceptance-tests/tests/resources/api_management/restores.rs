@@ -6,7 +6,7 @@ use acceptance_tests::simulator::arm_error;
 use serde_json::json;
 
 use crate::cases::{APIM, Case};
-use crate::rig::{Subject, assert_fails, assert_silent, breakdown, denial, paused};
+use crate::rig::{Subject, assert_fails, assert_silent, breakdown, denial, forbidden, paused};
 
 fn soft_deleted() -> Subject {
     let it = paused(Subject::created(APIM));
@@ -129,4 +129,16 @@ fn a_purge_that_is_not_found_at_first_is_sent_again() {
     it.azure.on("DELETE", "deletedservices/*").times(5).answer(404, arm_error("ServiceNotFound", "Not yet."));
     assert_silent(&paused(it.remove().apply()));
     assert!(it.azure.objects().keys().all(|id| !id.contains("/deletedservices/")));
+}
+
+#[test]
+fn a_purge_that_is_forbidden_fails_the_destroy_and_the_next_destroy_empties_state() {
+    let mut it = Subject::new(APIM);
+    it.azure.on("*", "deletedservices/*").answer(403, forbidden());
+    paused(it.apply()).assert_success();
+
+    paused(it.remove().apply()).assert_error(&["purge", "AuthorizationFailed"]);
+    assert!(it.azure.objects().keys().any(|id| id.contains("/deletedservices/")));
+    paused(it.converge());
+    assert!(it.core.state.is_null());
 }

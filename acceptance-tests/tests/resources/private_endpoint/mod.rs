@@ -2,4 +2,7 @@
 
 mod arguments;
 mod associations;
+mod busy;
+mod reads;
+mod tags;
 mod zone_groups;
