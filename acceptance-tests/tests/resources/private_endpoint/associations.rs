@@ -29,7 +29,7 @@ fn an_association_that_is_declared_again_after_a_failed_destroy_is_not_replaced(
     assert!(!paused(it.plan()).1.warnings.contains("failed to make"));
     paused(it.converge());
     it.writes().only("PUT", &it.id);
-    assert!(it.exists() && it.live("/properties/provisioningState") == "Succeeded");
+    assert_eq!((it.live("/properties/provisioningState"), it.shown()), (json!("Succeeded"), vec!["web".into()]));
 }
 
 #[test]
@@ -39,16 +39,6 @@ fn a_retryable_error_leaves_no_failed_endpoint() {
     it.azure.on("PUT", &it.id).times(1).fail_operation(busy);
     paused(it.apply_quietly());
     it.writes().assert_are(&["PUT privateEndpoints/*"; 2]);
-    assert_eq!((it.live("/properties/provisioningState"), it.shown()), (json!("Succeeded"), vec!["web".into()]));
-}
-
-#[test]
-fn an_association_whose_delete_has_failed_can_be_kept_after_all() {
-    let mut it = paused(Subject::created(ASSOCIATION));
-    it.azure.on("PUT", &it.id).times(1).fail_operation(breakdown());
-    assert_fails(&paused(it.remove().apply()));
-    it.config = it.case.first.clone();
-    paused(it.converge());
     assert_eq!((it.live("/properties/provisioningState"), it.shown()), (json!("Succeeded"), vec!["web".into()]));
 }
 
