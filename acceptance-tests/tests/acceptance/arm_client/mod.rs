@@ -1,6 +1,0 @@
-//! The ARM client, in the provider's own process and over HTTPS.
-
-mod broken_answers;
-mod links;
-mod polling;
-mod retries;
