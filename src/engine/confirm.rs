@@ -130,14 +130,14 @@ fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
     for unstored in &look.adjusted {
         let detail = format!(
             "Azure accepted the write, and {unstored}.\n\nA policy may have changed it. The next plan shows the \
-             difference. To leave it to Azure, use `ignore_changes`, or for a tag the provider's `ignore_tags`."
+             difference. To leave it to Azure, use `ignore_changes`, or for a tag `ignore_tags` (AZFIX_IGNORE_TAGS_KEYS)."
         );
         let warning = cx.warning(format!("Azure has stored another value for {}", unstored.path), detail);
         lock(&cx.warnings).push(warning.at(unstored.field));
     }
     let removed = tags::TagEdit::new(edit, &cx.engine.settings.tags).removed;
     for (name, _) in tags::of(&look.live.body).iter().filter(|(name, _)| removed.has(name)) {
-        let advice = "A policy may put it back. If so, name it in the provider's `ignore_tags`.";
+        let advice = "A policy may put it back. If so, name it in `ignore_tags` (AZFIX_IGNORE_TAGS_KEYS).";
         cx.warn(format!("The removed tag {name:?} is still there"), advice);
     }
 }

@@ -167,7 +167,8 @@ const UNFINISHED: &str = "It is in state, and not tainted. Make the next apply w
 
 fn import_advice(cx: &Context<'_>, type_name: &str) -> String {
     let id = json!(cx.id.to_string()).to_string().replace("${", "$${").replace("%{", "%%{");
-    let provider = if type_name.starts_with("azfix_") { "" } else { "    provider = azfix\n" };
+    let is_implied = type_name.starts_with("azfix_") || cx.engine.settings.is_under_exec;
+    let provider = if is_implied { "" } else { "    provider = azfix\n" };
     format!(
         "To manage it here, add this block, with the resource's own name in place of `this`:\n\n  \
          import {{\n    to = {type_name}.this\n    id = {id}\n{provider}  }}"

@@ -55,6 +55,8 @@ pub(crate) struct Settings {
     /// `None` leaves these two to each type's declaration.
     pub refresh_by_lists: Option<bool>,
     pub replace_on_unknown: Option<bool>,
+    /// Under `exec`, no configuration names azfix as a provider.
+    pub is_under_exec: bool,
     pub extensions: Extensions,
 }
 

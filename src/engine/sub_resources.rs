@@ -42,7 +42,7 @@ impl Unread {
         for (sub_resource, failure) in &self.0 {
             let mut detail = format!("{failure}\n\nState keeps what it had, so a change there would not show.");
             if matches!(sub_resource.access, Access::Secrets) {
-                detail += " To plan without reading keys, set `store_access_keys = false` in the provider block.";
+                detail += " To plan without reading keys, set `store_access_keys = false` (AZFIX_STORE_ACCESS_KEYS).";
             }
             warnings.push(cx.warning(format!("Could not read the {}", sub_resource.name), detail));
         }

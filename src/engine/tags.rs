@@ -15,7 +15,7 @@ use crate::value::Json;
 
 const TAGS_API_VERSION: &str = "2021-04-01";
 const UNCHANGED: &str = "Azure accepted the write, and does not show the edit. If a policy sets a tag that the edit \
-                         changes, name that tag in the provider's `ignore_tags`.";
+                         changes, name that tag in `ignore_tags` (AZFIX_IGNORE_TAGS_KEYS).";
 
 /// What became of a write of tags that Azure did not refuse.
 #[derive(PartialEq)]

@@ -68,7 +68,7 @@ fn assumed_changed(path: &Path) -> Diagnostic {
         "`{path}` is not known until apply, and Azure cannot change it in place, so the plan has to assume a new \
          resource. It will be replaced even if the value turns out the same.\n\nIf you expect the same value, first \
          apply what it depends on with -target and plan again, remove the `depends_on` that defers the data source \
-         it comes from, or set `replace_on_unknown = false` in the provider block."
+         it comes from, or set `replace_on_unknown = false` (AZFIX_REPLACE_ON_UNKNOWN)."
     );
     Diagnostic::warning(format!("Replacement planned only because {path} is unknown"), detail).at(path.clone())
 }
@@ -76,9 +76,9 @@ fn assumed_changed(path: &Path) -> Diagnostic {
 fn assumed_unchanged(path: &Path) -> Diagnostic {
     let detail = format!(
         "`{path}` is not known until apply, and Azure cannot change it in place. Without `replace_on_unknown = \
-         true`, the plan assumes that it stays the same.\n\nIf it does not, Terraform stops before this resource with \
-         \"Provider produced inconsistent final plan\". That is no bug, and nothing of it is destroyed. The next plan \
-         shows the replacement."
+         true` (AZFIX_REPLACE_ON_UNKNOWN), the plan assumes that it stays the same.\n\nIf it does not, Terraform stops \
+         before this resource with \"Provider produced inconsistent final plan\". That is no bug, and nothing of it is \
+         destroyed. The next plan shows the replacement."
     );
     Diagnostic::warning(format!("{path} is unknown, and assumed to stay the same"), detail).at(path.clone())
 }

@@ -9,7 +9,7 @@ use super::planning::Planner;
 use super::variables::{self, Environment};
 use super::{arguments, settings, state, validate};
 use crate::arm::{Call, Client, Registration};
-use crate::engine::{Engine, Listed, Outcome, PrivateState};
+use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings};
 use crate::locks::Locks;
 use crate::mapping::Scope;
 use crate::schema::identity;
@@ -25,6 +25,7 @@ pub struct Provider {
     configured: Mutex<Option<Arc<Configured>>>,
     locks: Arc<Locks>,
     stop: CancellationToken,
+    is_under_exec: bool,
 }
 
 struct Configured {
@@ -52,12 +53,12 @@ pub enum Import<'a> {
 
 impl Provider {
     pub fn new(stop: CancellationToken) -> Self {
-        Self::sharing(stop, Arc::default())
+        Self { configured: Mutex::default(), locks: Arc::default(), stop, is_under_exec: false }
     }
 
-    /// An instance whose writers take turns with the other users of `locks`.
-    pub fn sharing(stop: CancellationToken, locks: Arc<Locks>) -> Self {
-        Self { configured: Mutex::default(), locks, stop }
+    /// An instance whose writers take turns with azurerm's, which use `locks` too.
+    pub fn under_exec(stop: CancellationToken, locks: Arc<Locks>) -> Self {
+        Self { locks, is_under_exec: true, ..Self::new(stop) }
     }
 
     /// Makes running calls return at once, with the state of whatever exists.
@@ -78,7 +79,7 @@ impl Provider {
 
     /// Takes the provider block's settings, and reaches Azure through `connection` whatever the block says of that.
     pub fn configure_with(&self, config: &Value, connection: Option<Connection>) {
-        let settings = settings::of(config);
+        let settings = Settings { is_under_exec: self.is_under_exec, ..settings::of(config) };
         let planner = Planner::new(settings.clone(), connection.as_ref().map(|it| it.subscription.clone()));
         let registration = connection.as_ref().map_or(Registration::Any, |it| it.options.registration.clone());
         let engine = connection.map(|Connection { options, subscription }| {

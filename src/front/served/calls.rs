@@ -3,7 +3,6 @@
 use bytes::Bytes;
 use prost::Message;
 
-use super::advice;
 use super::azurerms_plan::AzurermsPlan;
 use super::lazy_provider::LazyProvider;
 use super::lifecycle::Shown;
@@ -51,7 +50,7 @@ async fn read(
         new_state: encode(&value, &served.shown),
         new_identity: served.identity_of(&value),
         private: private.encode(served.own, &value),
-        diagnostics: wire::diagnostics(advice::for_exec(diagnostics)),
+        diagnostics: wire::diagnostics(diagnostics),
     })
 }
 
@@ -75,7 +74,7 @@ pub(crate) async fn plan(
         planned_identity: served.identity_of(&value),
         requires_replace: replace.iter().map(wire::path).collect(),
         planned_private: private.encode(served.own, value.or(&prior)),
-        diagnostics: wire::diagnostics(advice::for_exec(diagnostics)),
+        diagnostics: wire::diagnostics(diagnostics),
         // azurerm's schema does not say which arguments have defaults, or which blocks are computed.
         legacy_type_system: true,
     };
@@ -97,7 +96,7 @@ async fn apply(
         new_state: encode(&value, &served.shown),
         new_identity: served.identity_of(&value),
         private: private.encode(served.own, &value),
-        diagnostics: wire::diagnostics(advice::for_exec(diagnostics)),
+        diagnostics: wire::diagnostics(diagnostics),
         legacy_type_system: true,
     })
 }
@@ -128,7 +127,7 @@ async fn read_data(
     let config = reshape(&untyped::decode(request.config)?, &object_type(&served.own.fields), &Value::Null);
     let (state, warnings) = azfix.for_type(&served.type_name).await?.read_data(served.own, &config).await?;
     let state = encode(&reshape(&state, &served.shown, &Value::Null), &served.shown);
-    Ok(read_data_source::Response { state, diagnostics: wire::diagnostics(advice::for_exec(warnings)) })
+    Ok(read_data_source::Response { state, diagnostics: wire::diagnostics(warnings) })
 }
 
 impl Served<Resource> {

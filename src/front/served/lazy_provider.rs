@@ -34,7 +34,7 @@ impl LazyProvider {
         locks: Arc<Locks>,
     ) -> Arc<Self> {
         let (signed_in, default_subscription) = Default::default();
-        let provider = Provider::sharing(stop, locks);
+        let provider = Provider::under_exec(stop, locks);
         let lazy =
             Arc::new(Self { block, default_registrations, cli_version, provider, signed_in, default_subscription });
         // A CI system's OIDC token may last only minutes, and azfix's first call may come late in a long apply.

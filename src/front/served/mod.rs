@@ -1,6 +1,5 @@
 //! The types that azfix serves, under azurerm's schema.
 
-mod advice;
 mod azurerms_plan;
 mod calls;
 mod computed;

@@ -39,7 +39,7 @@ const ERROR_RULES: &[Rule] = &[
     Rule::new("PrivateEndpointStaticIpMustMatchDynamicIpMapping", Class::Final).advice(KEEP_ADDRESS),
     Rule::any_final().saying("call to microsoft.").advice(
         "The endpoint's target refused. If this error passes by itself, add its code to the provider's \
-         `additional_retryable_error_codes`.",
+         `additional_retryable_error_codes` (AZFIX_ADDITIONAL_RETRYABLE_ERROR_CODES).",
     ),
 ];
 

@@ -10,9 +10,9 @@ use crate::schema::{Change, Resource, Update};
 use crate::value::{Diagnostics, Value};
 
 const PUT_ADVICE: &str = "azfix changes an existing profile only by PATCH, which cannot lose an endpoint. If Azure \
-    will not clear a value that way, set `allow_traffic_manager_put = true` in the provider block, and azfix then \
-    reads the profile and PUTs it back whole. That has a race: an endpoint which something else adds between the read \
-    and the PUT is deleted.";
+    will not clear a value that way, set `allow_traffic_manager_put = true` (AZFIX_ALLOW_TRAFFIC_MANAGER_PUT), and \
+    azfix then reads the profile and PUTs it back whole. That has a race: an endpoint which something else adds \
+    between the read and the PUT is deleted.";
 
 /// Another process has written the profile's document at the same time.
 const ERROR_RULES: &[Rule] = &[Rule::new("Conflict", Class::Busy).saying("conflicting changes")];

@@ -167,7 +167,7 @@ fn held_by(cx: &Context<'_>, wanted: i64, holder: &Rank, patience: Duration) -> 
         "{own:?} cannot take `{ARGUMENT}` {wanted} while {holder:?} has it, and {holder:?} did not move within \
          {patience:?}. Nothing was changed.\n\nIf {holder:?} is to stay, give each its own {ARGUMENT}. If it is to \
          move in this apply, Terraform did not run its change beside this one: one depends on the other, or waiting \
-         endpoints filled -parallelism. With `allow_traffic_manager_exchange = true` in the provider block, they trade \
-         places at once, in any order."
+         endpoints filled -parallelism. With `allow_traffic_manager_exchange = true` \
+         (AZFIX_ALLOW_TRAFFIC_MANAGER_EXCHANGE), they trade places at once, in any order."
     ))
 }
