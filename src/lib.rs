@@ -9,6 +9,7 @@
 
 pub mod arm;
 pub mod engine;
+mod explain;
 #[cfg(unix)]
 pub mod front;
 pub mod id;

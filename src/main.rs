@@ -35,7 +35,7 @@ enum Command {
         #[arg(long, value_name = "FOLDER")]
         dir: Option<PathBuf>,
     },
-    /// Run Terraform, OpenTofu or a launcher with azfix in front of the azurerm that the folder has installed
+    /// Run Terraform, OpenTofu or a launcher with azfix's fixes added to the azurerm that the folder has installed
     ///
     /// A link to this program that is named `terraform` or `tofu` does the same for the next one on PATH.
     Exec(Exec),
@@ -56,6 +56,9 @@ struct Exec {
     /// Leave this type to azurerm, such as azurerm_api_management [variable: AZFIX_EXCEPT]
     #[arg(long, value_name = "TYPE", value_delimiter = ',')]
     except: Vec<String>,
+    /// Say what each apply will send, and what it sent [variable: AZFIX_EXPLAIN=true]
+    #[arg(long)]
+    explain: bool,
     /// The CLI and its arguments, such as `terraform apply`, or a program that starts it, such as Terragrunt
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -72,7 +75,7 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
     let command: Vec<_> = std::env::args_os().collect();
     #[cfg(unix)]
     if command.first().is_some_and(|name| front::wrapper::is_cli(name)) {
-        return front::wrapper::run(Vec::new(), Vec::new(), &command).map_err(|it| it as _);
+        return front::wrapper::run(Vec::new(), Vec::new(), false, &command).map_err(|it| it as _);
     }
     if command.len() == 1 && server::is_launched_by_terraform() {
         block_on(server::serve())?;
@@ -81,8 +84,8 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
     match Arguments::parse().command {
         Command::Install { dir } => print!("{}", install::install(dir.as_deref())?),
         #[cfg(unix)]
-        Command::Exec(Exec { only, except, command }) => {
-            return front::wrapper::run(only, except, &command).map_err(|it| it as _);
+        Command::Exec(Exec { only, except, explain, command }) => {
+            return front::wrapper::run(only, except, explain, &command).map_err(|it| it as _);
         }
         #[cfg(unix)]
         Command::ExecFront { folder, command } => {

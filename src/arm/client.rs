@@ -14,7 +14,8 @@ use super::auth::Tokens;
 use super::budget::RetryBudget;
 use super::read_limiter::ReadRateLimiter;
 use super::{
-    Backoff, Cause, Class, Error, Journal, Page, Registration, Request, Response, Rule, Secrets, Transport, limits,
+    Backoff, Cause, Class, Error, Journal, Page, Reason, Registration, Request, Response, Rule, Secrets, Trace,
+    Transport, limits,
 };
 use crate::sync::lock;
 
@@ -41,6 +42,7 @@ pub struct Call {
     /// Other configured text. Any of it may be sensitive, and an error from Azure may quote it.
     pub configured: Secrets,
     pub rules: &'static [Rule],
+    pub trace: Trace,
 }
 
 /// Nothing here gives up on a busy Azure. The caller bounds each call by dropping its future.
@@ -53,6 +55,7 @@ pub struct Client {
     journal: Mutex<Journal>,
     budget: Mutex<RetryBudget>,
     pub(super) accepted: Notify,
+    pub trace: Trace,
 }
 
 struct Shared {
@@ -72,15 +75,31 @@ impl Client {
         Self::serving(self.shared.clone(), call)
     }
 
-    /// A client for a read on the side, which leaves no trace in this one's journal or budget.
+    /// A client for a read on the side, which leaves this one's journal and budget alone.
     pub fn aside(&self) -> Self {
         let (secrets, configured) = (self.secrets().clone(), self.configured.clone());
-        self.for_call(Call { subject: self.subject.clone(), secrets, configured, rules: self.rules })
+        self.for_call(Call {
+            subject: self.subject.clone(),
+            secrets,
+            configured,
+            rules: self.rules,
+            trace: self.trace.clone(),
+        })
     }
 
-    fn serving(shared: Arc<Shared>, Call { subject, secrets, configured, rules }: Call) -> Self {
+    fn serving(shared: Arc<Shared>, Call { subject, secrets, configured, rules, trace }: Call) -> Self {
         let (journal, budget) = Default::default();
-        Self { shared, subject, rules, secrets: secrets.into(), configured, journal, budget, accepted: Notify::new() }
+        Self {
+            shared,
+            subject,
+            rules,
+            secrets: secrets.into(),
+            configured,
+            journal,
+            budget,
+            accepted: Notify::new(),
+            trace,
+        }
     }
 
     pub(super) fn options(&self) -> &Options {
@@ -114,8 +133,8 @@ impl Client {
     }
 
     /// Waits as long as Azure has `asked`, or else for the next step of `backoff`, and logs the reason.
-    pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
-        let reason = reason.to_string();
+    pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
+        let (_waiting, reason) = (self.trace.waiting(reason.brief()), reason.to_string());
         self.note_wait(&reason);
         let random = lock(&self.shared.jitter).f64();
         backoff.wait(asked, random, &self.subject, &reason).await;
@@ -123,6 +142,7 @@ impl Client {
 
     /// Logs a retry that needs no wait, because it is sent `how`: "with a new token", say.
     pub fn log_retry(&self, how: &str, reason: &Error) {
+        self.trace.note(format!("Trying again {how}"));
         log::info!("{}: Retrying in 0s, {how}: {reason}", self.subject);
     }
 

@@ -81,11 +81,9 @@ impl Error {
             // What is not an error in ARM's shape may be a whole HTML page.
             *message = secrets.mask(message, if response.body.is_string() { CHARACTERS / 5 } else { CHARACTERS });
         }
-        let request_id =
-            ["x-ms-request-id", "x-ms-correlation-request-id"].iter().find_map(|name| response.header(name));
         Self(Box::new(Details {
             faults,
-            request_id: request_id.map(str::to_owned),
+            request_id: response.request_id().map(str::to_owned),
             retry_after: response.retry_after(),
             configured: configured.clone(),
             rules,

@@ -30,11 +30,13 @@ impl Client {
     async fn exchange(&self, request: &Request, credentials: &HeaderMap) -> Result<Response, Error> {
         let prepared = self.prepare(request, credentials)?;
         let ticket = if request.method == Method::GET { Some(self.read_limiter().admit().await) } else { None };
+        let traced = (request.method != Method::GET).then(|| self.trace.sending(request));
         let response = self.receive(prepared).await.map_err(|TransportError { cause, reason }| {
             log::debug!("{}: ARM {request} -> no answer", self.subject);
             Error::plain(request, cause, reason)
         })?;
         log::debug!("{}: ARM {request} -> {}", self.subject, response.status);
+        traced.into_iter().for_each(|note_answer| note_answer(&response));
         self.budget().note_answer();
         self.journal().hear(request, &response);
         if let Some(ticket) = ticket {

@@ -19,6 +19,7 @@ mod read_limiter;
 mod registration;
 mod request;
 mod secrets;
+mod trace;
 mod transport;
 
 pub use backoff::Backoff;
@@ -30,6 +31,7 @@ pub use journal::Journal;
 pub use long_running::{Completion, ProvisioningState};
 pub use page::Page;
 pub use registration::Registration;
-pub use request::{Request, Response};
+pub use request::{Request, Response, members};
 pub use secrets::Secrets;
+pub use trace::{Reason, Trace};
 pub use transport::{Transport, TransportError};

@@ -81,6 +81,10 @@ impl Request {
         self.body.as_ref().filter(|_| self.method == Method::PATCH)
     }
 
+    pub fn members(&self) -> Vec<&str> {
+        self.body.as_ref().map(members).unwrap_or_default()
+    }
+
     pub fn with_body(&self, body: Json) -> Self {
         Self { body: Some(body), ..self.clone() }
     }
@@ -123,6 +127,12 @@ impl Request {
     }
 }
 
+/// The names in a body and in its `properties`. Deeper names, such as those of tags, may be a user's.
+pub fn members(body: &Json) -> Vec<&str> {
+    let names = [body, &body["properties"]].into_iter().filter_map(Json::as_object).flat_map(|object| object.keys());
+    names.map(String::as_str).filter(|name| *name != "properties").collect()
+}
+
 /// Shows no body and no signature.
 impl fmt::Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -149,6 +159,10 @@ pub struct Response {
 impl Response {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    pub(super) fn request_id(&self) -> Option<&str> {
+        ["x-ms-request-id", "x-ms-correlation-request-id"].iter().find_map(|name| self.header(name))
     }
 
     pub fn retry_after(&self) -> Option<Duration> {

@@ -7,9 +7,9 @@ use super::{Context, Engine, Failure, Fallible, Outcome, PrivateState, Sent, Sta
 use super::{confirm, ending, object, sub_resources, tags};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Scope};
-use crate::plan;
 use crate::schema::{Access, Operation, Resource, SubResource};
 use crate::value::{Diagnostics, Value};
+use crate::{explain, plan};
 
 /// How far an apply has got. It outlives the loop, so it is true wherever a stop or the timeout cuts that off.
 pub(super) struct Run<'a> {
@@ -42,7 +42,13 @@ impl Engine {
         }?;
         let mut run = Run::new(&cx, values, private);
         let ended = cx.bounded(run.work(&cx)).await;
-        Ok(Box::pin(ending::conclude(&cx, run, type_name, ended.err())).await)
+        let mut outcome = Box::pin(ending::conclude(&cx, run, type_name, ended.err())).await;
+        if self.settings.explain {
+            let subject = explain::subject(resource.noun, Some(cx.id.object.name()));
+            let summary = format!("What azfix sent to {} {subject}", cx.operation);
+            outcome.diagnostics.push(explain::listing(summary, Some(cx.get().path()), &cx.arm.trace.lines()));
+        }
+        Ok(outcome)
     }
 }
 

@@ -10,7 +10,7 @@ use super::failure::{Failure, Fallible, catch_panic};
 use super::log::{Log, Sent};
 use super::write::HeldLocks;
 use super::{Engine, Lifecycle, Undo, Writer};
-use crate::arm::{Backoff, Call, Client, Request};
+use crate::arm::{Backoff, Call, Client, Reason, Request};
 use crate::mapping::{self, Live, Scope};
 use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity, timeouts};
 use crate::sync::lock;
@@ -57,7 +57,8 @@ impl<'a> Context<'a> {
         };
         let secrets = texts(|field| field.sensitive && matches!(field.shape, Shape::String));
         let configured = texts(|field| !field.is_quotable() && (!field.is_computed() || field.sensitive));
-        let call = Call { subject: id.to_string(), secrets, configured, rules: writer.error_rules(planned.or(prior)) };
+        let rules = writer.error_rules(planned.or(prior));
+        let call = Call { subject: id.to_string(), secrets, configured, rules, ..Call::default() };
         Self {
             resource,
             id,
@@ -181,20 +182,15 @@ impl<'a> Context<'a> {
     }
 
     /// Waits as long as Azure has `asked`, or else for the next step of `backoff`. A timeout reports the reason.
-    pub(crate) async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl ToString) {
+    pub(crate) async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
         self.arm.pause(backoff, asked, reason).await;
     }
 
     /// Like [`pause`](Self::pause), but a timeout goes on reporting the error that led to the wait.
-    pub(crate) async fn pause_after_error(
-        &self,
-        backoff: &mut Backoff,
-        asked: Option<Duration>,
-        reason: impl ToString,
-    ) {
-        let started = tokio::time::Instant::now();
-        self.arm.aside().pause(backoff, asked, reason.to_string()).await;
-        self.arm.journal().note_delay(started.elapsed(), reason);
+    pub(crate) async fn pause_after_error(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
+        let (started, text) = (Instant::now(), reason.to_string());
+        self.arm.aside().pause(backoff, asked, reason).await;
+        self.arm.journal().note_delay(started.elapsed(), text);
     }
 
     /// Logs a retry that needs no wait, because it is sent `how`.

@@ -59,7 +59,7 @@ pub(super) fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
     let journal = cx.arm.journal();
     let (delay, reason) = journal.delay().filter(|(delay, _)| *delay > NOTABLE_DELAY)?;
     let summary = format!("The {} of the {} waited {}s for Azure", cx.operation, cx.resource.noun, delay.as_secs());
-    let advice = "It has succeeded. `TF_LOG_PROVIDER=INFO` shows each retry as it happens.";
+    let advice = "It has succeeded. `TF_LOG_PROVIDER=INFO` shows each retry as it happens, and `explain` afterwards.";
     Some(cx.warning(summary, format!("The last reason to wait was:\n{reason}\n\n{advice}")))
 }
 

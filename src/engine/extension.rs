@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Context, Failure, Fallible, object};
+use super::{Context, Failure, Fallible, Step, object};
 use crate::arm::{self, Rule};
 use crate::id::ResourceId;
 use crate::locks::{Guards, Lock, LockKey};
@@ -56,6 +56,11 @@ pub(crate) trait Lifecycle: Send + Sync {
     /// Whether the resource exists, given that its object does and has this JSON.
     fn exists_in(&self, _cx: &Context<'_>, _body: &Json) -> bool {
         true
+    }
+
+    /// The lines that `explain` shows for a step, given the `usual` ones. An override of a step overrides these too.
+    fn preview(&self, _step: &Step<'_>, _edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        usual
     }
 
     /// Comes before the first step.

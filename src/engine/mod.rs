@@ -17,6 +17,7 @@ mod list;
 mod log;
 pub(crate) mod object;
 mod pending;
+pub(crate) mod preview;
 mod private_state;
 mod read;
 mod reread;
@@ -24,6 +25,8 @@ mod snapshots;
 mod steps;
 mod sub_resources;
 pub(crate) mod tags;
+#[cfg(test)]
+mod tests;
 mod verdict;
 mod write;
 
@@ -36,6 +39,7 @@ pub use list::{Listed, list_fields};
 pub use private_state::PrivateState;
 pub(crate) use private_state::Stage;
 pub(crate) use reread::{BRIEF_LAG, Doubt, LAG};
+pub(crate) use steps::Step;
 use tokio_util::sync::CancellationToken;
 pub(crate) use write::{Start, Write};
 
@@ -55,6 +59,7 @@ pub(crate) struct Settings {
     /// `None` leaves these two to each type's declaration.
     pub refresh_by_lists: Option<bool>,
     pub replace_on_unknown: Option<bool>,
+    pub explain: bool,
     /// Under `exec`, no configuration names azfix as a provider.
     pub is_under_exec: bool,
     pub extensions: Extensions,

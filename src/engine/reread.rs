@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Context, Failure, Fallible};
-use crate::arm::{Backoff, Completion, Error, ProvisioningState, Request, Response};
+use crate::arm::{Backoff, Completion, Error, ProvisioningState, Reason, Request, Response};
 use crate::schema::Operation;
 use crate::sync::lock;
 use crate::value::Json;
@@ -103,7 +103,9 @@ impl Context<'_> {
     pub(crate) async fn outlast_predecessor(&self) -> bool {
         let remaining = self.engine.recent_writes.lag_of_deletion(self.get().path());
         if !remaining.is_zero() {
-            self.arm.note_wait("Azure may still show the object that this one replaces.");
+            let reason = "Azure may still show the object that this one replaces.";
+            let _waiting = self.arm.trace.waiting(reason);
+            self.arm.note_wait(reason);
             tokio::time::sleep(remaining).await;
         }
         !remaining.is_zero()
@@ -162,7 +164,7 @@ impl Context<'_> {
         let doubt = |answer: &Result<Option<Response>, Error>| match answer {
             Ok(Some(answer)) => self.doubt_if_outdated(get, &answer.body),
             Ok(None) => Some(Doubt(LAG, format!("Azure answers 404 to {get}"))),
-            Err(error) => (is_new && error.has_status(403)).then(|| Doubt(LAG, error.to_string())),
+            Err(error) => (is_new && error.has_status(403)).then(|| Doubt(LAG, error.brief())),
         };
         let read = || async { Ok(self.arm.settled(get).await) };
         self.read_until(read, doubt).await??.ok_or_else(|| Failure::Gone(get.path().to_owned()))

@@ -13,6 +13,7 @@ use crate::schema::{TagRoute, lens};
 use crate::sync::lock;
 use crate::value::Json;
 
+pub(super) const TAGS_API: &str = "providers/Microsoft.Resources/tags/default";
 const TAGS_API_VERSION: &str = "2021-04-01";
 const UNCHANGED: &str = "Azure accepted the write, and does not show the edit. If a policy sets a tag that the edit \
                          changes, name that tag in `ignore_tags` (AZFIX_IGNORE_TAGS_KEYS).";
@@ -81,7 +82,7 @@ pub(crate) fn request(route: TagRoute, id: &str, api_version: &'static str, body
             let (operation, tags) =
                 if removes_none { ("Merge", wanted.not_in(&live)) } else { ("Replace", wanted.clone()) };
             let patch = json!({"operation": operation, "properties": {"tags": tags.to_json()}});
-            Request::patch(format!("{id}/providers/Microsoft.Resources/tags/default"), TAGS_API_VERSION, patch)
+            Request::patch(format!("{id}/{TAGS_API}"), TAGS_API_VERSION, patch)
         }
         TagRoute::Patch => Request::patch(id, api_version, json!({"tags": wanted.to_json()})).if_match(etag),
         TagRoute::Put => {

@@ -3,6 +3,8 @@
 //! A lost reply is settled here. The next try starts from a GET, and if there is then nothing left to send, the write
 //! has landed.
 
+use std::sync::Mutex;
+
 use super::log::{Attempt, Intent, Sent};
 use super::{Admission, Context, Failure, Fallible};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
@@ -193,10 +195,13 @@ impl Context<'_> {
 
     /// Takes locks that come after the call's own in the order of locks.
     pub(crate) async fn acquire(&self, wanted: Vec<Lock>) -> Guards {
+        let waiting = Mutex::new(None);
         let note_wait = |held: &Lock| {
+            let reason = format!("Other writes to {held} came first.");
+            *lock(&waiting) = Some(self.arm.trace.waiting(&reason));
             // An error from Azure says more about a timeout than the queue does.
             if !self.arm.journal().has_waited() {
-                self.arm.note_wait(format!("Other writes to {held} came first."));
+                self.arm.note_wait(reason);
             }
         };
         self.engine.locks.acquire_telling(wanted, note_wait).await

@@ -16,8 +16,11 @@ pub mod watcher;
 mod wire;
 pub mod wrapper;
 
+use crate::provider;
+use crate::value::Diagnostics;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::sync::LazyLock;
 
 pub use served::{Private, Served, Shown};
 
@@ -29,4 +32,11 @@ fn own_command(subcommand: &str) -> std::io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg0(env!("CARGO_PKG_NAME")).arg(subcommand);
     Ok(command)
+}
+
+/// Whether `explain` is on, as `--explain` or its variable has it.
+fn explains() -> Result<bool, Diagnostics> {
+    static IS_ON: LazyLock<Result<bool, Diagnostics>> =
+        LazyLock::new(|| Ok(provider::by_variables("explain")?.explain));
+    IS_ON.clone()
 }

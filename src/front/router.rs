@@ -36,7 +36,7 @@ impl Front {
     /// Says that azfix takes part. That is sure only once the CLI configures it, which a remote run never does.
     fn announce(&self) {
         self.announced.call_once(|| {
-            let line = format!("azfix {VERSION} is in front of azurerm {}.", self.locked.version);
+            let line = format!("azfix {VERSION} runs with azurerm {}.", self.locked.version);
             log::info!("{line}");
             if io::stderr().is_terminal() {
                 // With the terminal gone there is no one to tell.

@@ -20,7 +20,6 @@ impl Selection {
         Self { only, except }
     }
 
-    /// An option reaches the front as its variable, also through a launcher.
     pub(super) fn from_variables() -> Result<Self, Refusal> {
         let [only, except] = VARIABLES.map(provider::list_variable);
         Ok(Self::new(only?, except?))

@@ -2,7 +2,7 @@
 
 use super::{features, variables};
 use crate::arm::ENVIRONMENTS;
-use crate::schema::{Field, block, bool, check, list, map, set, string};
+use crate::schema::{Field, Omitted, block, bool, check, list, map, set, string};
 
 pub fn fields() -> Vec<Field> {
     let described = azurerms().into_iter().map(variables::describe_azurerms);
@@ -94,6 +94,10 @@ pub fn own() -> Vec<Field> {
             ],
         ),
         bool(
+            "explain",
+            "With `true`, a plan says what each apply will send, and an apply says what it sent and waited for.",
+        ),
+        bool(
             "store_access_keys",
             "With `false`, the keys of namespaces and of API Management are never read, and are null in state.",
         )
@@ -102,13 +106,15 @@ pub fn own() -> Vec<Field> {
             "refresh_by_lists",
             "With `true`, many private endpoints are refreshed from one list. With `false`, not even Traffic Manager \
              endpoints are refreshed from their profile.",
-        ),
+        )
+        .when_omitted(Omitted::Kept),
         bool(
             "replace_on_unknown",
             "Whether an argument that cannot change in place and is merely unknown at plan gets a replacement. If \
              omitted, namespaces, API Management services and Traffic Manager profiles get an update, and the apply \
              stops with nothing destroyed if the value turns out to differ.",
-        ),
+        )
+        .when_omitted(Omitted::Kept),
         list("additional_retryable_error_codes", "More Azure error codes to retry until the timeout.")
             .check(check::not_blank()),
         bool(

@@ -8,7 +8,7 @@ use super::connection::{self, Connection};
 use super::planning::Planner;
 use super::variables::{self, Environment};
 use super::{arguments, settings, state, validate};
-use crate::arm::{Call, Client, Registration};
+use crate::arm::{Call, Client, Registration, Trace};
 use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings};
 use crate::locks::Locks;
 use crate::mapping::Scope;
@@ -95,8 +95,8 @@ impl Provider {
     }
 
     /// A client for requests about `subject` that the engine does not make.
-    pub fn arm(&self, subject: &str) -> Option<Client> {
-        let call = Call { subject: subject.to_owned(), ..Call::default() };
+    pub fn arm(&self, subject: &str, trace: Trace) -> Option<Client> {
+        let call = Call { subject: subject.to_owned(), trace, ..Call::default() };
         Some(self.configured().ok()?.engine.as_ref()?.arm.for_call(call))
     }
 
@@ -133,11 +133,14 @@ impl Provider {
         let configured = self.configured()?;
         configured.planner.note_plan(resource, prior);
         if config.is_null() {
-            let diagnostics = Diagnostics::default();
-            return Ok(PlannedChange { planned: Value::Null, replace: Vec::new(), private, diagnostics });
+            let (planned, replace, diagnostics) = Default::default();
+            let mut change = PlannedChange { planned, replace, private: private.clone(), diagnostics };
+            configured.planner.explain(resource, &state::adopt(resource, prior, &mut private), config, &mut change);
+            return Ok(change);
         }
         let adopted = state::adopt(resource, prior, &mut private);
         let mut change = configured.planner.plan(resource, &adopted, config, private);
+        configured.planner.explain(resource, &adopted, config, &mut change);
         // Adoption alone is no change.
         if change.planned == adopted {
             change.planned = prior.clone();

@@ -17,6 +17,7 @@ pub use connection::Connection;
 pub use features::{NO_EFFECT, overwriting_warning};
 pub use variables::list_variable;
 
+use crate::engine::Settings;
 use crate::plan;
 use crate::schema::tags;
 use crate::value::{Diagnostics, Path, Value};
@@ -30,11 +31,11 @@ pub fn validate(config: &Value) -> Diagnostics {
     diagnostics
 }
 
-/// `ignore_tags` as its variables give it, which takes no provider block and no sign-in.
-pub fn ignored_by_variables() -> Answer<tags::Policy> {
+/// The settings with one argument as its variables give it, which takes no provider block and no sign-in.
+pub(crate) fn by_variables(argument: &str) -> Answer<Settings> {
     let blank = Value::object(fields().iter().map(|field| (field.name, Value::Null)));
-    let ignore_tags: Vec<_> = own_fields().into_iter().filter(|field| field.name == "ignore_tags").collect();
-    Ok(settings::of(&variables::apply_own(&ignore_tags, &blank, variables::Environment::PROCESS)?).tags)
+    let wanted: Vec<_> = own_fields().into_iter().filter(|field| field.name == argument).collect();
+    Ok(settings::of(&variables::apply_own(&wanted, &blank, variables::Environment::PROCESS)?))
 }
 
 fn strings(list: &Value) -> Vec<String> {

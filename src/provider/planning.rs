@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::PlannedChange;
-use crate::engine::{Outcome, PrivateState, Settings, Stage};
+use crate::engine::{Outcome, PrivateState, Settings, Stage, preview};
+use crate::explain;
 use crate::plan::{self, OnUnknown, Plan};
 use crate::schema::{Address, Change, Resource};
 use crate::sync::lock;
@@ -66,6 +67,33 @@ impl Planner {
             self.settings.extensions.lifecycle(resource).check_plan(resource, &planned, &mut change.diagnostics);
         }
         change
+    }
+
+    /// Says what the apply of `change` will send, if the provider block asks for that.
+    pub(super) fn explain(&self, resource: &Resource, prior: &Value, config: &Value, change: &mut PlannedChange) {
+        let Settings { explain: true, tags, extensions, .. } = &self.settings else { return };
+        if change.planned == *prior || change.diagnostics.has_errors() {
+            return;
+        }
+        let lines = |prior, planned| preview::of(resource, [prior, planned, config], &change.private, extensions);
+        let (old, none) = (resource.parse_id(prior.get("id").text()), &Value::Null);
+        let new = resource.id_for(self.subscription.as_deref().unwrap_or("{subscription}"), config);
+        let anew;
+        let parts = match (prior.is_null(), config.is_null(), change.replace.is_empty()) {
+            (true, ..) => vec![("create", new, lines(none, &change.planned))],
+            (false, true, _) => vec![("delete", old, lines(prior, none))],
+            (false, false, true) => vec![("update", old, lines(prior, &change.planned))],
+            // Terraform plans a replacement again, as a create, and drops the warnings of that plan.
+            (false, false, false) => {
+                anew = plan::plan(resource, none, config, &Default::default(), tags, OnUnknown::Replace).planned;
+                vec![("delete", old, lines(prior, none)), ("create", new, lines(none, &anew))]
+            }
+        };
+        for (operation, id, lines) in parts {
+            let name = id.as_ref().map(|id| id.object.name()).or(config.get("name").as_str());
+            let summary = format!("What azfix will send to {operation} {}", explain::subject(resource.noun, name));
+            change.diagnostics.push(explain::listing(summary, id.map(|id| id.object.to_string()).as_deref(), &lines));
+        }
     }
 
     /// Terraform applies only what shows a diff, so work that an earlier apply has left must make one.

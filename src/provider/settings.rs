@@ -22,6 +22,7 @@ pub(super) fn of(config: &Value) -> Settings {
         store_access_keys: unless_off(&config["store_access_keys"]) && !config["store_access_keys"].is_unknown(),
         refresh_by_lists: config["refresh_by_lists"].as_bool(),
         replace_on_unknown: config["replace_on_unknown"].as_bool(),
+        explain: config["explain"].is_true(),
         is_under_exec: false,
         extensions: resources::extensions(&Features {
             allow_traffic_manager_put: config["allow_traffic_manager_put"].is_true(),

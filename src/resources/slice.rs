@@ -1,9 +1,9 @@
 //! The lifecycle of a resource that is a slice of another's object. Its create and its delete are updates of that host,
 //! under the host's locks.
 
-use crate::engine::{BRIEF_LAG, Context, Doubt, Failure, Fallible, LAG, Lifecycle, object};
+use crate::engine::{BRIEF_LAG, Context, Doubt, Failure, Fallible, LAG, Lifecycle, Step, object, preview};
 use crate::mapping::{self, Edit, Live, Scope};
-use crate::schema::{Operation, TerraformId};
+use crate::schema::{Operation, Resource, TerraformId};
 use crate::value::{Json, Value};
 
 pub(super) struct Slice {
@@ -28,6 +28,17 @@ pub(super) enum Deletion {
 impl Lifecycle for Slice {
     fn exists_in(&self, cx: &Context<'_>, host: &Json) -> bool {
         has_slice(cx, host) || (self.is_built_in)(cx.prior) || (self.is_built_in)(cx.planned)
+    }
+
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        match (step, self.deletion) {
+            (Step::Create, _) => vec![preview::update_of_object(edit)],
+            (Step::Delete, Deletion::Removes(remove)) => {
+                vec![preview::update_of_object(&removal(edit.resource, &edit.prior, remove))]
+            }
+            (Step::Delete, Deletion::Impossible(_)) => Vec::new(),
+            _ => usual,
+        }
     }
 
     /// The host's state says which locks a write of it takes. A delete, for which the host may be gone, reads it itself.
@@ -76,19 +87,21 @@ impl Lifecycle for Slice {
         };
         let Some(host) = cx.find_expected(&cx.get(), BRIEF_LAG, |_| true).await? else { return Ok(()) };
         cx.note_host(host);
-
-        // An item that cannot go, such as the built-in host name, returns to its defaults.
-        let mut emptied = cx.prior.clone();
-        let blocks = cx.resource.fields.iter().filter(|field| field.as_block().is_some());
-        blocks.for_each(|block| emptied.set(block.name, block.default.clone()));
-        let edit = Edit { removal: Some(remove), ..Edit::update(cx.resource, cx.prior, &emptied, &Default::default()) };
-        match object::update(cx, &edit).await {
+        match object::update(cx, &removal(cx.resource, cx.prior, remove)).await {
             // The host has gone meanwhile, and the slice with it.
             Err(Failure::Gone(_)) => Ok(()),
             Err(failure) => Err(failure),
             Ok(()) => await_existence(cx, false).await,
         }
     }
+}
+
+/// An item that cannot go, such as the built-in host name, returns to its defaults.
+fn removal<'a>(resource: &'a Resource, prior: &Value, remove: fn(&mut Json, &TerraformId)) -> Edit<'a> {
+    let mut emptied = prior.clone();
+    let blocks = resource.fields.iter().filter(|field| field.as_block().is_some());
+    blocks.for_each(|block| emptied.set(block.name, block.default.clone()));
+    Edit { removal: Some(remove), ..Edit::update(resource, prior, &emptied, &Default::default()) }
 }
 
 fn has_slice(cx: &Context<'_>, host: &Json) -> bool {

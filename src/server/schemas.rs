@@ -33,6 +33,7 @@ pub(crate) fn all() -> get_provider_schema::Response {
             data_sources.map(|source| (source.name, schema(&source.fields, source.description, 0, Optional::Computed))),
         ),
         server_capabilities: Some(pb::ServerCapabilities {
+            plan_destroy: true,
             get_provider_schema_optional: true,
             move_resource_state: true,
         }),

@@ -9,6 +9,7 @@ mod concurrent_applies;
 mod create_endings;
 #[cfg(unix)]
 mod exec;
+mod explain;
 mod generated_configuration;
 mod harness;
 mod namespaces;

@@ -20,8 +20,8 @@ const PROPOSED_NEW_STATE: u32 = 3;
 const LEGACY_TYPE_SYSTEM: u32 = 5;
 
 impl Forwarded<'_> {
-    /// Answers `PlanResourceChange`.
-    pub(crate) async fn plan(&self, request: Bytes) -> Result<Bytes, Fault> {
+    /// azurerm's reply to `PlanResourceChange`.
+    pub(super) async fn plan_keeping_ignored(&self, request: Bytes) -> Result<Bytes, Fault> {
         let (prior, proposed) = (State::read(&request, PRIOR_STATE), State::read(&request, PROPOSED_NEW_STATE));
         let keeping = keep_ignored(&self.tag_policy(&prior)?, &prior, &proposed);
         if keeping != proposed {
@@ -37,7 +37,8 @@ impl Forwarded<'_> {
 
     /// What is ignored on this resource, which is nothing unless it exists and has ARM tags.
     pub(super) fn tag_policy(&self, prior: &State) -> Result<Policy, Diagnostics> {
-        static POLICY: LazyLock<Result<Policy, Diagnostics>> = LazyLock::new(provider::ignored_by_variables);
+        static POLICY: LazyLock<Result<Policy, Diagnostics>> =
+            LazyLock::new(|| Ok(provider::by_variables("ignore_tags")?.tags));
         let is_in_arm = prior.text("id").is_some_and(|id| id.starts_with("/subscriptions/"));
         if is_in_arm && prior.has("tags") && self.gets(Fix::IgnoreTags) {
             POLICY.clone()

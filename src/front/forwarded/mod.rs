@@ -4,6 +4,7 @@
 //! [`table`] says what each type may get, and [`write`] is the path of one create, update or delete.
 
 mod answer;
+mod explanation;
 mod ignored_tags;
 mod orphans;
 #[cfg(test)]

@@ -50,6 +50,7 @@ impl Write<'_> {
         let mut diagnostics = answer.diagnostics();
         match (read, fate) {
             (Read::Present { state, identity }, _) => {
+                self.trace.note("Azure has the resource all the same, so azfix has put it in state");
                 if fate == Fate::Finished || (fate == Fate::Unseen && self.has_succeeded(id).await) {
                     diagnostics.retain(|it| it.severity() != Severity::Error);
                 }
@@ -87,7 +88,7 @@ impl Write<'_> {
     async fn has_succeeded(&self, id: &str) -> bool {
         let poll = async {
             let get = Request::get(id, self.family.filter(|family| family.tag_routes.is_empty())?.api_version?);
-            self.call.azfix.arm(id).await?.settled(&get).await.ok()?
+            self.call.azfix.arm(id, &self.trace).await?.settled(&get).await.ok()?
         };
         let at_rest = self.in_time(Box::pin(poll)).await.flatten();
         at_rest.is_some_and(|object| !ProvisioningState::has_failed(&object.body))

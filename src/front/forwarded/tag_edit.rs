@@ -4,6 +4,7 @@ use tokio::time::Instant;
 
 use super::Fix;
 use super::answer::Answer;
+use super::state::State;
 use super::write::{PLANNED_IDENTITY, Write, identity_in};
 use crate::arm::{Backoff, Client, Error, ProvisioningState, Request};
 use crate::engine::{self, LAG};
@@ -16,10 +17,8 @@ use crate::value::{Diagnostic, Json};
 impl Write<'_> {
     /// `None` leaves the write to azurerm.
     pub(super) async fn edit_tags(&self) -> Result<Option<Answer>, Fault> {
-        // At apply, only what azurerm computes is unknown. Its SDK plans that of every list that is null in state.
         let (call, prior, planned) = (self.call, &self.prior, &self.planned.without_unknowns());
-        let changes_only_tags = prior != planned && prior.with("tags", planned.get("tags").clone()) == *planned;
-        if !(changes_only_tags && call.gets(Fix::TagsAlone)) {
+        if !(changes_only_tags(prior, planned) && call.gets(Fix::TagsAlone)) {
             return Ok(None);
         }
         let policy = call.tag_policy(prior)?;
@@ -41,7 +40,7 @@ impl Write<'_> {
     /// Whether Azure shows the tags. `None` if no route took them.
     async fn try_routes(&self, edit: &TagEdit) -> Option<bool> {
         let (family, id) = (self.family?, self.prior.text("id").filter(|id| id::is_resource_id(id))?);
-        let object = Object { arm: self.call.azfix.arm(id).await?, id, api_version: family.api_version? };
+        let object = Object { arm: self.call.azfix.arm(id, &self.trace).await?, id, api_version: family.api_version? };
         let _turn = self.call.turns.take_alone(self.call.type_name, id).await;
         for &route in family.tag_routes {
             match Box::pin(object.edit(route, edit)).await {
@@ -51,6 +50,12 @@ impl Write<'_> {
         }
         None
     }
+}
+
+/// What is unknown does not count. azurerm's SDK plans that of every list that is null in state.
+pub(super) fn changes_only_tags(prior: &State, planned: &State) -> bool {
+    let planned = planned.without_unknowns();
+    *prior != planned && prior.with("tags", planned.get("tags").clone()) == planned
 }
 
 struct Object<'a> {

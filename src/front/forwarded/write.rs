@@ -12,8 +12,9 @@ use super::row::{self, Family, Row};
 use super::state::State;
 use super::turns::parent_of;
 use super::{Fix, Forwarded};
-use crate::arm::Backoff;
+use crate::arm::{Backoff, Trace};
 use crate::front::azurerm::{Fault, SDK_TIMEOUTS};
+use crate::front::explains;
 use crate::front::wire::{methods, protobuf};
 use crate::locks::Guards;
 use crate::server::proto::tfplugin6::{self as pb, ResourceIdentityData, apply_resource_change, read_resource};
@@ -35,6 +36,7 @@ const SDK_TIMEOUT: Duration = Duration::from_mins(20);
 pub(super) struct Write<'a> {
     pub call: &'a Forwarded<'a>,
     pub request: Bytes,
+    pub operation: &'static str,
     pub prior: State,
     pub planned: State,
     pub family: Option<&'static Family>,
@@ -46,6 +48,7 @@ pub(super) struct Write<'a> {
     timeouts: Json,
     /// The end of the resource's timeout. No wait of azfix's goes past it.
     pub deadline: Instant,
+    pub trace: Trace,
 }
 
 /// What azurerm's read has found.
@@ -58,8 +61,9 @@ pub(super) enum Read {
 impl Forwarded<'_> {
     /// Answers `ApplyResourceChange`.
     pub(crate) async fn apply(&self, request: Bytes) -> Result<Bytes, Fault> {
-        let write = Write::new(self, request).await;
-        Ok(self.turns.locks.writing(Box::pin(write.run())).await?.0)
+        let (explains, write) = (explains()?, Write::new(self, request).await);
+        let answer = self.turns.locks.writing(Box::pin(write.run())).await?;
+        Ok(if explains { write.explained(answer) } else { answer.0 })
     }
 }
 
@@ -83,7 +87,20 @@ impl<'a> Write<'a> {
         let private: Json = serde_json::from_slice(protobuf::field(&request, PLANNED_PRIVATE)).unwrap_or_default();
         let timeouts = private.get(SDK_TIMEOUTS).cloned().unwrap_or_else(|| json!({}));
         let deadline = Instant::now() + timeouts[operation].as_u64().map_or(SDK_TIMEOUT, Duration::from_nanos);
-        Self { call, request, prior, planned, family, row, id, parents, timeouts, deadline }
+        Self {
+            call,
+            request,
+            operation,
+            prior,
+            planned,
+            family,
+            row,
+            id,
+            parents,
+            timeouts,
+            deadline,
+            trace: Trace::default(),
+        }
     }
 
     async fn run(&self) -> Result<Answer, Fault> {
@@ -101,7 +118,7 @@ impl<'a> Write<'a> {
                 break;
             }
             let wait = async {
-                self.pause(&mut backoff, code).await;
+                self.pause(&mut backoff, &format!("Azure is busy: {code}")).await;
                 take_turn().await
             };
             let Some(turn) = self.in_time(wait).await else {
@@ -136,6 +153,7 @@ impl<'a> Write<'a> {
     }
 
     pub(super) async fn pause(&self, backoff: &mut Backoff, reason: &str) {
+        let _waiting = self.trace.waiting(reason);
         backoff.wait(None, fastrand::f64(), self.subject(), reason).await;
     }
 
@@ -149,7 +167,10 @@ impl<'a> Write<'a> {
             let detail = "Terraform was interrupted while this write waited for its turn. Nothing was sent.";
             return Err(Diagnostic::error("Interrupted", detail).into());
         }
-        self.call.azurerm.call("ApplyResourceChange", request).await.map(Answer)
+        let reply = self.call.azurerm.call("ApplyResourceChange", request).await?;
+        let ending = if methods::has_errors("ApplyResourceChange", &reply) { "failed" } else { "succeeded" };
+        self.trace.note(format!("azurerm's {} {ending}", self.operation));
+        Ok(Answer(reply))
     }
 
     /// Has azurerm refresh this state.

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use bytes::Bytes;
 
+use crate::explain;
 use crate::front::azurerm::Fault;
 use crate::front::wire::protobuf::decode;
 use crate::front::wire::{methods, untyped};
-use crate::schema::{Field, Omitted, Role};
+use crate::schema::{Field, Omitted, Resource, Role};
 use crate::server::proto::tfplugin6::attribute_path::step::Selector;
 use crate::server::proto::tfplugin6::{AttributePath, plan_resource_change};
 use crate::value::{Diagnostic, Value};
@@ -70,6 +71,39 @@ impl AzurermsPlan {
         (!arguments.is_empty()).then(|| Diagnostic::warning(summary, detail))
     }
 
+    /// For `explain`: how this plan of an existing resource differs from azfix's, which is `ours`.
+    pub(super) fn differences(&self, of: &Resource, prior: &Value, ours: &Value, replaces: bool) -> Option<Diagnostic> {
+        let Self::Planned { value: theirs, .. } = self else { return None };
+        if prior.is_null() || ours.is_null() || replaces {
+            return None;
+        }
+        let names = |has: fn([&Value; 3]) -> bool| {
+            let found = prior.entries().filter(|(name, before)| has([before, ours.get(name), theirs.get(name)]));
+            found.map(|(name, _)| name.to_owned()).collect::<BTreeSet<_>>()
+        };
+        let replacing = self.replacing(prior);
+        let findings = match replacing.is_empty() {
+            false => vec![("destroy it and create it anew, because of", replacing)],
+            true => vec![
+                (
+                    "show a change, where azfix sees none, of",
+                    names(|[before, ours, theirs]| is_alike(before, ours) && !is_alike(before, theirs)),
+                ),
+                (
+                    "plan the old value, which this change may make stale, of",
+                    names(|[before, ours, theirs]| ours.is_unknown() && is_alike(before, theirs)),
+                ),
+            ],
+        };
+        let line = |(what, names): (&str, BTreeSet<String>)| {
+            (!names.is_empty()).then(|| format!("azurerm would {what} `{}`.", Vec::from_iter(names).join("`, `")))
+        };
+        let lines: Vec<String> = findings.into_iter().filter_map(line).collect();
+        let summary = format!("How azurerm alone would plan {}", explain::subject(of.noun, prior.get("name").as_str()));
+        (!lines.is_empty())
+            .then(|| explain::warning(summary, format!("{}\n\n{}", prior["id"].text(), lines.join("\n"))))
+    }
+
     /// azfix's `planned`, with null for each omitted argument that azurerm plans as null. azfix has `""`, `0` or
     /// `false` there, which a test's or a policy's `!= null` would take for a value.
     pub(super) fn with_its_nulls(&self, fields: &[Field], prior: &Value, planned: Value) -> Value {
@@ -77,6 +111,20 @@ impl AzurermsPlan {
             Self::Planned { value, .. } => with_nulls(fields, prior, planned, value),
             Self::Refused(_) => planned,
         }
+    }
+}
+
+/// Equal to azurerm's SDK, for which null is the same as an empty value. It plans a null that it computes as unknown.
+fn is_alike(before: &Value, after: &Value) -> bool {
+    let is_blank = |it: &Value| it.is_empty() || it.as_bool() == Some(false) || it.as_int() == Some(0);
+    match (before, after) {
+        (Value::List(old), Value::List(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_alike(old, new))
+        }
+        (Value::Map(old), Value::Map(new)) => {
+            old.keys().chain(new.keys()).all(|key| is_alike(before.get(key), after.get(key)))
+        }
+        _ => before == after || (is_blank(before) && is_blank(after)) || (before.is_null() && after.is_unknown()),
     }
 }
 

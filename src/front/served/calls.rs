@@ -9,6 +9,7 @@ use super::lifecycle::Shown;
 use super::private::Private;
 use super::reshape::reshape;
 use super::types::{Kind, Served};
+use crate::front::explains;
 use crate::front::wire::protobuf::decode;
 use crate::front::wire::untyped;
 use crate::provider::{Answer, Import, state};
@@ -68,6 +69,9 @@ pub(crate) async fn plan(
     let value = theirs.with_its_nulls(&served.own.fields, &prior, value);
     if replace.is_empty() && !diagnostics.has_errors() {
         diagnostics.extend(theirs.warning(&prior));
+    }
+    if explains()? && !diagnostics.has_errors() {
+        diagnostics.extend(theirs.differences(served.own, &prior, &value, !replace.is_empty()));
     }
     let reply = plan_resource_change::Response {
         planned_state: encode(&value, &served.shown),

@@ -7,8 +7,8 @@ use tokio::sync::{Mutex, OnceCell};
 use tokio_util::sync::CancellationToken;
 
 use super::reshape::{foreign_arguments, reshape};
-use crate::arm::Client;
 use crate::arm::auth::CliAccount;
+use crate::arm::{Client, Trace};
 use crate::locks::Locks;
 use crate::provider::{self, Answer, Provider};
 use crate::schema::object_type;
@@ -59,9 +59,9 @@ impl LazyProvider {
     }
 
     /// A client for azfix's own requests about a forwarded resource, if azfix can sign in.
-    pub(crate) async fn arm(&self, id: &str) -> Option<Client> {
+    pub(crate) async fn arm(&self, id: &str, trace: &Trace) -> Option<Client> {
         self.sign_in().await.ok()?;
-        self.provider.arm(id)
+        self.provider.arm(id, trace.clone())
     }
 
     /// A failure is shared by the calls that have waited for it. The next call tries again.

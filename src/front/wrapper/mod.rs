@@ -25,9 +25,11 @@ use super::{Refusal, own_command};
 const LONGEST_TMPDIR: usize = 70;
 
 /// Returns only if the command could not be run. `command` is a CLI or a launcher, and its arguments.
-pub fn run(only: Vec<String>, except: Vec<String>, command: &[OsString]) -> Result<ExitCode, Refusal> {
+pub fn run(only: Vec<String>, except: Vec<String>, explain: bool, command: &[OsString]) -> Result<ExitCode, Refusal> {
     let (program, arguments) = command.split_first().ok_or("name the command to run, after `--`")?;
     let (selection, mut reattach) = (Selection::new(only, except), Reattach::inherited()?);
+    // An option reaches the front as its variable, also through a launcher.
+    let options: Vec<_> = selection.variables().chain(explain.then(|| ("AZFIX_EXPLAIN", "true".into()))).collect();
     let is_launcher = !is_cli(program);
     let mut next = if is_launcher { Command::new(program) } else { cli::command(program, arguments)? };
 
@@ -37,7 +39,7 @@ pub fn run(only: Vec<String>, except: Vec<String>, command: &[OsString]) -> Resu
         if is_launcher {
             next.args(arguments).env("PATH", cli::path_with_links(folder.path())?);
         }
-        match start_front(folder.path(), &selection, command)? {
+        match start_front(folder.path(), &options, command)? {
             Some(fronts) => reattach.extend(fronts),
             None => return Ok(ExitCode::FAILURE),
         }
@@ -49,7 +51,7 @@ pub fn run(only: Vec<String>, except: Vec<String>, command: &[OsString]) -> Resu
         true => next.env_remove(reattach::VARIABLE),
         false => next.env(reattach::VARIABLE, reattach.to_string()),
     };
-    let error = next.envs(selection.variables()).exec();
+    let error = next.envs(options).exec();
     Err(format!("cannot run {}: {error}", program.display()).into())
 }
 
@@ -65,9 +67,9 @@ fn private_folder() -> Result<TempDir, Refusal> {
 }
 
 /// Waits until the front says where it listens. `None` if it has refused to start, and has told the user why.
-fn start_front(folder: &Path, selection: &Selection, command: &[OsString]) -> Result<Option<Reattach>, Refusal> {
+fn start_front(folder: &Path, options: &[(&str, String)], command: &[OsString]) -> Result<Option<Reattach>, Refusal> {
     let mut front = own_command("exec-front")?;
-    front.arg(folder).arg("--").args(command).envs(selection.variables());
+    front.arg(folder).arg("--").args(command).envs(options.iter().cloned());
     // In a process group of their own, the front and azurerm get no Ctrl-C. The CLI does, and stops them in good order.
     let mut front = front.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
 

@@ -2,7 +2,8 @@
 
 use super::{access, samples, soft_delete, stored_switches};
 use crate::arm::{self, Class, Rule};
-use crate::engine::{Context, Failure, Fallible, Lifecycle, Task, Writer, object};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Step, Task, Writer, object};
+use crate::explain::ID;
 use crate::mapping::Edit;
 use crate::resources::identity;
 use crate::schema::Update;
@@ -38,6 +39,17 @@ impl Writer for ApiManagement {
 
 #[async_trait::async_trait]
 impl Lifecycle for ApiManagement {
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, mut lines: Vec<String>) -> Vec<String> {
+        match step {
+            Step::Create if self.recovers_soft_deleted => lines.push(format!(
+                "If a soft-deleted service has the name, in place of all else: PUT {ID} with restore, and an update"
+            )),
+            Step::Delete if self.purges_on_destroy => lines.extend(soft_delete::preview_of_purge(&edit.prior)),
+            _ => {}
+        }
+        lines
+    }
+
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         match soft_delete::holds_name(cx).await? {
             false => {

@@ -29,7 +29,7 @@ pub(super) struct DeleteSamples;
 impl Task for DeleteSamples {
     fn describe(&self, is_create: bool) -> &'static str {
         match is_create {
-            true => "DELETE the sample API and products",
+            true => "DELETE {id}/apis/* and DELETE {id}/products/* for the samples that Azure adds",
             false => "leave any sample API and products that the create did not delete",
         }
     }

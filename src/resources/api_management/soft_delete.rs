@@ -5,9 +5,10 @@ use serde_json::json;
 use super::{API_VERSION, CHILD_API_VERSION};
 use crate::arm::{Backoff, Class, Completion, Request};
 use crate::engine::{Context, Failure, Fallible, Intent, LAG, Start, Write, object};
+use crate::id::ResourceId;
 use crate::mapping::Edit;
 use crate::schema::Equivalence;
-use crate::value::Json;
+use crate::value::{Json, Value};
 
 /// How often a refused restore is sent again, which takes about a quarter of an hour.
 const RESTORE_RETRIES: u32 = 40;
@@ -69,8 +70,17 @@ pub(super) async fn purge(cx: &Context<'_>) -> Fallible {
     object::delete_expected(cx, Request::delete(path(cx), CHILD_API_VERSION), LAG).await
 }
 
+pub(super) fn preview_of_purge(service: &Value) -> Option<String> {
+    let id = super::resource().parse_id(service["id"].text())?.object;
+    Some(format!("DELETE {}\nThis purges the service, so that it cannot be restored.", path_of(&id, service)))
+}
+
 fn path(cx: &Context<'_>) -> String {
-    let (id, region) = (&cx.id.object, Equivalence::Words.canonical(&cx.object_state()["location"]));
+    path_of(&cx.id.object, cx.object_state())
+}
+
+fn path_of(id: &ResourceId, service: &Value) -> String {
+    let region = Equivalence::Words.canonical(&service["location"]);
     let provider = format!("/subscriptions/{}/providers/{}", id.subscription, id.kind.namespace);
     format!("{provider}/locations/{}/deletedservices/{}", region.text(), id.name())
 }

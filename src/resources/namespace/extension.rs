@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::ZONE_REDUNDANT;
 use crate::arm::{self, Request};
-use crate::engine::{Context, Failure, Fallible, Lifecycle, Writer, object};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Step, Writer, object};
 use crate::mapping::Edit;
 use crate::resources::identity;
 use crate::schema::{Equivalence, lens};
@@ -16,6 +16,14 @@ pub(crate) struct EventHubs;
 
 #[async_trait::async_trait]
 impl Lifecycle for EventHubs {
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        let is_open =
+            edit.planned["zone_redundant"].as_bool().is_none() && edit.planned["dedicated_cluster_id"].is_empty();
+        let zones = "\nIf the region has zones, also with zoneRedundant. If Azure refuses that, again without.";
+        let more = if is_open && matches!(step, Step::Create) { zones } else { "" };
+        usual.into_iter().map(|line| line + more).collect()
+    }
+
     /// Asks for zone redundancy, as the portal does, unless the configuration has spoken or the region has no zones.
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         let body = object::create_body(cx, edit);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::connection;
-use crate::engine::{Context, Failure, Fallible, Lifecycle};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Step};
+use crate::explain::ID;
 use crate::id::ResourceType;
 use crate::mapping::Edit;
 use crate::resources::common::network;
@@ -36,6 +37,15 @@ pub(crate) struct Association;
 impl Lifecycle for Association {
     fn exists_in(&self, cx: &Context<'_>, endpoint: &Json) -> bool {
         PLAIN.exists_in(cx, endpoint)
+    }
+
+    fn preview(&self, step: &Step<'_>, _: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        match step {
+            Step::Create | Step::Delete => {
+                vec![format!("PUT {ID} as Azure has it, changing applicationSecurityGroups")]
+            }
+            _ => usual,
+        }
     }
 
     async fn begin(&self, cx: &Context<'_>) -> Fallible {

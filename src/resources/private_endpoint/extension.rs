@@ -3,7 +3,7 @@
 use super::busy_subnet::BusySubnets;
 use super::{connection, interface, zone_group_writer};
 use crate::arm::{self, Class, Rule};
-use crate::engine::{Admission, Context, Fallible, Lifecycle, Writer};
+use crate::engine::{Admission, Context, Fallible, Lifecycle, Step, Writer};
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
@@ -76,6 +76,14 @@ impl Writer for PrivateEndpoint {
 
 #[async_trait::async_trait]
 impl Lifecycle for PrivateEndpoint {
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        match step {
+            Step::Block(_) => zone_group_writer::preview(&edit.prior, &edit.planned),
+            Step::Delete => [zone_group_writer::preview(&edit.prior, &Value::Null), usual].concat(),
+            _ => usual,
+        }
+    }
+
     async fn write_child(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         zone_group_writer::write(cx, edit).await
     }

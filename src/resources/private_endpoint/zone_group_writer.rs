@@ -6,6 +6,7 @@ use super::API_VERSION;
 use super::zone_group::{self, BLOCK, COLLECTION, SUB_RESOURCE, WAIT};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::engine::{Context, Failure, Fallible, Sent, Start, Task, Undo, Write, object};
+use crate::explain::ID;
 use crate::mapping::{self, Edit, Live, Reading, Scope};
 use crate::schema::{Field, lens};
 use crate::value::{Json, Value};
@@ -44,6 +45,17 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     }
     cx.cancel_undo();
     Ok(())
+}
+
+/// The writes that lead from the group of one value of the endpoint to that of another.
+pub(super) fn preview(prior: &Value, planned: &Value) -> Vec<String> {
+    let new = planned.get(BLOCK);
+    let name = new[0].get("name").as_str().unwrap_or("{name}");
+    let old = names(prior).filter(|old| !old.eq_ignore_ascii_case(name));
+    let has_successor = planned.is_null() || !new.is_empty();
+    let undo = if has_successor { "\nIf the next write fails, azfix puts this group back." } else { "" };
+    let put = (!new.is_empty()).then(|| format!("PUT {ID}/{COLLECTION}/{name} with name, privateDnsZoneConfigs"));
+    old.map(|old| format!("DELETE {ID}/{COLLECTION}/{old}{undo}")).chain(put).collect()
 }
 
 /// State has two groups after a rename of which nothing could be read.

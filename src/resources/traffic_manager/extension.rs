@@ -2,7 +2,8 @@
 
 use super::priorities::Priorities;
 use crate::arm::{Class, Rule};
-use crate::engine::{Context, Failure, Fallible, Lifecycle, Writer, object};
+use crate::engine::{Context, Failure, Fallible, Lifecycle, Step, Writer, object};
+use crate::explain::ID;
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
@@ -28,6 +29,13 @@ impl Writer for Profile {
 }
 
 impl Lifecycle for Profile {
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, mut lines: Vec<String>) -> Vec<String> {
+        if matches!(step, Step::Object) && self.allows_put && !edit.cleared().is_empty() {
+            lines.push(format!("If Azure will not clear a value by PATCH: PUT {ID} as Azure has it, with that change"));
+        }
+        lines
+    }
+
     /// A PATCH that takes an empty value for "no change" either keeps the old one, or is refused because of it.
     fn remedy(&self, edit: &Edit<'_>, failure: Failure) -> Fallible<Update> {
         let cleared = edit.cleared();
@@ -67,6 +75,14 @@ impl Writer for Endpoint {
 
 #[async_trait::async_trait]
 impl Lifecycle for Endpoint {
+    fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
+        let moves = matches!(step, Step::Create | Step::Object)
+            && edit.planned["priority"].as_int().is_some()
+            && edit.change().touches(&["priority"]);
+        let trade = "\nIf another endpoint has the priority, azfix waits for it to move, or trades places with it.";
+        usual.into_iter().map(|line| line + if moves { trade } else { "" }).collect()
+    }
+
     fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
         self.priorities.check_plan(resource, change, diagnostics);
     }

@@ -110,5 +110,5 @@ fn a_link_serves_a_plan_and_tells_only_a_terminal() {
     let mut shown = String::new();
     // On Linux the read ends in an error, once no process has the terminal open.
     let _ = File::from(screen).read_to_string(&mut shown);
-    assert_eq!(shown, format!("azfix {} is in front of azurerm 4.74.0.\r\n", env!("CARGO_PKG_VERSION")));
+    assert_eq!(shown, format!("azfix {} runs with azurerm 4.74.0.\r\n", env!("CARGO_PKG_VERSION")));
 }

@@ -4,6 +4,7 @@ mod azurerm_5;
 mod commands;
 mod companions;
 mod differential;
+mod explain;
 mod forwarded;
 mod idle;
 mod launchers;

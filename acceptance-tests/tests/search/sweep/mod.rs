@@ -4,6 +4,7 @@
 
 mod changes;
 mod excuses;
+mod explained;
 mod faults;
 mod private_endpoint;
 mod request_lines;

@@ -15,7 +15,7 @@ use crate::rig::{Core, Said, Sent, log};
 
 pub struct Trial<'a> {
     change: &'a Change,
-    case: Case,
+    pub case: Case,
     steps: Vec<Json>,
 }
 
@@ -60,7 +60,7 @@ impl<'a> Trial<'a> {
     }
 
     /// State before the change, and the configuration that makes it.
-    async fn prepare(&self) -> (Core, Value) {
+    pub async fn prepare(&self) -> (Core, Value) {
         let (last, earlier) = self.steps.split_last().unwrap();
         let mut core = self.case.core();
         for step in earlier {
@@ -237,7 +237,7 @@ fn contents(azure: &Simulator) -> Json {
     steady(&azure.objects().into_iter().collect())
 }
 
-fn members(body: &Json) -> String {
+pub fn members(body: &Json) -> String {
     let names = [body, &body["properties"]].into_iter().filter_map(Json::as_object).flat_map(|it| it.keys());
     names.filter(|name| *name != "properties").cloned().collect::<Vec<_>>().join(",")
 }

@@ -90,7 +90,7 @@ impl Priorities {
                 biased;
                 () = freed => {}
                 () = tokio::time::sleep_until(deadline) => {}
-                () = cx.pause(&mut backoff, None, format!("The {ARGUMENT} {wanted} is taken.")) => {}
+                () = cx.pause(&mut backoff, None, "Another endpoint has the priority.") => {}
             }
         }
     }

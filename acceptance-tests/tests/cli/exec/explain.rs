@@ -1,0 +1,51 @@
+//! `exec --explain`: how azurerm's own plan differs, and what the forwarded types get.
+
+use acceptance_tests::declare::{api_management, event_hubs, in_network, private_endpoint};
+use acceptance_tests::harness::Tool;
+use acceptance_tests::simulator::arm_error;
+
+use crate::exec::support::{GROUP, address, declare, initialized, simulator};
+
+#[test]
+#[ignore = "needs azurerm"]
+fn a_plan_says_where_azurerm_alone_would_differ_and_writes_nothing() {
+    let (azure, hubs, apis) = (simulator(), event_hubs("hubs"), api_management("apis"));
+    let (drifting, plain) = (private_endpoint("drifting"), private_endpoint("plain"));
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&hubs, &apis, &drifting, &plain]);
+    tf.apply().assert_no_warnings();
+
+    let respelled = hubs.and("resource_group_name = upper(var.resource_group_name)");
+    let moved = apis.and(in_network("External", "var.subnet_id"));
+    declare(tf.with_exec_options(&["--explain"]), &[&respelled, &moved, &drifting, &plain.tags("a = 1"), &GROUP]);
+    let run = tf.try_plan().assert_success();
+    run.writes.assert_none();
+    run.assert_warning_on(&address(&hubs), &["How azurerm alone", "create it anew, because of `resource_group_name`"]);
+    run.assert_warning_on(&address(&apis), &["How azurerm alone", "stale", "`public_ip_addresses`"]);
+    run.assert_warning_on(&address(&plain), &["1. PATCH {id}/providers/Microsoft.Resources/tags/default", "PUT {id}"]);
+    run.assert_warning_on("azurerm_resource_group.other", &["azurerm_resource_group", "azurerm makes this change"]);
+    let about = |address: &str| run.warnings.iter().filter(|warning| warning.address == address).count();
+    assert_eq!((about(&address(&plain)), about(&address(&drifting))), (1, 0), "{run}");
+}
+
+#[test]
+#[ignore = "needs azurerm"]
+fn a_forwarded_type_names_its_fixes_and_tells_what_they_did() {
+    let table = |team: &str| {
+        let place = "resource_group_name = var.resource_group_name\nlocation = var.location";
+        format!(
+            "resource \"azurerm_route_table\" \"it\" {{\nname = \"routes\"\n{place}\ntags = {{ team = {team:?} }}\n}}\n"
+        )
+    };
+    let (azure, address) = (simulator(), "azurerm_route_table.it");
+    let mut tf = initialized(&azure, Tool::OPENTOFU_1_11, &[&table("red")]);
+    azure.on("PUT", "routeTables/*").times(1).answer(400, arm_error("AnotherOperationInProgress", "Busy."));
+    let run = tf.env("AZFIX_EXPLAIN", "true").apply();
+    run.assert_warning_on(address, &["What azfix adds to azurerm_route_table", "busy", "kept in state", "tags alone"]);
+    run.assert_warning_on(address, &["create failed", "Azure is busy: AnotherOperationInProgress", "create succeeded"]);
+
+    let run = declare(&mut tf, &[&table("blue")]).apply();
+    run.assert_warning_on(address, &["What azfix will send", "1. PATCH {id} with tags"]);
+    run.assert_warning_on(address, &["What azfix did", "1. PATCH {id} with tags", "request ID"]);
+
+    tf.env("AZFIX_EXPLAIN", "perhaps").try_plan().assert_error(&["AZFIX_EXPLAIN"]);
+}
