@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use azfix::value::{Json, Value};
-use regex::Regex;
+use regex_lite::Regex;
 use serde_json::json;
 
 use super::changes::{self, Change};
@@ -28,7 +28,7 @@ impl Explained {
                 id = found[1].to_owned();
                 continue;
             };
-            let writes = write.find_iter(text.lines().next().unwrap()).map(|it| regex::escape(it.as_str()));
+            let writes = write.find_iter(text.lines().next().unwrap()).map(|it| regex_lite::escape(it.as_str()));
             let pattern = writes.collect::<Vec<_>>().join("|").replace(r"\*", "[^/]+");
             all.push(Self { request: Regex::new(&format!("(?i)^({pattern})$")).unwrap(), text });
         }
