@@ -1,11 +1,11 @@
-//! Never orphan, and never adopt: what state holds after a failure or a timeout.
+//! Never orphan, and never adopt: what state holds after a failure.
 
 use acceptance_tests::Simulator;
 use acceptance_tests::declare::{Declared, private_endpoint};
 use acceptance_tests::simulator::Injected;
 use serde_json::json;
 
-use crate::support::{BRIEF, apply_at_once, assert_succeeded, independent, refusal};
+use crate::support::{apply_at_once, assert_succeeded, independent, refusal};
 
 #[test]
 fn a_create_that_fails_halfway_is_in_state_and_the_next_apply_replaces_it() {
@@ -64,28 +64,6 @@ fn terraform_takes_the_state_that_a_failed_create_update_or_delete_returns() {
 }
 
 #[test]
-fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
-    let azure = Simulator::start();
-    let it = azure.prerequisites();
-    let [new, edited, doomed] = independent(&azure, ["new", "edited", "doomed"]).try_into().unwrap();
-    let mut tf = azure.workspace();
-    tf.declare([edited.message("First"), doomed.timeout("delete", BRIEF)]).apply();
-
-    let held = azure.on("PUT|DELETE", "privateEndpoints/*").hold_operation();
-    let run = tf.declare([new.timeout("create", BRIEF), edited.message("Second").timeout("update", BRIEF)]).try_apply();
-    for (endpoint, operation) in [(&new, "create"), (&edited, "update"), (&doomed, "delete")] {
-        let words = [operation, "timed out after 4s", "still working on"];
-        run.assert_error(&[&words[..], &[&endpoint.id(it)]].concat());
-        assert!(tf.has(endpoint));
-    }
-    assert!(tf.is_tainted(&new));
-    run.assert_error_on(&new, &["`terraform untaint`"]);
-    held.release();
-    tf.declare([new, edited.message("Second")]).apply();
-    assert_eq!(azure.find(&doomed.id(it)), None);
-}
-
-#[test]
 fn an_endpoint_that_someone_else_made_is_neither_adopted_nor_overwritten() {
     let azure = Simulator::start_with(|it| it.if_none_match_honoured = false);
     let (endpoint, id) = (private_endpoint("db"), private_endpoint("db").id(azure.prerequisites()));
@@ -108,23 +86,4 @@ fn an_endpoint_that_someone_else_made_is_neither_adopted_nor_overwritten() {
     apply.wait().assert_error(&["already exists"]);
     assert!(!tf.has(&endpoint));
     assert_eq!(azure.get(&id)["tags"], json!({"owner": "them"}));
-}
-
-#[test]
-fn a_write_whose_reply_is_lost_is_followed_by_a_get_and_not_repeated() {
-    let azure = Simulator::start();
-    let it = azure.prerequisites();
-    let endpoints = independent(&azure, ["timed-out", "dropped"]);
-    let mut tf = azure.workspace();
-    let with_message = |text| endpoints.iter().map(|endpoint| endpoint.message(text)).collect();
-
-    for (method, declared) in [("PUT", with_message("First")), ("PUT", with_message("Second")), ("DELETE", vec![])] {
-        azure.on(method, &endpoints[0].id(it)).times(1).lose_reply();
-        azure.on(method, &endpoints[1].id(it)).times(1).drop_connection();
-        let writes = apply_at_once(tf.declare(declared)).assert_success().writes;
-        let statuses: Vec<_> = endpoints.iter().map(|endpoint| writes.only(method, &endpoint.id(it)).status).collect();
-        assert_eq!(statuses, [504, 0]);
-        tf.assert_settled();
-    }
-    assert!(endpoints.iter().all(|endpoint| azure.find(&endpoint.id(it)).is_none()));
 }

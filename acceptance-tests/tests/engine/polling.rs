@@ -1,4 +1,4 @@
-//! Following a long-running operation to its end, and `Retry-After`.
+//! Following a long-running operation to its end or to the timeout, and `Retry-After`.
 
 use acceptance_tests::simulator::arm_error;
 use azfix::value::Json;
@@ -71,4 +71,31 @@ fn an_operation_is_not_polled_before_retry_after_has_passed() {
     paused(it.set(&json!({"timeouts": {"create": "4s"}})).apply()).assert_error(&["timed out"]);
     it.writes().assert_are(&["PUT privateEndpoints/*"]);
     it.azure.requests().matching("GET", "operations/*").assert_none();
+}
+
+#[test]
+fn each_timeout_bounds_its_own_operation_and_leaves_the_endpoint_in_state() {
+    for operation in ["create", "update", "delete"] {
+        let mut it = Subject::bare_endpoint();
+        it.set(&json!({"timeouts": {operation: "4s"}}));
+        if operation != "create" {
+            paused(it.converge());
+            it.config["private_service_connection"][0]["request_message"] = json!("Second");
+        }
+        if operation == "delete" {
+            it.remove();
+        }
+        let held = it.azure.on("PUT|DELETE", &it.id).hold_operation();
+        let said = paused(it.apply());
+        said.assert_error(&[operation, "timed out after 4s", "still working on", &it.id]);
+        it.assert_in_state();
+        assert_eq!([it.core.is_tainted, said.errors.contains("`terraform untaint`")], [operation == "create"; 2]);
+
+        held.release();
+        if operation != "delete" {
+            it.set(&json!({"timeouts": null}));
+        }
+        paused(it.converge_by_any_means());
+        assert_eq!(it.exists(), operation != "delete");
+    }
 }

@@ -1,6 +1,6 @@
 //! Which errors are retried: as the answer to a write or as the end of its operation, on every kind of write.
 
-use acceptance_tests::simulator::{On, arm_error, nested_error};
+use acceptance_tests::simulator::{Injected, On, arm_error, nested_error};
 use azfix::value::Json;
 use serde_json::json;
 
@@ -103,5 +103,22 @@ fn a_doubtful_error_is_given_up_on_long_before_the_timeout() {
         assert!(!said.errors.contains("timed out"), "{said:?}");
         assert!(it.writes().len() > 1);
         assert_eq!(paused(it.plan()).0, Action::Create);
+    }
+}
+
+#[test]
+fn a_write_whose_reply_is_lost_is_followed_by_a_get_and_not_repeated() {
+    let losses: [fn(On) -> Injected; 2] = [On::lose_reply, On::drop_connection];
+    for (lose, status) in losses.into_iter().zip([504, 0]) {
+        let mut it = Subject::bare_endpoint();
+        let mut edited = it.config.clone();
+        edited["private_service_connection"][0]["request_message"] = json!("Second");
+        for (method, config) in [("PUT", it.config.clone()), ("PUT", edited), ("DELETE", Json::Null)] {
+            lose(it.azure.on(method, &it.id).times(1));
+            it.config = config;
+            paused(it.converge());
+            assert_eq!(it.writes().only(method, &it.id).status, status);
+        }
+        assert!(!it.exists());
     }
 }

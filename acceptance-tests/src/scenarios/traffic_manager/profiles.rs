@@ -199,6 +199,8 @@ pub fn regions_are_found_at_every_level(cx: &Context) {
     let run = run.try_plan();
     run.assert_error(&["Atlantis"]);
     run.assert_error(&["absent", "does not exist"]);
+    // In a sandbox the workspace ends with a destroy, which these look-ups would fail.
+    tf.config("");
 }
 
 pub fn bad_input_is_refused_at_plan(cx: &Context) {
