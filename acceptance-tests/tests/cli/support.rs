@@ -37,10 +37,6 @@ pub fn refusal() -> Value {
     arm_error("SimulatedRefusal", "Azure will not do this.")
 }
 
-pub fn forbidden() -> Value {
-    arm_error("AuthorizationFailed", "The client does not have authorization to perform this action.")
-}
-
 #[track_caller]
 pub fn assert_succeeded(azure: &Simulator, id: &str) {
     assert_eq!(azure.get(id)["properties"]["provisioningState"], "Succeeded", "{id}");
