@@ -101,6 +101,8 @@ pub(crate) async fn delete_expected(cx: &Context<'_>, delete: Request, patience:
         let write = Write { get: get.clone(), intent: Intent::Delete, start: Start::Known(Some(Json::Null)) };
         match cx.write(write, |found| async move { Ok(found.map(|_| delete.clone())) }).await {
             Err(Failure::Azure(error)) if error.is_not_found() => Ok(None),
+            // The reply was lost, and a GET has found the object gone.
+            Ok(None) if cx.log().has_deleted(get.path()) => Ok(Some(Completion::Succeeded)),
             sent => sent,
         }
     };
