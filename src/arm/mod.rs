@@ -31,7 +31,7 @@ pub use journal::Journal;
 pub use long_running::{Completion, ProvisioningState};
 pub use page::Page;
 pub use registration::Registration;
-pub use request::{Request, Response, members};
+pub use request::{Request, Response};
 pub use secrets::Secrets;
 pub use trace::{Reason, Trace};
 pub use transport::{Transport, TransportError};

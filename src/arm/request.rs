@@ -81,8 +81,10 @@ impl Request {
         self.body.as_ref().filter(|_| self.method == Method::PATCH)
     }
 
-    pub fn members(&self) -> Vec<&str> {
-        self.body.as_ref().map(members).unwrap_or_default()
+    /// The names in the body and in its `properties`. Deeper names, such as those of tags, may be a user's.
+    pub(super) fn members(&self) -> Vec<&str> {
+        let objects = self.body.iter().flat_map(|body| [body, &body["properties"]]).filter_map(Json::as_object);
+        objects.flat_map(|object| object.keys()).map(String::as_str).filter(|name| *name != "properties").collect()
     }
 
     pub fn with_body(&self, body: Json) -> Self {
@@ -125,12 +127,6 @@ impl Request {
             }
         }
     }
-}
-
-/// The names in a body and in its `properties`. Deeper names, such as those of tags, may be a user's.
-pub fn members(body: &Json) -> Vec<&str> {
-    let names = [body, &body["properties"]].into_iter().filter_map(Json::as_object).flat_map(|object| object.keys());
-    names.map(String::as_str).filter(|name| *name != "properties").collect()
 }
 
 /// Shows no body and no signature.

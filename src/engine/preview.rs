@@ -2,15 +2,12 @@
 //!
 //! Each write is one line, such as `PATCH {id} with tags`. What may follow it is on further lines that begin with "If".
 
-use serde_json::json;
-
 use super::steps::{self, Step};
 use super::{Extensions, PrivateState, tags};
-use crate::arm;
 use crate::explain::ID;
-use crate::mapping::Edit;
-use crate::schema::{Access, Field, Resource, TagRoute, Update, lens};
-use crate::value::{Json, Value};
+use crate::mapping::{self, Edit};
+use crate::schema::{Access, Resource, TagRoute, Update};
+use crate::value::Value;
 
 /// Ends a line whose write is as a rule not needed, or may have been made by an earlier apply.
 const UNLESS_DONE: &str = "\nIf Azure shows that already, this is not sent.";
@@ -18,14 +15,14 @@ const UNLESS_DONE: &str = "\nIf Azure shows that already, this is not sent.";
 /// `values` are the prior value, the planned one and the configuration.
 pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateState, with: &Extensions) -> Vec<String> {
     let (mut edit, steps) = steps::of(resource, values, private);
-    let (mut lines, mut may_be_done) = (Vec::<String>::new(), !private.pending.is_empty());
+    let (mut lines, mut may_be_done) = (Vec::new(), !private.pending.is_empty());
     for step in &steps {
         let usual = match step {
-            Step::Create => vec![create(&edit, values[2])],
+            Step::Create => vec![format!("PUT {ID} with {}", mapping::created_members(&edit, values[2]).join(", "))],
             Step::Rebase => vec!["Read what an earlier apply has left, and write again what differs".into()],
             Step::Block(child) | Step::Reset(child) => match child.access {
                 Access::Setting(how) => {
-                    vec![update(how, &format!("{ID}/{}", child.place.path()), members(&edit, step))]
+                    vec![update(&edit, Some(child.name), how, &format!("{ID}/{}", child.place.path()))]
                 }
                 _ => Vec::new(),
             },
@@ -49,52 +46,16 @@ pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateStat
     lines
 }
 
-fn create(edit: &Edit, config: &Value) -> String {
-    let is_sent = |field: &&Field| {
-        let planned = &edit.planned[field.name];
-        let has_value = config[field.name].is_unknown() || !(planned.is_unknown() || field.is_unset(planned));
-        field.sub_resource.is_none() && !field.is_computed() && has_value
-    };
-    let mut body = edit.resource.fixed_body.clone();
-    mark(&mut body, edit, edit.resource.fields.iter().filter(is_sent));
-    if ["tags", "tags_all"].iter().any(|name| !edit.planned.get(name).is_empty()) {
-        lens::put(&mut body, "tags", Json::Null);
-    }
-    format!("PUT {ID} with {}", arm::members(&body).join(", "))
-}
-
-/// The write of the object itself, which takes the tags along.
+/// The write of the object itself.
 pub(crate) fn update_of_object(edit: &Edit) -> String {
-    let mut body = members(edit, &Step::Object);
-    if edit.changes_tags() {
-        lens::put(&mut body, "tags", Json::Null);
-    }
-    update(edit.resource.update, ID, body)
+    update(edit, None, edit.resource.update, ID)
 }
 
-fn update(how: Update, path: &str, body: Json) -> String {
-    let mut names = arm::members(&body);
-    let Update::Patch(patch) = how else { return format!("PUT {path} as Azure has it, changing {}", names.join(", ")) };
-    let together: Vec<&str> = patch.together.iter().filter_map(|path| path.rsplit('/').next()).collect();
-    if together.iter().any(|name| names.contains(name)) {
-        names.retain(|name| !together.contains(name));
-        names.extend(together);
-    }
-    format!("PATCH {path} with {}", names.join(", "))
-}
-
-/// A body that has the members which the step changes.
-fn members(edit: &Edit, step: &Step) -> Json {
-    let mut body = json!({});
-    mark(&mut body, edit, step.fields(edit).into_iter());
-    body
-}
-
-/// Gives `body` the members that these fields lie in. A lens may do nothing with a value that is not known yet.
-fn mark<'f>(body: &mut Json, edit: &Edit, fields: impl Iterator<Item = &'f Field>) {
-    for (lens, field) in fields.filter_map(|field| Some((field.lens.as_ref()?, field))) {
-        lens.set(body, Json::Null);
-        lens.set(body, edit.planned[field.name].without_unknowns().to_json());
+fn update(edit: &Edit, sub_resource: Option<&str>, how: Update, path: &str) -> String {
+    let members = |together| mapping::changed_members(edit, sub_resource, together).join(", ");
+    match how {
+        Update::Patch(patch) => format!("PATCH {path} with {}", members(patch.together)),
+        Update::Put { .. } => format!("PUT {path} as Azure has it, changing {}", members(&[])),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The pure mapping between state and ARM's JSON, and from a planned change to the writes that make it.
 
 mod edit;
+mod members;
 mod overlay;
 mod pending;
 mod read;
@@ -13,6 +14,7 @@ pub mod tags;
 use std::collections::BTreeMap;
 
 pub use edit::Edit;
+pub use members::{changed_members, created_members};
 pub use read::{Scope, read, read_resource, sub_resources_needed, without_default_blocks, without_unreturned};
 pub use request::{Write, create_body, rewrite, singleton_child_body, update, writable};
 pub use result::{Unstored, resolve, unstored, weakened};

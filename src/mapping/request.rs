@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::overlay::Overlay;
-use super::{Edit, Live, tags};
+use super::{Edit, Live, members, tags};
 use crate::schema::{Field, Patch, Resource, Update, lens, tags::Policy};
 use crate::value::Json;
 
@@ -102,9 +102,7 @@ pub fn singleton_child_body(edit: &Edit, live: &Live, field: &Field, children: &
 }
 
 fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
-    let outer = keys(desired).filter(|key| key != "properties");
-    let inner = keys(&desired["properties"]).map(|key| format!("properties/{key}"));
-    let mut paths: Vec<String> = outer.chain(inner).collect();
+    let mut paths = members::paths(desired);
     paths.retain(|path| lens::get(current, path) != lens::get(desired, path));
 
     if paths.iter().any(|path| patch.together.iter().any(|other| other.eq_ignore_ascii_case(path))) {
@@ -113,10 +111,6 @@ fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
     let mut body = json!({});
     paths.iter().for_each(|path| lens::put(&mut body, path, lens::get(desired, path).clone()));
     body
-}
-
-fn keys(object: &Json) -> impl Iterator<Item = String> {
-    object.as_object().into_iter().flat_map(|members| members.keys().cloned())
 }
 
 /// In a PUT, leaving a member out clears it, and every resource provider takes that.

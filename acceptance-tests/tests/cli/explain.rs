@@ -30,7 +30,7 @@ fn a_replacement_and_a_destroy_are_explained_and_nothing_is_by_default() {
     tf.env("AZFIX_EXPLAIN", "true").assert_settled().assert_no_warnings();
 
     let run = tf.declare([endpoint.and("name = \"renamed\"")]).try_plan().assert_success();
-    run.assert_warning(&["What azfix will send to delete the private endpoint \"cache\"", "1. DELETE {id}"]);
+    run.assert_warning(&["What azfix will send to delete the private endpoint \"cache-sim\"", "1. DELETE {id}"]);
     run.assert_warning(&["What azfix will send to create the private endpoint \"renamed\"", "1. PUT {id} with"]);
     let run = tf.run(&["plan", "-destroy", "-json"]).assert_success();
     run.assert_warning_on(&endpoint.address(), &["What azfix will send to delete", "1. DELETE {id}"]);

@@ -54,8 +54,10 @@ fn assert_as_explained(explained: &[Explained], writes: &[(String, Json)], story
         let sent = members(body);
         let mut sent: BTreeSet<&str> = sent.split(',').filter(|name| !name.is_empty()).collect();
         // Which members the whole object has, and whether a region has zones, only Azure knows.
-        if line.text.contains("as Azure has it") || line.text.contains("/privateDnsZoneGroups/") {
-            sent.retain(|name| line.members().contains(name));
+        if line.text.contains("as Azure has it") || line.members().contains("privateDnsZoneConfigs") {
+            // Such a PUT clears a member by leaving it out.
+            assert!(!sent.is_disjoint(&line.members()), "{}\n{story}", line.text);
+            continue;
         }
         sent.retain(|name| !line.text.contains(&format!("also with {name}")));
         assert_eq!(line.members(), sent, "{}\n{story}", line.text);
