@@ -10,21 +10,26 @@ use crate::exec::support::{GROUP, address, declare, initialized, simulator};
 #[ignore = "needs azurerm"]
 fn a_plan_says_where_azurerm_alone_would_differ_and_writes_nothing() {
     let (azure, hubs, apis) = (simulator(), event_hubs("hubs"), api_management("apis"));
-    let (drifting, plain) = (private_endpoint("drifting"), private_endpoint("plain"));
-    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&hubs, &apis, &drifting, &plain]);
+    let (same, plain) = (private_endpoint("same"), private_endpoint("plain"));
+    let zoned = |zones: [&str; 2]| private_endpoint("zoned").zone_group("group", &zones);
+    let (first, second) = ("var.dns_zone_id", "var.other_dns_zone_id");
+    let (before, reordered) = (zoned([first, second]), zoned([second, first]));
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&hubs, &apis, &same, &plain, &before]);
     tf.apply().assert_no_warnings();
 
     let respelled = hubs.and("resource_group_name = upper(var.resource_group_name)");
     let moved = apis.and(in_network("External", "var.subnet_id"));
-    declare(tf.with_exec_options(&["--explain"]), &[&respelled, &moved, &drifting, &plain.tags("a = 1"), &GROUP]);
+    declare(&mut tf, &[&respelled, &moved, &same, &plain.tags("a = 1"), &reordered, &GROUP]);
+    tf.with_exec_options(&["--explain"]);
     let run = tf.try_plan().assert_success();
     run.writes.assert_none();
     run.assert_warning_on(&address(&hubs), &["How azurerm alone", "create it anew, because of `resource_group_name`"]);
     run.assert_warning_on(&address(&apis), &["How azurerm alone", "stale", "`public_ip_addresses`"]);
+    run.assert_warning_on(&address(&reordered), &["where azfix sees none, of `private_dns_zone_group`"]);
     run.assert_warning_on(&address(&plain), &["1. PATCH {id}/providers/Microsoft.Resources/tags/default", "PUT {id}"]);
     run.assert_warning_on("azurerm_resource_group.other", &["azurerm_resource_group", "azurerm makes this change"]);
     let about = |address: &str| run.warnings.iter().filter(|warning| warning.address == address).count();
-    assert_eq!((about(&address(&plain)), about(&address(&drifting))), (1, 0), "{run}");
+    assert_eq!((about(&address(&plain)), about(&address(&same))), (1, 0), "{run}");
 }
 
 #[test]

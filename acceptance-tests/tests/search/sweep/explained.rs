@@ -72,8 +72,7 @@ fn values(value: &Value, found: &mut Vec<String>) {
     value.items().iter().chain(value.entries().map(|(_, member)| member)).for_each(|it| values(it, found));
 }
 
-async fn check(kind: &str, change: &Change, mode: Mode) {
-    let trial = Trial::new(kind, change);
+async fn check(trial: Trial<'_>, change: &Change, mode: Mode) {
     let ((mut core, config), azure) = (trial.prepare().await, &trial.case.azure);
     core.provider = Provider::configured(azure, &json!({"explain": true}));
     core.mode = mode;
@@ -84,7 +83,7 @@ async fn check(kind: &str, change: &Change, mode: Mode) {
     let requests = azure.requests_after(before);
     let writes = requests.iter().filter(|it| !["GET", "POST"].contains(&&*it.method));
     let writes: Vec<_> = writes.map(|it| (format!("{} {}", it.method, it.path), it.body.clone())).collect();
-    let story = format!("{kind}: {} as {mode:?}\n{}", change.name, said.warnings);
+    let story = format!("{} as {mode:?}\n{}", change.name, said.warnings);
     if change.name == "restore" {
         assert!(plan.contains("If a soft-deleted service has the name"), "{story}");
     } else {
@@ -102,8 +101,8 @@ async fn check(kind: &str, change: &Change, mode: Mode) {
 
 fn sends_what_its_plan_explained(kind: &str) {
     for change in changes::of(kind) {
-        paused(check(kind, &change, Mode::Own));
-        paused(check(kind, &change, Mode::Exec));
+        paused(check(Trial::new(kind, &change), &change, Mode::Own));
+        paused(check(Trial::new(kind, &change), &change, Mode::Exec));
     }
 }
 
