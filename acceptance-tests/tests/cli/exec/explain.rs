@@ -54,3 +54,22 @@ fn a_forwarded_type_names_its_fixes_and_tells_what_they_did() {
 
     tf.env("AZFIX_EXPLAIN", "perhaps").try_plan().assert_error(&["AZFIX_EXPLAIN"]);
 }
+
+/// The README's before and after, by the commands of docs/guides/private-endpoint-tags.md.
+#[test]
+#[ignore = "needs azurerm"]
+fn one_tag_edit_shows_which_route_gets_past_the_redis_error() {
+    let (azure, endpoint) = (simulator(), private_endpoint("cache").target("var.redis_id", "redisCache"));
+    let mut tf = initialized(&azure, Tool::TERRAFORM_1_15, &[&endpoint]);
+    tf.apply();
+    azure.geo_replicate();
+    declare(&mut tf, &[&endpoint.tags("azfix = \"trial\"")]);
+    tf.without_exec().try_apply().assert_error(&["This cache is geo replicated"]);
+
+    let target = format!("-target={}", address(&endpoint));
+    tf.with_exec_options(&["--explain"]).run(&["plan", &target, "-out=trial.tfplan"]).assert_success();
+    let shown = tf.run(&["apply", "-no-color", "trial.tfplan"]).assert_success().stdout;
+    let (_, report) = shown.split_once("What azfix sent to update the private endpoint").unwrap();
+    let route = "1. PATCH {id}/providers/Microsoft.Resources/tags/default with operation, tags\n     Answer: 200";
+    assert!(report.contains(route) && !report.contains("PUT"), "{shown}");
+}
