@@ -78,7 +78,7 @@ async fn look(cx: &Context<'_>, private: &PrivateState, taken: &Value, failure: 
     if is_expected && found.as_ref().is_some_and(is_on_its_way) {
         return Ok(Some(taken.clone()));
     }
-    let is_it = |body: &Json| cx.exists_in(body) && (!is_create || object::is_ours(sent, body));
+    let is_it = |body: &Json| cx.exists_in(body) && (!is_create || object::is_made_by_this_create(sent, body));
     let Some(body) = found.filter(is_it) else { return Ok(None) };
 
     let (live, _) = sub_resources::read_for(cx, body, &cx.resource.fields, taken, Scope::Managed).await;

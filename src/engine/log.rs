@@ -56,7 +56,7 @@ impl Log {
     }
 
     /// Records what has become of the last attempt.
-    pub(super) fn settle(&mut self, fate: Sent) {
+    pub(super) fn record_fate(&mut self, fate: Sent) {
         self.attempts.last_mut().into_iter().for_each(|attempt| attempt.fate = fate);
     }
 

@@ -19,7 +19,7 @@ pub(crate) async fn create(cx: &Context<'_>, body: &Json) -> Fallible {
     let build = |found: Option<Json>| async move {
         let (put, sent) = (Request::put(&cx.id.object, cx.resource.api_version, body.clone()), cx.sent());
         match found {
-            Some(found) if !is_ours(sent, &found) => Err(Failure::Exists),
+            Some(found) if !is_made_by_this_create(sent, &found) => Err(Failure::Exists),
             // Either the reply to our write was lost, or its operation failed and the same write heals it.
             Some(found) => Ok((sent == Sent::Failed || ProvisioningState::has_failed(&found)).then_some(put)),
             // Azure has accepted an earlier try, so this 404 is a replica's, and the header would refuse our own object.
@@ -32,7 +32,7 @@ pub(crate) async fn create(cx: &Context<'_>, body: &Json) -> Fallible {
 }
 
 /// Whether an object found at the resource's ID is the one that this create has made.
-pub(super) fn is_ours(sent: Sent, body: &Json) -> bool {
+pub(super) fn is_made_by_this_create(sent: Sent, body: &Json) -> bool {
     sent.may_have_landed() || (sent == Sent::Refused && ProvisioningState::has_failed(body))
 }
 

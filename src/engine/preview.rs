@@ -16,6 +16,8 @@ const UNLESS_DONE: &str = "\nIf Azure shows that already, this is not sent.";
 pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateState, with: &Extensions) -> Vec<String> {
     let (mut edit, steps) = steps::of(resource, values, private);
     let (mut lines, mut may_be_done) = (Vec::new(), !private.pending.is_empty());
+    let writes_a_part = steps.iter().any(|step| matches!(step, Step::Block(_) | Step::Tags));
+    let may_heal = writes_a_part && !edit.is_create() && !edit.changes_object();
     for step in &steps {
         let usual = match step {
             Step::Create => vec![format!("PUT {ID} with {}", mapping::created_members(&edit, values[2]).join(", "))],
@@ -26,13 +28,18 @@ pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateStat
                 }
                 _ => Vec::new(),
             },
-            Step::Object | Step::Rewrite(_) | Step::Heal => vec![update_of_object(&edit)],
+            Step::Object => vec![update_of_object(&edit)],
             Step::Tags if edit.changes_object() => {
                 vec![format!("If Azure does not show the tags by then: {}", tag_edit(resource.tag_routes))]
             }
             Step::Tags => vec![tag_edit(resource.tag_routes)],
             Step::Task(name) => vec![(with.task)(name).describe(values[0].is_null()).to_owned()],
-            Step::Confirm => Vec::new(),
+            Step::Confirm if may_heal => {
+                let method = if matches!(resource.update, Update::Patch(_)) { "PATCH" } else { "PUT" };
+                vec![format!("If Azure shows it as Failed: {method} {ID} with no further change, which may heal it")]
+            }
+            // The loop adds the last two when it meets a `Failed` object.
+            Step::Confirm | Step::Rewrite(_) | Step::Heal => Vec::new(),
             Step::Then(next) => {
                 (edit, may_be_done) = (Edit::clone(next), true);
                 continue;

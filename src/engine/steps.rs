@@ -21,7 +21,7 @@ pub(crate) enum Step<'a> {
     Object,
     /// Writes the object in this way even if it shows the edit already, since a `Failed` object's values prove nothing.
     Rewrite(Update),
-    /// A rewrite that changes nothing, and so opens nothing ahead of a firewall.
+    /// Writes a `Failed` object unchanged, so that its sub-resources can be written. Only `Run::remedy` adds it.
     Heal,
     Tags,
     /// A [`Task`](super::Task), by its name.

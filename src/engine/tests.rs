@@ -20,9 +20,12 @@ const ID: &str = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGr
 /// In place of a status.
 const NO_REPLY: u16 = 0;
 
-/// The method that must come next, and the status and the body that answer it. The last entry repeats.
+/// The method that must come next, and the status and the body that answer it.
+type Entry = (&'static str, u16, Json);
+
+/// The last entry repeats.
 #[derive(Clone)]
-struct Script(Arc<Mutex<VecDeque<(&'static str, u16, Json)>>>);
+struct Script(Arc<Mutex<VecDeque<Entry>>>);
 
 #[async_trait::async_trait]
 impl Transport for Script {
@@ -49,7 +52,7 @@ impl Issuer for Script {
 }
 
 /// Runs `work` in an update of a namespace. It must get to the script's last entry.
-async fn scripted<T>(entries: Vec<(&'static str, u16, Json)>, work: impl AsyncFnOnce(&Context<'_>) -> T) -> T {
+async fn scripted<T>(entries: Vec<Entry>, work: impl AsyncFnOnce(&Context<'_>) -> T) -> T {
     let script = Script(Arc::new(Mutex::new(entries.into())));
     let arm = Client::new(Options {
         transport: Box::new(script.clone()),
@@ -69,11 +72,11 @@ async fn scripted<T>(entries: Vec<(&'static str, u16, Json)>, work: impl AsyncFn
     result
 }
 
-fn shows(colour: &str) -> (&'static str, u16, Json) {
+fn shows(colour: &str) -> Entry {
     ("GET", 200, json!({"colour": colour}))
 }
 
-fn put(status: u16, code: &str) -> (&'static str, u16, Json) {
+fn put(status: u16, code: &str) -> Entry {
     ("PUT", status, json!({"error": {"code": code}}))
 }
 

@@ -1,5 +1,5 @@
-//! How a create ends that has not done all that is declared. Terraform offers two endings: success, or an error that
-//! taints whatever is in state. docs/guides/recovery.md has the same table.
+//! How a create ends that has not done all that is declared. Terraform taints a resource whose create returns both an
+//! error and state, so each verdict chooses those two. docs/guides/recovery.md has the same table.
 
 /// What is known once the create has been cut off or has failed, and azfix has had a last look at Azure.
 #[derive(Clone, Copy, Default)]
@@ -10,7 +10,7 @@ pub(super) struct Facts {
     pub is_restored: bool,
     pub is_stopped: bool,
     pub is_costly: bool,
-    /// Whether a whole object was seen to be made, so that only a later step has failed.
+    /// Whether a whole object was seen to be made, so that only a later step has failed. Never true of a slice.
     pub was_seen_made: bool,
 }
 

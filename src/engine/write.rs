@@ -1,7 +1,7 @@
-//! The one way to change anything in Azure: lock, GET, build, send, poll, and all of that again after a transient error.
+//! The engine's one way to write: lock, GET, build, send, poll, and all of that again after a transient error.
 //!
 //! A lost reply is settled here. The next try starts from a GET, and if there is then nothing left to send, the write
-//! has landed.
+//! has landed. What "nothing left" means for a create, an update and a delete is in the `build` closures of `object.rs`.
 
 use std::sync::Mutex;
 
@@ -86,6 +86,7 @@ impl Context<'_> {
             note(path, Sent::Failed);
         }
         let Some(mut request) = build(before.clone()).await? else {
+            // The reply to the last try was lost, and the GET shows that its write has landed.
             if sent == Sent::Possibly {
                 note(path, Sent::Accepted);
                 let first_seen = self.log().first_seen(path).filter(|body| Some(body) != before.as_ref());
@@ -105,21 +106,21 @@ impl Context<'_> {
                 Err(error) => error,
             };
             if !error.leaves_doubt() {
-                self.log().settle(Sent::Refused);
+                self.log().record_fate(Sent::Refused);
             }
             let amended = self.amend(&request, before.as_ref().unwrap_or(&Json::Null), &error);
             let Some((how, amended)) = amended else { return Err(error.into()) };
             self.arm.log_retry(&how, &error);
             request = amended;
         };
-        self.log().settle(Sent::Accepted);
+        self.log().record_fate(Sent::Accepted);
         let completion = self.arm.follow(&request, &accepted).await.inspect_err(|error| {
             if !error.leaves_doubt() {
-                self.log().settle(Sent::Failed);
+                self.log().record_fate(Sent::Failed);
             }
         })?;
         if completion == Completion::Succeeded {
-            self.log().settle(Sent::Succeeded);
+            self.log().record_fate(Sent::Succeeded);
         }
         if sent == Sent::Failed {
             self.engine.recent_writes.note_second_try(path);

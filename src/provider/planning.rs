@@ -57,7 +57,7 @@ impl Planner {
             plan::plan(resource, prior, config, &private.applied, &self.settings.tags, on_unknown);
         let mut change = PlannedChange { planned, replace, private, diagnostics };
         if !prior.is_null() && change.replace.is_empty() {
-            self.show_unfinished(resource, prior, &mut change);
+            self.show_unfinished(resource, prior, config, &mut change);
         }
         self.check_subscription(resource, prior, &mut change);
         change.diagnostics.extend(self.refuse_replacement_on_doubt(resource, config));
@@ -97,18 +97,18 @@ impl Planner {
     }
 
     /// Terraform applies only what shows a diff, so work that an earlier apply has left must make one.
-    fn show_unfinished(&self, resource: &Resource, prior: &Value, change: &mut PlannedChange) {
+    fn show_unfinished(&self, resource: &Resource, prior: &Value, config: &Value, change: &mut PlannedChange) {
         let PlannedChange { planned, private, .. } = change;
         if private.pending.is_empty() && private.refused.is_empty() {
             return;
         }
         let lacks_marker = resource.unfinished_marker.is_none() && !private.pending.is_empty();
         if private.pending.stage != Stage::Confirmed || lacks_marker {
-            // The tags are planned, not read back.
-            let tags_all = planned.get("tags_all").clone();
-            *planned = plan::mark_all_unknown(&resource.fields, planned);
-            if resource.has_tags() {
-                planned.set("tags_all", tags_all);
+            // The tags are planned, not read back. `ignore_changes` configures a block's computed values too.
+            for (name, marked) in plan::mark_all_unknown(&resource.fields, planned).entries() {
+                if name != "tags_all" && !plan::is_widened(marked, config.get(name)) {
+                    planned.set(name, marked.clone());
+                }
             }
         }
         planned.set("id", prior["id"].clone());

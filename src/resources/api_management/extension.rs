@@ -40,6 +40,10 @@ impl Writer for ApiManagement {
 #[async_trait::async_trait]
 impl Lifecycle for ApiManagement {
     fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, mut lines: Vec<String>) -> Vec<String> {
+        if matches!(step, Step::Create) && access::closes_after_create(&edit.planned) {
+            let purge = if self.purges_on_destroy { ", and its purge" } else { "" };
+            lines.push(format!("If a later step fails while the new service is still open: DELETE {ID}{purge}"));
+        }
         match step {
             Step::Create if self.recovers_soft_deleted => lines.push(format!(
                 "If a soft-deleted service has the name, in place of all else: PUT {ID} with restore, and an update"

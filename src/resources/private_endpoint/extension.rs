@@ -79,7 +79,11 @@ impl Lifecycle for PrivateEndpoint {
     fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
         match step {
             Step::Block(_) => zone_group_writer::preview(&edit.prior, &edit.planned),
-            Step::Delete => [zone_group_writer::preview(&edit.prior, &Value::Null), usual].concat(),
+            Step::Delete => {
+                let other = "\nIf Azure refuses because of another DNS zone group, azfix deletes that group first.";
+                let own = usual.into_iter().map(|line| line + other);
+                zone_group_writer::preview(&edit.prior, &Value::Null).into_iter().chain(own).collect()
+            }
             _ => usual,
         }
     }

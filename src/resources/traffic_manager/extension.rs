@@ -77,9 +77,9 @@ impl Writer for Endpoint {
 impl Lifecycle for Endpoint {
     fn preview(&self, step: &Step<'_>, edit: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
         let moves = matches!(step, Step::Create | Step::Object)
-            && edit.planned["priority"].as_int().is_some()
+            && !edit.planned["priority"].is_null()
             && edit.change().touches(&["priority"]);
-        let trade = "\nIf another endpoint has the priority, azfix waits for it to move, or trades places with it.";
+        let trade = "\nIf another endpoint has the priority, azfix waits for that one to move, or moves it by a PUT.";
         usual.into_iter().map(|line| line + if moves { trade } else { "" }).collect()
     }
 
