@@ -59,7 +59,11 @@ pub(crate) fn of<'a>(
             planned,
         );
     }
-    edit.add_pending(|field| pending.blocks.contains(field.name), config);
+    // A block that the plan itself adds is written whole. No refresh has shown what else Azure has in it.
+    let is_added = |field: &Field| {
+        field.choice_to_manage().is_some() && prior[field.name].is_empty() && planned[field.name].is_set()
+    };
+    edit.add_pending(|field| pending.blocks.contains(field.name) && !is_added(field), config);
     let mut steps = of_update(&edit, tasks.collect());
     if pending.stage != Stage::Confirmed || !private.refused.is_empty() {
         steps.insert(0, Step::Rebase);

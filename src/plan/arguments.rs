@@ -3,6 +3,7 @@
 //! Terraform lets an attribute be planned as its configured value or, if both are set, as its prior value. It
 //! compares the blocks of a list by position.
 
+use super::widen::{may_become, may_mean};
 use crate::schema::{Equivalence, Field, Nested, Omitted, Role, Shape};
 use crate::value::{Diagnostic, Diagnostics, Value};
 
@@ -57,11 +58,13 @@ impl Planner<'_> {
         }
 
         let meant = self.meant(field, prior, config_object, is_new);
+        let is_open = meant.is_unknown() || (meant.has_unknown() && own.is_set() && field.nested().is_some());
         let may_keep = own.is_null() || (in_place && !prior.is_null());
         if !is_new && may_keep && field.semantically_equal(&field.completed(prior_object, self.prior), &meant) {
             prior.clone()
-        } else if !is_new && may_keep && meant.is_unknown() && own != prior {
-            // `capacity = 0` beside an unknown `sku` may yet turn out to mean what state has.
+        } else if !is_new && may_keep && is_open && may_mean(field, &meant, prior) && !may_become(own, prior) {
+            // `capacity = 0` beside an unknown `sku` may yet turn out to mean what state has. So may a firewall that
+            // has an unknown member, and omits another that an import has spelled out.
             Value::Unknown
         } else {
             own.or(&meant).clone()

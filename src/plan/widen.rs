@@ -31,7 +31,7 @@ fn member(field: &Field, prior: &Value, config: &Value, planned: &Value) -> Valu
 }
 
 /// Whether `planned` can turn out to mean what `prior` means.
-fn may_mean(field: &Field, planned: &Value, prior: &Value) -> bool {
+pub(super) fn may_mean(field: &Field, planned: &Value, prior: &Value) -> bool {
     let may_be = |planned: &Value, prior: &Value| planned.is_unknown() || field.equivalence.same(planned, prior);
     let each_item = |may_be: &dyn Fn(&Value, &Value) -> bool| {
         planned.items().iter().all(|item| item.is_unknown() || prior.items().iter().any(|other| may_be(item, other)))
@@ -51,7 +51,7 @@ fn may_mean(field: &Field, planned: &Value, prior: &Value) -> bool {
 }
 
 /// Whether Terraform would take `prior` for `planned` with its unknown values filled in.
-fn may_become(planned: &Value, prior: &Value) -> bool {
+pub(super) fn may_become(planned: &Value, prior: &Value) -> bool {
     match (planned, prior) {
         (Value::Unknown, _) => true,
         (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| may_become(a, b)),

@@ -98,3 +98,24 @@ fn a_zone_group_that_a_failed_destroy_has_lost_is_written_again_whatever_ignore_
     paused(it.converge());
     assert_eq!(it.children("privateDnsZoneGroups"), ["first"]);
 }
+
+#[test]
+fn a_pending_firewall_that_the_plan_adds_anew_keeps_no_rule_that_the_plan_could_not_show() {
+    let mut it = stopped(SERVICE_BUS);
+    let stray = json!([{"ipMask": "198.51.100.77", "action": "Allow"}]);
+    it.azure.edit(&format!("{}/{RULES}", it.id), |rules| rules["properties"]["ipRules"] = stray.clone());
+    it.core.state.set("network_rule_set", azfix::value::Value::List(Vec::new()));
+    paused(it.apply_unrefreshed()).assert_success();
+    let rules = it.child(RULES);
+    assert!(rules["defaultAction"] == "Deny" && !rules.to_string().contains("198.51.100.77"), "{rules}");
+}
+
+#[test]
+fn pending_work_leaves_known_what_ignore_changes_has_configured() {
+    let mut it = paused(Subject::created(ENDPOINT));
+    it.core.private = br#"{"azfix":{"unfinished":{"stage":"unconfirmed"}}}"#.into();
+    it.core.ignored = vec!["private_dns_zone_group"];
+    let (plan, _) = it.core.plan(&it.config(), false);
+    assert_eq!(plan.planned["private_dns_zone_group"], it.core.state["private_dns_zone_group"]);
+    assert!(plan.planned.has_unknown());
+}

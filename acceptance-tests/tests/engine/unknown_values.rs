@@ -127,3 +127,21 @@ fn a_known_change_replaces_whatever_else_is_unknown() {
     config.set("subnet_id", Value::Unknown);
     assert_eq!(it.core.plan(&config, false).0.action, Action::Replace);
 }
+
+#[test]
+fn an_imported_firewall_with_an_unknown_member_plans_alike_at_apply() {
+    let firewall = json!([{"default_action": "Deny", "ip_rule": [{"ip_mask": "192.0.2.0/24"}]}]);
+    let arguments = json!({"network_rulesets": firewall, "public_network_access_enabled": true});
+    let mut it = paused(Subject::created_with(EVENT_HUBS, &arguments));
+    paused(it.import());
+    let (known, mut access, mut action) = (it.config(), it.config(), it.config());
+    access.set("public_network_access_enabled", Value::Unknown);
+    let mut item = known["network_rulesets"][0].clone();
+    item.set("default_action", Value::Unknown);
+    action.set("network_rulesets", Value::List(vec![item]));
+    for unknown in [access, action] {
+        let (last, said) = it.core.plan_again(&it.core.plan(&unknown, false).0, &known);
+        said.assert_success();
+        assert_eq!(last.planned["network_rulesets"], it.core.state["network_rulesets"]);
+    }
+}

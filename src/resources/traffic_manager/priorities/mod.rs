@@ -64,7 +64,8 @@ impl Priorities {
         let Some(wanted) = edit.planned[ARGUMENT].as_int().filter(|_| edit.change().touches(&[ARGUMENT])) else {
             return write().await;
         };
-        let _wish = Wish::register(self, key(cx), wanted);
+        // Under `create_before_destroy`, an endpoint that exists has a create's ID, and is not about to move.
+        let _wish = (!cx.prior.is_null()).then(|| Wish::register(self, key(cx), wanted));
         let patience = PATIENCE.min(cx.timeout / 2);
         let (deadline, mut backoff) = (Instant::now() + patience, Backoff::polling());
         loop {
