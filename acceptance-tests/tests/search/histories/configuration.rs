@@ -181,7 +181,12 @@ impl Configuration {
     fn rename(&mut self, rng: &mut Rng) -> Option<String> {
         let declared = self.pick(rng, |it| it.kind.takes("name"))?;
         let suffix = if declared.json["name"] == declared.label { "-renamed" } else { "" };
-        Some(declared.set("/name", json!(format!("{}{suffix}", declared.label))))
+        let name = json!(format!("{}{suffix}", declared.label));
+        // Two profiles cannot share a DNS name, so under `create_before_destroy` no provider could rename just one.
+        if declared.kind.takes("dns_config") {
+            declared.set("/dns_config/0/relative_name", name.clone());
+        }
+        Some(declared.set("/name", name))
     }
 
     fn set_tag(&mut self, rng: &mut Rng) -> Option<String> {

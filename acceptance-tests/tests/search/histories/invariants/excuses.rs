@@ -8,8 +8,6 @@ pub enum Excuse {
     PolicysTag,
     /// Someone changed the resource after its last refresh, or the user skipped the refresh.
     Unrefreshed,
-    /// An operation of an earlier run ended after the refresh, with other values than the refresh saw.
-    EarlierOperation,
     /// `allow_traffic_manager_exchange` lets an endpoint move another.
     Exchange,
     /// Azure cannot remove a key, and a `Disconnected` endpoint takes no write. The destroy has warned of that.

@@ -110,6 +110,10 @@ impl Past {
                 self.unfinished.remove(id);
                 self.doubted.remove(id);
             }
+            // The user has approved its destroy, and Terraform has dropped the private state that held the doubt.
+            if *action == Action::Destroy {
+                self.doubted.remove(id);
+            }
             match action {
                 Action::Update if said.failed() => {
                     self.failed_updates.push((id.clone(), [prior.clone(), planned.clone()]))

@@ -96,7 +96,6 @@ pub fn false_silences(run: &Run) -> Vec<Finding> {
             let excuses = [
                 (write.is_some_and(|call| call.is_stopped && call.action == Action::Create), Excuse::Stopped),
                 (is_unrefreshed(run, position), Excuse::Unrefreshed),
-                (!run.planned_on.picture(&id).is_at_rest() && !run.past.has_work_for(&id), Excuse::EarlierOperation),
                 (may_exchange && detail.contains("/priority"), Excuse::Exchange),
                 (has_failed && detail.contains("/priority"), Excuse::CouldNotPutBack),
             ];
