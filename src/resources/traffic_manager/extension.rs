@@ -79,7 +79,7 @@ impl Lifecycle for Endpoint {
         let moves = matches!(step, Step::Create | Step::Object)
             && !edit.planned["priority"].is_null()
             && edit.change().touches(&["priority"]);
-        let trade = "\nIf another endpoint has the priority, azfix waits for that one to move, or moves it by a PUT.";
+        let trade = "\nIf another endpoint has the priority, azfix waits for it to move, or moves it by a PATCH.";
         usual.into_iter().map(|line| line + if moves { trade } else { "" }).collect()
     }
 
