@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use super::proto::tfplugin6::schema::nested_block::NestingMode;
 use super::proto::tfplugin6::{self as pb, get_provider_schema, resource_identity_schema, schema};
-use crate::engine::{self};
 use crate::schema::identity;
 use crate::schema::{Field, Resource, Role, Shape, string};
 use crate::value::Type;
-use crate::{provider, resources};
+use crate::{engine, provider, resources};
 
 /// Whether an optional argument may be given a value that the configuration does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -27,128 +27,52 @@ async fn answer<T: Default>(
     })))
 }
 
-#[tonic::async_trait]
-impl Provider for Service {
-    type ListResourceStream = Iter<std::vec::IntoIter<Result<list_resource::Event>>>;
+/// Implements each `method(messages) => answer`, and the two methods that have another form.
+macro_rules! service {
+    (|$provider:ident, $request:ident| $($method:ident($messages:ident) => $answer:expr,)*) => {
+        #[tonic::async_trait]
+        impl Provider for Service {
+            type ListResourceStream = Iter<std::vec::IntoIter<Result<list_resource::Event>>>;
 
-    async fn get_provider_schema(
-        &self,
-        _: Request<get_provider_schema::Request>,
-    ) -> Result<Response<get_provider_schema::Response>> {
-        answer(async { Ok(schemas::all()) }, |r| &mut r.diagnostics).await
-    }
+            $(async fn $method(&self, request: Request<$messages::Request>) -> Result<Response<$messages::Response>> {
+                #[allow(unused_variables, reason = "not every answer needs both")]
+                let ($provider, $request) = (&self.0, request.into_inner());
+                answer(Box::pin(async { $answer }), |response| &mut response.diagnostics).await
+            })*
 
-    async fn get_resource_identity_schemas(
-        &self,
-        _: Request<get_resource_identity_schemas::Request>,
-    ) -> Result<Response<get_resource_identity_schemas::Response>> {
-        answer(async { Ok(schemas::identities()) }, |r| &mut r.diagnostics).await
-    }
+            async fn stop_provider(&self, _: Request<stop_provider::Request>) -> Result<Response<stop_provider::Response>> {
+                self.0.stop();
+                Ok(Response::new(stop_provider::Response {}))
+            }
 
-    async fn validate_provider_config(
-        &self,
-        request: Request<validate_provider_config::Request>,
-    ) -> Result<Response<validate_provider_config::Response>> {
-        answer(async { calls::validate_provider(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
+            async fn list_resource(
+                &self,
+                request: Request<list_resource::Request>,
+            ) -> Result<Response<Self::ListResourceStream>> {
+                let call = Box::pin(calls::list(&self.0, request.into_inner()));
+                let events = answer(call, |events| &mut events.push_mut(Default::default()).diagnostic).await?;
+                Ok(events.map(|events| stream::iter(events.into_iter().map(Ok).collect::<Vec<_>>())))
+            }
+        }
+    };
+}
 
-    async fn validate_resource_config(
-        &self,
-        request: Request<validate_config::Request>,
-    ) -> Result<Response<validate_config::Response>> {
-        answer(async { calls::validate_resource(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn validate_data_resource_config(
-        &self,
-        request: Request<validate_config::Request>,
-    ) -> Result<Response<validate_config::Response>> {
-        answer(async { calls::validate_data_source(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn validate_list_resource_config(
-        &self,
-        request: Request<validate_config::Request>,
-    ) -> Result<Response<validate_config::Response>> {
-        answer(async { calls::validate_list(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn upgrade_resource_state(
-        &self,
-        request: Request<upgrade_resource_state::Request>,
-    ) -> Result<Response<upgrade_resource_state::Response>> {
-        answer(async { calls::upgrade_state(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn upgrade_resource_identity(
-        &self,
-        request: Request<upgrade_resource_identity::Request>,
-    ) -> Result<Response<upgrade_resource_identity::Response>> {
-        answer(async { calls::upgrade_identity(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn move_resource_state(
-        &self,
-        request: Request<move_resource_state::Request>,
-    ) -> Result<Response<move_resource_state::Response>> {
-        answer(async { calls::move_state(request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn stop_provider(&self, _: Request<stop_provider::Request>) -> Result<Response<stop_provider::Response>> {
-        self.0.stop();
-        Ok(Response::new(stop_provider::Response {}))
-    }
-
-    async fn configure_provider(
-        &self,
-        request: Request<configure_provider::Request>,
-    ) -> Result<Response<configure_provider::Response>> {
-        answer(calls::configure(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
-    }
-
-    async fn read_resource(
-        &self,
-        request: Request<read_resource::Request>,
-    ) -> Result<Response<read_resource::Response>> {
-        answer(calls::read(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
-    }
-
-    async fn plan_resource_change(
-        &self,
-        request: Request<plan_resource_change::Request>,
-    ) -> Result<Response<plan_resource_change::Response>> {
-        answer(async { calls::plan(&self.0, request.into_inner()) }, |r| &mut r.diagnostics).await
-    }
-
-    async fn apply_resource_change(
-        &self,
-        request: Request<apply_resource_change::Request>,
-    ) -> Result<Response<apply_resource_change::Response>> {
-        answer(Box::pin(calls::apply(&self.0, request.into_inner())), |r| &mut r.diagnostics).await
-    }
-
-    async fn import_resource_state(
-        &self,
-        request: Request<import_resource_state::Request>,
-    ) -> Result<Response<import_resource_state::Response>> {
-        answer(calls::import(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
-    }
-
-    async fn read_data_source(
-        &self,
-        request: Request<read_data_source::Request>,
-    ) -> Result<Response<read_data_source::Response>> {
-        answer(calls::read_data(&self.0, request.into_inner()), |r| &mut r.diagnostics).await
-    }
-
-    async fn list_resource(
-        &self,
-        request: Request<list_resource::Request>,
-    ) -> Result<Response<Self::ListResourceStream>> {
-        let call = Box::pin(calls::list(&self.0, request.into_inner()));
-        let events = answer(call, |events| &mut events.push_mut(Default::default()).diagnostic).await?;
-        Ok(events.map(|events| stream::iter(events.into_iter().map(Ok).collect::<Vec<_>>())))
-    }
+service! { |provider, request|
+    get_provider_schema(get_provider_schema) => Ok(schemas::all()),
+    get_resource_identity_schemas(get_resource_identity_schemas) => Ok(schemas::identities()),
+    validate_provider_config(validate_provider_config) => calls::validate_provider(request),
+    validate_resource_config(validate_config) => calls::validate_resource(request),
+    validate_data_resource_config(validate_config) => calls::validate_data_source(request),
+    validate_list_resource_config(validate_config) => calls::validate_list(request),
+    upgrade_resource_state(upgrade_resource_state) => calls::upgrade_state(request),
+    upgrade_resource_identity(upgrade_resource_identity) => calls::upgrade_identity(request),
+    move_resource_state(move_resource_state) => calls::move_state(request),
+    configure_provider(configure_provider) => calls::configure(provider, request).await,
+    read_resource(read_resource) => calls::read(provider, request).await,
+    plan_resource_change(plan_resource_change) => calls::plan(provider, request),
+    apply_resource_change(apply_resource_change) => calls::apply(provider, request).await,
+    import_resource_state(import_resource_state) => calls::import(provider, request).await,
+    read_data_source(read_data_source) => calls::read_data(provider, request).await,
 }
 
 #[cfg(test)]
