@@ -148,14 +148,8 @@ mod tests {
 
     fn answer(status: u16, body: Json) -> Error {
         let response = Response { status, headers: Default::default(), body, size: 0 };
-        Error::reported(
-            &Request::get("/x", "v"),
-            Cause::Status(status),
-            &response,
-            &Default::default(),
-            &Default::default(),
-            OWN_RULES,
-        )
+        let call = crate::arm::Call { rules: OWN_RULES, ..Default::default() };
+        Error::reported(&Request::get("/x", "v"), Cause::Status(status), &response, &call, Vec::new())
     }
 
     fn class(status: u16, body: Json) -> Class {

@@ -33,12 +33,12 @@ pub struct Options {
 }
 
 /// What a client is told about the call that it serves.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Call {
     /// What each log line is about: the resource's ID, as a rule.
     pub subject: String,
-    /// What its errors may never show.
-    pub secrets: Secrets,
+    /// What its errors may never show. A key that the call reads is added.
+    pub secrets: Arc<Mutex<Secrets>>,
     /// Other configured text. Any of it may be sensitive, and an error from Azure may quote it.
     pub configured: Secrets,
     pub rules: &'static [Rule],
@@ -48,14 +48,10 @@ pub struct Call {
 /// Nothing here gives up on a busy Azure. The caller bounds each call by dropping its future.
 pub struct Client {
     shared: Arc<Shared>,
-    pub(super) subject: String,
-    pub(super) rules: &'static [Rule],
-    secrets: Mutex<Secrets>,
-    pub(super) configured: Secrets,
+    pub call: Call,
     journal: Mutex<Journal>,
     budget: Mutex<RetryBudget>,
     pub(super) accepted: Notify,
-    pub trace: Trace,
 }
 
 struct Shared {
@@ -77,29 +73,11 @@ impl Client {
 
     /// A client for a read on the side, which leaves this one's journal and budget alone.
     pub fn aside(&self) -> Self {
-        let (secrets, configured) = (self.secrets().clone(), self.configured.clone());
-        self.for_call(Call {
-            subject: self.subject.clone(),
-            secrets,
-            configured,
-            rules: self.rules,
-            trace: self.trace.clone(),
-        })
+        self.for_call(self.call.clone())
     }
 
-    fn serving(shared: Arc<Shared>, Call { subject, secrets, configured, rules, trace }: Call) -> Self {
-        let (journal, budget) = Default::default();
-        Self {
-            shared,
-            subject,
-            rules,
-            secrets: secrets.into(),
-            configured,
-            journal,
-            budget,
-            accepted: Notify::new(),
-            trace,
-        }
+    fn serving(shared: Arc<Shared>, call: Call) -> Self {
+        Self { shared, call, journal: Mutex::default(), budget: Mutex::default(), accepted: Notify::new() }
     }
 
     pub(super) fn options(&self) -> &Options {
@@ -108,10 +86,6 @@ impl Client {
 
     pub(super) fn read_limiter(&self) -> &ReadRateLimiter {
         &self.shared.read_limiter
-    }
-
-    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
-        lock(&self.secrets)
     }
 
     pub fn journal(&self) -> MutexGuard<'_, Journal> {
@@ -134,16 +108,16 @@ impl Client {
 
     /// Waits as long as Azure has `asked`, or else for the next step of `backoff`, and logs the reason.
     pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
-        let (_waiting, reason) = (self.trace.waiting(reason.brief()), reason.to_string());
+        let (_waiting, reason) = (self.call.trace.waiting(reason.brief()), reason.to_string());
         self.note_wait(&reason);
         let random = lock(&self.shared.jitter).f64();
-        backoff.wait(asked, random, &self.subject, &reason).await;
+        backoff.wait(asked, random, &self.call.subject, &reason).await;
     }
 
     /// Logs a retry that needs no wait, because it is sent `how`: "with a new token", say.
     pub fn log_retry(&self, how: &str, reason: &Error) {
-        self.trace.note(format!("Trying again {how}"));
-        log::info!("{}: Retrying in 0s, {how}: {reason}", self.subject);
+        self.call.trace.note(format!("Trying again {how}"));
+        log::info!("{}: Retrying in 0s, {how}: {reason}", self.call.subject);
     }
 
     /// The error's class, given the codes that the provider block adds.

@@ -6,7 +6,8 @@ use std::time::Duration;
 use derive_more::Deref;
 use serde_json::Value as Json;
 
-use super::{Class, Request, Response, Rule, Secrets, class};
+use super::{Call, Class, Request, Response, Rule, Secrets, class};
+use crate::sync::lock;
 
 /// How many of the errors in a reply are kept, and how many characters of each.
 const FAULTS: usize = 50;
@@ -64,15 +65,16 @@ pub struct Fault {
 }
 
 impl Error {
-    /// An error that Azure reported in `response`.
+    /// An error that Azure reported in `response`. It shows neither the call's secrets nor those that were `sent`.
     pub(super) fn reported(
         request: &Request,
         cause: Cause,
         response: &Response,
-        secrets: &Secrets,
-        configured: &Secrets,
-        rules: &'static [Rule],
+        call: &Call,
+        sent: Vec<String>,
     ) -> Self {
+        let mut secrets = lock(&call.secrets).clone();
+        secrets.extend(sent);
         let mut faults = Vec::new();
         collect(&response.body, &mut faults);
         faults.truncate(FAULTS);
@@ -85,8 +87,8 @@ impl Error {
             faults,
             request_id: response.request_id().map(str::to_owned),
             retry_after: response.retry_after(),
-            configured: configured.clone(),
-            rules,
+            configured: call.configured.clone(),
+            rules: call.rules,
             ..*Self::plain(request, cause, "").0
         }))
     }

@@ -4,7 +4,7 @@ use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::auth::{SignInError, login_command};
-use super::{Cause, Class, Client, Error, Options, Request, Response, Secrets, TransportError, limits};
+use super::{Cause, Class, Client, Error, Options, Request, Response, TransportError, limits};
 
 impl Client {
     /// Sends a request once, or again with a new token if ARM turns the first away.
@@ -30,12 +30,12 @@ impl Client {
     async fn exchange(&self, request: &Request, credentials: &HeaderMap) -> Result<Response, Error> {
         let prepared = self.prepare(request, credentials)?;
         let ticket = if request.method == Method::GET { Some(self.read_limiter().admit().await) } else { None };
-        let traced = (request.method != Method::GET).then(|| self.trace.sending(request));
+        let traced = (request.method != Method::GET).then(|| self.call.trace.sending(request));
         let response = self.receive(prepared).await.map_err(|TransportError { cause, reason }| {
-            log::debug!("{}: ARM {request} -> no answer", self.subject);
+            log::debug!("{}: ARM {request} -> no answer", self.call.subject);
             Error::plain(request, cause, reason)
         })?;
-        log::debug!("{}: ARM {request} -> {}", self.subject, response.status);
+        log::debug!("{}: ARM {request} -> {}", self.call.subject, response.status);
         traced.into_iter().for_each(|note_answer| note_answer(&response));
         self.budget().note_answer();
         self.journal().hear(request, &response);
@@ -45,11 +45,9 @@ impl Client {
         if (200..300).contains(&response.status) {
             return Ok(response);
         }
-        let mut secrets = self.secrets_of(request);
-        let bearers = credentials.values().filter_map(|header| header.to_str().ok());
-        secrets.extend(bearers.flat_map(|listed| listed.split(", ")).map(|token| token.trim_start_matches("Bearer ")));
-        let error =
-            Error::reported(request, Cause::Status(response.status), &response, &secrets, &self.configured, self.rules);
+        let bearers = credentials.values().filter_map(|header| header.to_str().ok()).flat_map(|it| it.split(", "));
+        let sent = bearers.map(|token| token.trim_start_matches("Bearer ").to_owned()).chain(request.signature());
+        let error = Error::reported(request, Cause::Status(response.status), &response, &self.call, sent.collect());
         Err(error.answered_by(login_command(&response.headers, credentials)))
     }
 
@@ -80,12 +78,5 @@ impl Client {
         let (status, headers) = (answer.status().as_u16(), answer.headers().clone());
         let text = limits::body(answer).await?;
         Ok(Response { status, headers, body: limits::parse(&text)?, size: text.len() })
-    }
-
-    /// What an error in answer to `request` may not show.
-    pub(super) fn secrets_of(&self, request: &Request) -> Secrets {
-        let mut secrets = self.secrets().clone();
-        secrets.extend(request.signature());
-        secrets
     }
 }

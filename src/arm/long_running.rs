@@ -77,14 +77,7 @@ impl Client {
                 Ok(answer) => match verdict(&answer, has_status) {
                     Verdict::Ended(completion) => return Ok(completion),
                     Verdict::Failed => {
-                        return Err(Error::reported(
-                            request,
-                            Cause::Operation,
-                            &answer,
-                            &self.secrets_of(&poll),
-                            &self.configured,
-                            self.rules,
-                        ));
+                        return Err(Error::reported(request, Cause::Operation, &answer, &self.call, poll.signature()));
                     }
                     Verdict::Running => {
                         (failures, may_be_outage) = (0, true);
@@ -107,7 +100,7 @@ impl Client {
                 _ = self.fetch(&request.to_get()).await;
                 (failures, may_be_outage) = (0, false);
             } else if failures >= LOST_AFTER || is_hopeless {
-                log::warn!("{}: The operation of {request} cannot be followed. {error}", self.subject);
+                log::warn!("{}: The operation of {request} cannot be followed. {error}", self.call.subject);
                 return Ok(Completion::Unknown);
             }
             self.back_off(&mut retries, &error).await;

@@ -46,7 +46,7 @@ impl Engine {
         if self.settings.explain {
             let subject = explain::subject(resource.noun, Some(cx.id.object.name()));
             let summary = format!("What azfix sent to {} {subject}", cx.operation);
-            outcome.diagnostics.push(explain::listing(summary, Some(cx.get().path()), &cx.arm.trace.lines()));
+            outcome.diagnostics.push(explain::listing(summary, Some(cx.get().path()), &cx.arm.call.trace.lines()));
         }
         Ok(outcome)
     }

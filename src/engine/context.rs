@@ -55,7 +55,7 @@ impl<'a> Context<'a> {
             let of = |field: &Field| [field.texts(prior, choose), field.texts(planned, choose)].concat();
             resource.fields.iter().flat_map(of).collect()
         };
-        let secrets = texts(|field| field.sensitive && matches!(field.shape, Shape::String));
+        let secrets = Mutex::new(texts(|field| field.sensitive && matches!(field.shape, Shape::String))).into();
         let configured = texts(|field| !field.is_quotable() && (!field.is_computed() || field.sensitive));
         let rules = writer.error_rules(planned.or(prior));
         let call = Call { subject: id.to_string(), secrets, configured, rules, ..Call::default() };

@@ -104,7 +104,7 @@ impl Context<'_> {
         let remaining = self.engine.recent_writes.lag_of_deletion(self.get().path());
         if !remaining.is_zero() {
             let reason = "Azure may still show the object that this one replaces.";
-            let _waiting = self.arm.trace.waiting(reason);
+            let _waiting = self.arm.call.trace.waiting(reason);
             self.arm.note_wait(reason);
             tokio::time::sleep(remaining).await;
         }

@@ -199,7 +199,7 @@ impl Context<'_> {
         let waiting = Mutex::new(None);
         let note_wait = |held: &Lock| {
             let reason = format!("Other writes to {held} came first.");
-            *lock(&waiting) = Some(self.arm.trace.waiting(&reason));
+            *lock(&waiting) = Some(self.arm.call.trace.waiting(&reason));
             // An error from Azure says more about a timeout than the queue does.
             if !self.arm.journal().has_waited() {
                 self.arm.note_wait(reason);
