@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Live, Reading, tags};
-use crate::schema::{
-    Field, Nested, Origin, Removal, Replace, Requirement, Resource, Role, Shape, Strays, complete, lens, tags::Policy,
-};
+use crate::schema::{Field, Nested, Origin, Removal, Replace, Requirement, Resource, Role, Shape, Strays};
+use crate::schema::{complete, lens, replace_members, tags::Policy};
 use crate::value::{Json, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,16 +69,8 @@ pub fn without_default_blocks(fields: &[Field], mut state: Value) -> Value {
 
 /// `object` less what Azure never returns, so that the next plan sends that again.
 pub fn without_unreturned(fields: &[Field], object: &Value) -> Value {
-    Value::object(fields.iter().map(|field| {
-        let value = match (&field.origin, field.as_block()) {
-            (Origin::Nowhere { .. }, _) => field.default.clone(),
-            (_, Some(nested)) => {
-                object[field.name].items().iter().map(|it| without_unreturned(&nested.fields, it)).collect()
-            }
-            _ => object[field.name].clone(),
-        };
-        (field.name, value)
-    }))
+    let is_unreturned = |field: &Field| matches!(field.origin, Origin::Nowhere { .. });
+    replace_members(fields, object, &|field, _| is_unreturned(field).then(|| field.default.clone()))
 }
 
 fn is_left_alone(field: &Field, prior: &Value, scope: Scope) -> bool {

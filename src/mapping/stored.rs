@@ -2,7 +2,7 @@
 //!
 //! Schema versions equal azurerm's and cannot rise, so state only ever gains keys and is upgraded by its shape.
 
-use crate::schema::{Field, Omitted, Resource, Role};
+use crate::schema::{Field, Omitted, Resource, Role, replace_members};
 use crate::value::{Json, Value};
 
 /// State in today's shape, or `None` if the JSON is not state of this resource.
@@ -14,19 +14,12 @@ pub fn open(resource: &Resource, json: &Json) -> Option<Value> {
 
 /// `stored` with the default for each argument that is null, or the value that it has under its other name.
 pub fn with_defaults(fields: &[Field], stored: &Value) -> Value {
-    if stored.is_null() || stored.is_unknown() {
-        return stored.clone();
-    }
-    let member = |field: &Field| {
-        let own = &stored[field.name];
-        match (field.as_block(), field.role) {
-            _ if own.is_unknown() => Value::Unknown,
-            (Some(nested), _) => own.items().iter().map(|item| with_defaults(&nested.fields, item)).collect(),
-            (None, Role::Optional(Omitted::Default | Omitted::Kept)) => {
-                own.or(field.given(stored)).or(&field.default).clone()
-            }
-            (None, _) => own.clone(),
+    replace_members(fields, stored, &|field, object| match (field.as_block(), field.role) {
+        _ if !object[field.name].is_null() => None,
+        (Some(_), _) => Some(Value::List(Vec::new())),
+        (None, Role::Optional(Omitted::Default | Omitted::Kept)) => {
+            Some(field.given(object).or(&field.default).clone())
         }
-    };
-    Value::object(fields.iter().map(|field| (field.name, member(field))))
+        (None, _) => None,
+    })
 }

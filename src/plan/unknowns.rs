@@ -1,6 +1,6 @@
 //! The second stage of a plan: a computed value is unknown exactly when the change may alter it.
 
-use crate::schema::{Change, ChangedBy, Field, Role};
+use crate::schema::{Change, ChangedBy, Field, Role, replace_members};
 use crate::value::Value;
 
 /// The planned resource, with unknown for each computed value that its declaration says may change.
@@ -29,16 +29,5 @@ fn member(field: &Field, here: &Change, resource: &Change) -> Value {
 
 /// `object` with every computed value unknown, at any depth.
 pub fn mark_all(fields: &[Field], object: &Value) -> Value {
-    if object.is_unknown() {
-        return Value::Unknown;
-    }
-    Value::object(fields.iter().map(|field| {
-        let value = &object[field.name];
-        let marked = match field.as_block() {
-            _ if field.is_computed() => Value::Unknown,
-            Some(nested) if value.is_set() => value.items().iter().map(|item| mark_all(&nested.fields, item)).collect(),
-            _ => value.clone(),
-        };
-        (field.name, marked)
-    }))
+    replace_members(fields, object, &|field, _| field.is_computed().then_some(Value::Unknown))
 }

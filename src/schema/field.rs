@@ -204,6 +204,26 @@ pub fn object_type(fields: &[Field]) -> Type {
     Type::Object(fields.iter().map(|field| (field.name, field.ty())).collect())
 }
 
+/// `object` with each member for which `new` has a value set to that, in its blocks too. `new` is given the member's
+/// field and the object that holds the member.
+pub fn replace_members<'a>(
+    fields: impl IntoIterator<Item = &'a Field>,
+    object: &Value,
+    new: &dyn Fn(&Field, &Value) -> Option<Value>,
+) -> Value {
+    let mut result = object.clone();
+    for field in fields {
+        let value = object.get(field.name);
+        if let Some(new) = new(field, object) {
+            result.set(field.name, new);
+        } else if let Some(nested) = field.as_block().filter(|_| value.is_set()) {
+            let items = value.items().iter().map(|item| replace_members(&nested.fields, item, new));
+            result.set(field.name, items.collect::<Value>());
+        }
+    }
+    result
+}
+
 /// Fails a debug build, and so the tests, on a misspelt name.
 #[track_caller]
 pub(super) fn debug_assert_declared(fields: &[Field], names: &[&str]) {

@@ -25,7 +25,7 @@ pub use change::{Change, Condition, Difference};
 pub use check::Check;
 pub use data_source::{DataSource, Lookup};
 pub use equality::{Equivalence, blank, complete};
-pub use field::{ChangedBy, Field, Omitted, Origin, Replace, Requirement, Role, Shape, object_type};
+pub use field::{ChangedBy, Field, Omitted, Origin, Replace, Requirement, Role, Shape, object_type, replace_members};
 pub use lens::Lens;
 pub use nested::{ByChoice, Nested, Removal, Strays};
 pub use reference::Reference;

@@ -69,26 +69,3 @@ fn keep_switches(fields: &[Field], config: &Value, prior: &Value, is_computed: &
     }
     kept
 }
-
-/// A planned object with these fields as azurerm would write them: a location by its short name, and no member of an
-/// attribute left null.
-pub(super) fn spelled_as_azurerm<'a>(
-    fields: impl IntoIterator<Item = &'a Field>,
-    object: &Value,
-    resource: &Value,
-) -> Value {
-    let mut spelled = object.clone();
-    for field in fields.into_iter().filter(|field| !field.is_computed() && object.get(field.name).is_set()) {
-        let value = &object[field.name];
-        match field.nested() {
-            Some(nested) if nested.is_attribute => spelled.set(field.name, field.completed(object, resource)),
-            Some(nested) => {
-                let items = value.items().iter().map(|item| spelled_as_azurerm(&nested.fields, item, resource));
-                spelled.set(field.name, items.collect::<Value>());
-            }
-            None if field.name == "location" => spelled.set(field.name, field.equivalence.canonical(value)),
-            None => {}
-        }
-    }
-    spelled
-}

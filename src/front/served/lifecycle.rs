@@ -7,7 +7,7 @@ use super::types::Served;
 use super::validation::softened;
 use crate::engine::{Outcome, PrivateState};
 use crate::provider::{Answer, Provider};
-use crate::schema::{Field, Omitted, Resource, Role, Shape};
+use crate::schema::{Field, Omitted, Resource, Role, Shape, replace_members};
 use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
 
 /// A resource as a call leaves it, or as it is planned.
@@ -63,9 +63,15 @@ impl Served<Resource> {
         })
     }
 
+    /// `planned` with what changes as azurerm would write it: a location by its short name, and no member of an
+    /// attribute left null.
     fn spelled_as_azurerm(&self, prior: &Value, planned: &Value) -> Value {
         let changed = self.own.fields.iter().filter(|field| planned.get(field.name) != prior.get(field.name));
-        computed::spelled_as_azurerm(changed, planned, planned)
+        replace_members(changed, planned, &|field, object| match field.nested() {
+            _ if field.is_computed() || !object.get(field.name).is_set() => None,
+            Some(nested) => nested.is_attribute.then(|| field.completed(object, planned)),
+            None => (field.name == "location").then(|| field.equivalence.canonical(&object[field.name])),
+        })
     }
 
     /// Work that an earlier apply has left is planned as an unknown value. If azurerm lacks that one, another must make
@@ -126,19 +132,9 @@ impl Served<Resource> {
 
 /// Configuration is generated from an import's state, and azurerm's validation refuses the 0 that stands for "not set".
 fn without_unset_numbers(fields: &[Field], object: &Value) -> Value {
-    let mut result = object.clone();
-    for field in fields {
-        let value = object.get(field.name);
-        match (&field.shape, field.role, field.as_block()) {
-            (Shape::Number, Role::Optional(Omitted::Default), _) if field.is_unset(value) => {
-                result.set(field.name, Value::Null);
-            }
-            (_, _, Some(nested)) => {
-                let items = value.items().iter().map(|item| without_unset_numbers(&nested.fields, item));
-                result.set(field.name, items.collect::<Value>());
-            }
-            _ => {}
-        }
-    }
-    result
+    replace_members(fields, object, &|field, object| {
+        let is_optional_number =
+            matches!((&field.shape, field.role), (Shape::Number, Role::Optional(Omitted::Default)));
+        (is_optional_number && field.is_unset(object.get(field.name))).then_some(Value::Null)
+    })
 }
