@@ -13,6 +13,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::engine::{Extensions, Lifecycle, Task, Writer};
 use crate::schema::{DataSource, Resource};
+use crate::value::Value;
 
 /// Each type is served under both names. With the second, `provider = azfix` alone switches an existing resource.
 pub const PREFIXES: [&str; 2] = ["azfix_", "azurerm_"];
@@ -37,53 +38,39 @@ pub fn all() -> &'static [Resource] {
     &*ALL
 }
 
-/// What the provider block says about single resources.
-pub(crate) struct Features {
-    pub allow_traffic_manager_put: bool,
-    pub allow_traffic_manager_exchange: bool,
-    pub recover_soft_deleted: bool,
-    pub purge_soft_delete_on_destroy: bool,
+/// A fresh set for one configured provider, whose provider block is `block`.
+pub(crate) fn extensions(block: &Value) -> Extensions {
+    let endpoint = Arc::new(traffic_manager::Endpoint::new(block["allow_traffic_manager_exchange"].is_true()));
+    let profile = traffic_manager::Profile { allows_put: block["allow_traffic_manager_put"].is_true() };
+    let feature = |name: &str| block["features"][0]["api_management"][0][name].as_bool().unwrap_or(true);
+    let service = api_management::ApiManagement {
+        recovers_soft_deleted: feature("recover_soft_deleted"),
+        purges_on_destroy: feature("purge_soft_delete_on_destroy"),
+    };
+
+    let mut extensions = Extensions { writers: HashMap::new(), lifecycles: HashMap::new(), task };
+    add(&mut extensions, "private_endpoint", Arc::new(private_endpoint::PrivateEndpoint::default()));
+    add(&mut extensions, "traffic_manager_profile", Arc::new(profile));
+    add(&mut extensions, "traffic_manager_azure_endpoint", endpoint.clone());
+    add(&mut extensions, "traffic_manager_external_endpoint", endpoint.clone());
+    add(&mut extensions, "traffic_manager_nested_endpoint", endpoint);
+    add(&mut extensions, "eventhub_namespace", Arc::new(namespace::EventHubs));
+    add(&mut extensions, "api_management", Arc::new(service));
+    for resource in all() {
+        let Some(slice) = resource.slice().cloned() else { continue };
+        let lifecycle: Arc<dyn Lifecycle> = match slice.host.name {
+            "private_endpoint" => Arc::new(private_endpoint::association::Association(slice)),
+            _ => Arc::new(slice),
+        };
+        extensions.lifecycles.insert(resource.name, lifecycle);
+    }
+    extensions
 }
 
-/// A fresh set for one configured provider.
-pub(crate) fn extensions(features: &Features) -> Extensions {
-    let endpoint = Arc::new(traffic_manager::Endpoint::new(features.allow_traffic_manager_exchange));
-    let profile = Arc::new(traffic_manager::Profile { allows_put: features.allow_traffic_manager_put });
-    let service = Arc::new(api_management::ApiManagement {
-        recovers_soft_deleted: features.recover_soft_deleted,
-        purges_on_destroy: features.purge_soft_delete_on_destroy,
-    });
-    let (private_endpoint, hubs) =
-        (Arc::new(private_endpoint::PrivateEndpoint::default()), Arc::new(namespace::EventHubs));
-    let key = Arc::new(namespace::customer_managed_key::LIFECYCLE);
-    let both = [
-        both("private_endpoint", private_endpoint),
-        both("traffic_manager_profile", profile),
-        both("traffic_manager_azure_endpoint", endpoint.clone()),
-        both("traffic_manager_external_endpoint", endpoint.clone()),
-        both("traffic_manager_nested_endpoint", endpoint),
-        both("eventhub_namespace", hubs),
-        both("api_management", service),
-    ];
-    let (writers, mut lifecycles): (HashMap<_, _>, HashMap<_, _>) = both.into_iter().unzip();
-    let slices: [Named<dyn Lifecycle>; _] = [
-        (
-            "private_endpoint_application_security_group_association",
-            Arc::new(private_endpoint::association::Association),
-        ),
-        ("eventhub_namespace_customer_managed_key", key.clone()),
-        ("servicebus_namespace_customer_managed_key", key),
-        ("api_management_custom_domain", Arc::new(api_management::custom_domain::LIFECYCLE)),
-    ];
-    lifecycles.extend(slices);
-    debug_assert!(lifecycles.keys().all(|name| all().iter().any(|resource| resource.name == *name)));
-    Extensions { writers, lifecycles, task }
-}
-
-type Named<T> = (&'static str, Arc<T>);
-
-fn both(name: &'static str, it: Arc<impl Writer + Lifecycle + 'static>) -> (Named<dyn Writer>, Named<dyn Lifecycle>) {
-    ((name, it.clone()), (name, it))
+fn add(extensions: &mut Extensions, name: &'static str, extension: Arc<impl Writer + Lifecycle + 'static>) {
+    debug_assert!(all().iter().any(|resource| resource.name == name));
+    extensions.writers.insert(name, extension.clone());
+    extensions.lifecycles.insert(name, extension);
 }
 
 fn task(name: &str) -> Box<dyn Task> {

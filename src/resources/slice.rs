@@ -3,26 +3,8 @@
 
 use crate::engine::{BRIEF_LAG, Context, Doubt, Failure, Fallible, LAG, Lifecycle, Step, object, preview};
 use crate::mapping::{self, Edit, Live, Scope};
-use crate::schema::{Operation, Resource, TerraformId};
+use crate::schema::{Deletion, Operation, Resource, Slice, TerraformId};
 use crate::value::{Json, Value};
-
-pub(super) struct Slice {
-    /// Whether a value of the slice only changes what every host has, as a custom domain with just the built-in name.
-    pub is_built_in: fn(&Value) -> bool,
-    pub check_host: Option<HostCheck>,
-    pub deletion: Deletion,
-}
-
-/// Says why the host is not ready for the planned slice. It is asked before a write, since a plan has no host to ask.
-type HostCheck = fn(host: &Json, planned: &Value) -> Result<(), String>;
-
-#[derive(Clone, Copy)]
-pub(super) enum Deletion {
-    /// Takes the slice out of the host's JSON.
-    Removes(fn(host: &mut Json, id: &TerraformId)),
-    /// Azure cannot undo the slice, so it only leaves state, with this as the warning.
-    Impossible(&'static str),
-}
 
 #[async_trait::async_trait]
 impl Lifecycle for Slice {

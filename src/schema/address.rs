@@ -34,6 +34,21 @@ pub struct Slice {
     pub suffix: Suffix,
     /// Whether the host's JSON has the slice.
     pub exists: fn(host: &Json, id: &TerraformId) -> bool,
+    /// Whether a value of the slice only changes what every host has, as a custom domain with just the built-in name.
+    pub is_built_in: fn(&Value) -> bool,
+    pub check_host: Option<HostCheck>,
+    pub deletion: Deletion,
+}
+
+/// Says why the host is not ready for the planned slice. It is asked before a write, since a plan has no host to ask.
+type HostCheck = fn(host: &Json, planned: &Value) -> Result<(), String>;
+
+#[derive(Clone, Copy)]
+pub enum Deletion {
+    /// Takes the slice out of the host's JSON.
+    Removes(fn(host: &mut Json, id: &TerraformId)),
+    /// Azure cannot undo the slice, so it only leaves state, with this as the warning.
+    Impossible(&'static str),
 }
 
 /// What follows the host's ID in a slice's.

@@ -19,7 +19,7 @@ mod sub_resource;
 pub mod tags;
 pub mod timeouts;
 
-pub use address::{Address, Slice, Suffix, TerraformId};
+pub use address::{Address, Deletion, Slice, Suffix, TerraformId};
 pub use builder::{block, blocks, bool, list, map, number, set, string};
 pub use change::{Change, Condition, Difference};
 pub use check::Check;

@@ -3,14 +3,10 @@
 use std::time::Duration;
 
 use super::{default_binding, hostnames};
-use crate::resources::slice::{self, Deletion};
-use crate::schema::{Field, Resource, Slice, Suffix, TerraformId, lens};
+use crate::schema::{Deletion, Field, Resource, Slice, Suffix, TerraformId, lens};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 const GATEWAY: &str = "gateway";
-
-pub(in crate::resources) const LIFECYCLE: slice::Slice =
-    slice::Slice { is_built_in: has_only_built_in_name, check_host: None, deletion: Deletion::Removes(remove) };
 
 pub(crate) fn resource() -> Resource {
     let slice = Slice {
@@ -18,6 +14,9 @@ pub(crate) fn resource() -> Resource {
         host_argument: "api_management_id",
         suffix: Suffix::Fixed("/customDomains/default"),
         exists: |service, _| lists().iter().any(|list| entries(list, service).iter().any(|it| !is_built_in(it))),
+        is_built_in: has_only_built_in_name,
+        check_host: None,
+        deletion: Deletion::Removes(remove),
     };
     Resource {
         name: "api_management_custom_domain",

@@ -4,8 +4,7 @@ use serde_json::json;
 
 use super::encryption::{self, READER, VAULT_KEYS, key_id, key_ids, of_first_key, set_reader};
 use crate::resources::identity::USER_ASSIGNED;
-use crate::resources::slice::{self, Deletion};
-use crate::schema::{Field, Lens, Omitted, Resource, Slice, Suffix, bool, lens, set, string};
+use crate::schema::{Deletion, Field, Lens, Omitted, Resource, Slice, Suffix, bool, lens, set, string};
 use crate::value::{Diagnostics, Json, Value};
 
 const KEYS: &str = "key_vault_key_ids";
@@ -14,9 +13,6 @@ const TWICE: &str = "infrastructure_encryption_enabled";
 
 const STAYS: &str = "Azure cannot go back to its own keys, so azfix has written nothing, and the namespace goes on \
                      using the key. Keep the key and the namespace's access to it for as long as the namespace exists.";
-
-pub(in crate::resources) const LIFECYCLE: slice::Slice =
-    slice::Slice { is_built_in: |_| false, check_host: Some(check_identity), deletion: Deletion::Impossible(STAYS) };
 
 pub(crate) fn event_hubs() -> Resource {
     let fields = vec![
@@ -51,6 +47,9 @@ fn key_of(host: Resource, host_argument: &'static str, own: Vec<Field>) -> Resou
         host_argument,
         suffix: Suffix::Fixed(""),
         exists: |namespace, _| !encryption::lens().get(namespace).is_null(),
+        is_built_in: |_| false,
+        check_host: Some(check_identity),
+        deletion: Deletion::Impossible(STAYS),
     };
     let twice =
         bool(TWICE, "Whether data is encrypted twice. Azure cannot turn it off. If omitted, `false` for a new key.")

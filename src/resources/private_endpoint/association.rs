@@ -10,8 +10,7 @@ use crate::explain::ID;
 use crate::id::ResourceType;
 use crate::mapping::Edit;
 use crate::resources::common::network;
-use crate::resources::slice::{self, Deletion};
-use crate::schema::{Lens, Resource, Slice, Suffix, TerraformId, lens, string};
+use crate::schema::{Deletion, Lens, Resource, Slice, Suffix, TerraformId, lens, string};
 use crate::value::Json;
 
 const GROUP: ResourceType = network(&["applicationSecurityGroups"]);
@@ -27,16 +26,13 @@ const FORGET_ASSOCIATION: &str = "An endpoint leaves a security group only by a 
 const DISCONNECTED: &str = "The endpoint is Disconnected, so it carries no traffic and takes no write. The membership \
                             ends when the endpoint is deleted or replaced.";
 
-const PLAIN: slice::Slice =
-    slice::Slice { is_built_in: |_| false, check_host: None, deletion: Deletion::Removes(leave) };
-
 /// A slice whose only route is a PUT, which the endpoint's target may refuse.
-pub(crate) struct Association;
+pub(crate) struct Association(pub Slice);
 
 #[async_trait::async_trait]
 impl Lifecycle for Association {
     fn exists_in(&self, cx: &Context<'_>, endpoint: &Json) -> bool {
-        PLAIN.exists_in(cx, endpoint)
+        self.0.exists_in(cx, endpoint)
     }
 
     fn preview(&self, step: &Step<'_>, _: &Edit<'_>, usual: Vec<String>) -> Vec<String> {
@@ -49,15 +45,15 @@ impl Lifecycle for Association {
     }
 
     async fn begin(&self, cx: &Context<'_>) -> Fallible {
-        PLAIN.begin(cx).await
+        self.0.begin(cx).await
     }
 
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        PLAIN.create(cx, edit).await.map_err(|failure| advised(failure, DO_WITHOUT_GROUP))
+        self.0.create(cx, edit).await.map_err(|failure| advised(failure, DO_WITHOUT_GROUP))
     }
 
     async fn delete(&self, cx: &Context<'_>) -> Fallible {
-        let Err(failure) = PLAIN.delete(cx).await else { return Ok(()) };
+        let Err(failure) = self.0.delete(cx).await else { return Ok(()) };
         let is_refused = matches!(&failure, Failure::Azure(error) if error.has_status(400));
         if !is_refused || !connection::is_disconnected(&cx.get_at_rest(&cx.get()).await?.body) {
             return Err(advised(failure, FORGET_ASSOCIATION));
@@ -86,6 +82,9 @@ pub(crate) fn resource() -> Resource {
         host_argument: "private_endpoint_id",
         suffix: Suffix::Joined { argument: ARGUMENT, kind: GROUP },
         exists: |endpoint, id| groups(endpoint).iter().any(|group| is(group, id.joined())),
+        is_built_in: |_| false,
+        check_host: None,
+        deletion: Deletion::Removes(leave),
     };
     let group = string(ARGUMENT, "The application security group.")
         .required()
