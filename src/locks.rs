@@ -73,13 +73,8 @@ impl Locks {
         self.writes.load(Ordering::Relaxed)
     }
 
-    /// Waits for all of these, first come, first served.
-    pub async fn acquire(&self, wanted: Vec<Lock>) -> Guards {
-        self.acquire_telling(wanted, |_| ()).await
-    }
-
-    /// Like [`acquire`](Self::acquire), and calls `on_wait` with each lock that someone else holds.
-    pub async fn acquire_telling(&self, mut wanted: Vec<Lock>, on_wait: impl Fn(&Lock)) -> Guards {
+    /// Waits for all of these, first come, first served. It calls `on_wait` with each lock that someone else holds.
+    pub async fn acquire(&self, mut wanted: Vec<Lock>, on_wait: impl Fn(&Lock)) -> Guards {
         // Of two requests for one key, the exclusive one sorts first and stays.
         wanted.sort();
         wanted.dedup_by(|later, earlier| later.key == earlier.key);
@@ -107,7 +102,7 @@ mod tests {
     use super::*;
 
     fn try_acquire(locks: &Locks, wanted: &[Lock]) -> Option<Guards> {
-        locks.acquire(wanted.into()).now_or_never()
+        locks.acquire(wanted.into(), |_| ()).now_or_never()
     }
 
     #[test]

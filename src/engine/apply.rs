@@ -35,11 +35,7 @@ impl Engine {
         values @ [prior, planned, _]: [&Value; 3],
         private: PrivateState,
     ) -> Result<Outcome, Diagnostics> {
-        let cx = match (prior.is_null(), planned.is_null()) {
-            (true, _) => Context::on_named(self, resource, Operation::Create, planned),
-            (false, false) => Context::on_existing(self, resource, Operation::Update, [prior, planned]),
-            (false, true) => Context::on_existing(self, resource, Operation::Delete, [prior, planned]),
-        }?;
+        let cx = Context::on(self, resource, Operation::of(prior.is_null(), planned.is_null()), [prior, planned])?;
         let mut run = Run::new(&cx, values, private);
         let ended = cx.bounded(run.work(&cx)).await;
         let mut outcome = Box::pin(ending::conclude(&cx, run, type_name, ended.err())).await;

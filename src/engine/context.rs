@@ -79,27 +79,19 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A call on the resource whose ID is in `prior`.
-    pub(super) fn on_existing(
+    /// A call on the resource whose ID is in `prior`, or without one on the resource that `planned` names.
+    pub(super) fn on(
         engine: &'a Engine,
         resource: &'a Resource,
         operation: Operation,
         [prior, planned]: [&'a Value; 2],
     ) -> Result<Self, Diagnostic> {
-        let id = identity::parse_id(resource, prior["id"].text())?;
-        Ok(Self::new(engine, resource, id, operation, [prior, planned]))
-    }
-
-    /// A call on the resource that the arguments in `planned` name.
-    pub(super) fn on_named(
-        engine: &'a Engine,
-        resource: &'a Resource,
-        operation: Operation,
-        planned: &'a Value,
-    ) -> Result<Self, Diagnostic> {
         let invalid = || Diagnostic::error("Invalid name", "`name` and its parent do not form an Azure resource ID.");
-        let id = resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?;
-        Ok(Self::new(engine, resource, id, operation, [&Value::Null, planned]))
+        let id = match prior.is_null() {
+            true => resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?,
+            false => identity::parse_id(resource, prior["id"].text())?,
+        };
+        Ok(Self::new(engine, resource, id, operation, [prior, planned]))
     }
 
     /// The value of the resource whose object is written. For a slice, that is its host's.

@@ -20,7 +20,7 @@ impl Engine {
     ) -> Result<(Value, Diagnostics), Diagnostic> {
         match source.lookup {
             Lookup::Resource(ref resource) => {
-                let cx = Context::on_named(self, resource, Operation::Read, config)?;
+                let cx = Context::on(self, resource, Operation::Read, [&Value::Null, config])?;
                 cx.bounded(look_up(&cx, &source.fields, config)).await.map_err(|failure| cx.error(&failure))
             }
             Lookup::Search { path, api_version, find, advice } => {

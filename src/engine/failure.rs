@@ -8,7 +8,6 @@ use futures::FutureExt;
 
 use crate::arm;
 use crate::mapping::Unstored;
-use crate::schema::TagRoute;
 use crate::value::Path;
 
 pub(crate) type Fallible<T = ()> = Result<T, Failure>;
@@ -26,8 +25,6 @@ pub(crate) enum Failure {
     Unstored(Vec<Unstored>),
     /// A restored object differs from the plan in an argument that cannot be updated.
     CannotChange(Path),
-    /// Each way of writing tags, and why it did not work.
-    NoTagRoute(Vec<(TagRoute, Failure)>),
     /// A failure, and what an extension has to add to it.
     Advised(Box<Failure>, String),
     TimedOut {
@@ -83,10 +80,6 @@ impl fmt::Display for Failure {
                 f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
             }
             Self::CannotChange(path) => write!(f, "It has another `{path}`, which Azure cannot change in place."),
-            Self::NoTagRoute(refusals) => {
-                f.write_str("No route took the tags.")?;
-                refusals.iter().try_for_each(|(route, failure)| write!(f, "\n\n{}: {failure}", name(*route)))
-            }
             Self::Advised(failure, advice) => write!(f, "{failure}\n\n{advice}"),
             Self::TimedOut { after, journal } => {
                 write!(f, "It timed out after {after:?}. The resource's `timeouts` block can allow longer.")?;
@@ -94,14 +87,6 @@ impl fmt::Display for Failure {
             }
             Self::Stopped => f.write_str("Terraform was interrupted. Azure may go on with what it had begun."),
         }
-    }
-}
-
-fn name(route: TagRoute) -> &'static str {
-    match route {
-        TagRoute::TagsApi => "The Tags API",
-        TagRoute::Patch => "A PATCH of the tags",
-        TagRoute::Put => "A PUT of the unchanged resource",
     }
 }
 

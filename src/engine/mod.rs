@@ -92,14 +92,7 @@ impl Engine {
         locks: Arc<Locks>,
         stop: CancellationToken,
     ) -> Self {
-        Self {
-            arm,
-            subscription,
-            settings,
-            locks,
-            recent_writes: RecentWrites::default(),
-            snapshots: Snapshots::default(),
-            stop,
-        }
+        let (recent_writes, snapshots) = Default::default();
+        Self { arm, subscription, settings, locks, recent_writes, snapshots, stop }
     }
 }

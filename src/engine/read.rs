@@ -20,7 +20,7 @@ impl Engine {
         mut private: PrivateState,
         scope: Scope,
     ) -> Result<Outcome, Diagnostics> {
-        let cx = Context::on_existing(self, resource, Operation::Read, [prior, &Value::Null])?;
+        let cx = Context::on(self, resource, Operation::Read, [prior, &Value::Null])?;
         let (mut state, mut diagnostics) = match cx.bounded(read(&cx, &mut private, scope)).await {
             Ok(refreshed) => refreshed,
             Err(Failure::Gone(_)) => (Value::Null, Diagnostics::default()),
@@ -43,30 +43,24 @@ impl Engine {
     }
 }
 
-#[derive(PartialEq)]
-enum Source {
-    Get,
-    Snapshot,
-}
-
 /// GETs the resource side by side with the sub-resources that stand alone. They are dropped if that GET fails.
 async fn read(cx: &Context<'_>, private: &mut PrivateState, scope: Scope) -> Fallible<(Value, Diagnostics)> {
     let stage = private.pending.stage;
     let is_just_created = stage != Stage::Confirmed;
     let itself = async {
         match from_snapshot(cx, private).await {
-            Some(body) => Ok((body, Source::Snapshot)),
-            None => Ok((get(cx, stage).await?, Source::Get)),
+            Some(body) => Ok((body, is_in_list(cx))),
+            None => Ok((get(cx, stage).await?, false)),
         }
     };
     let mut alone = to_refresh(cx, scope);
     alone.retain(|sub_resource| sub_resource.stands_alone() && !is_just_created);
     let ahead = async { Fallible::Ok(sub_resources::read_together(cx, alone, &Json::Null, &Value::Null).await) };
-    let ((mut body, source), ahead) = try_join(itself, ahead).await?;
+    let ((mut body, is_from_list), ahead) = try_join(itself, ahead).await?;
 
     // A list may still show what has been deleted. A sub-resource that Azure has just read proves that it has not.
     let is_proof = |reading: &Fallible<Reading>| matches!(reading, Ok(Reading::Found(json)) if !json.is_null());
-    if source == Source::Snapshot && is_in_list(cx) && !ahead.iter().any(|(_, reading)| is_proof(reading)) {
+    if is_from_list && !ahead.iter().any(|(_, reading)| is_proof(reading)) {
         body = get(cx, stage).await?;
     }
 

@@ -38,7 +38,7 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
     if tag_edit.is_empty() || (cx.sent().may_have_landed() && has_taken().await?) {
         return Ok(());
     }
-    let (mut answers, mut is_overruled) = (Vec::new(), false);
+    let (mut answers, mut is_overruled) = (String::from("No route took the tags."), false);
     for &route in cx.resource.tag_routes {
         let before = Mutex::new(Json::Null);
         let build = |body: Option<Json>| {
@@ -55,7 +55,7 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
             Ok(Some(_)) => match effect(cx, edit, &before).await? {
                 Effect::Taken => return Ok(()),
                 Effect::Overruled if route != TagRoute::TagsApi => is_overruled = true,
-                _ => answers.push((route, Failure::Message(UNCHANGED.into()))),
+                _ => answers += &format!("\n\n{route}: {UNCHANGED}"),
             },
             Err(Failure::Azure(error)) if error.request != cx.get().to_string() => {
                 if cx.sent() == Sent::Failed {
@@ -63,13 +63,13 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
                 } else if error.leaves_doubt() && has_taken().await? {
                     return Ok(());
                 }
-                answers.push((route, error.into()));
+                answers += &format!("\n\n{route}: {}", Failure::Azure(error));
             }
             Err(failure) => return Err(failure),
         }
     }
     // The closing GET of the update warns of the policy.
-    if is_overruled { Ok(()) } else { Err(Failure::NoTagRoute(answers)) }
+    if is_overruled { Ok(()) } else { Err(Failure::Message(answers)) }
 }
 
 /// The request by which `route` gives the object at `id` the `wanted` tags. `body` is what a GET of it has just shown.

@@ -67,7 +67,7 @@ async fn scripted<T>(entries: Vec<Entry>, work: impl AsyncFnOnce(&Context<'_>) -
     let engine = Engine::new(arm, String::new(), settings, Arc::default(), CancellationToken::new());
     let resource = resources::find("azfix_servicebus_namespace").unwrap();
     let state = Value::from_json(&json!({"id": ID}), &resource.ty()).unwrap();
-    let result = work(&Context::on_existing(&engine, resource, Operation::Update, [&state, &state]).unwrap()).await;
+    let result = work(&Context::on(&engine, resource, Operation::Update, [&state, &state]).unwrap()).await;
     assert_eq!(lock(&script.0).len(), 1);
     result
 }

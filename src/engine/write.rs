@@ -205,7 +205,7 @@ impl Context<'_> {
                 self.arm.note_wait(reason);
             }
         };
-        self.engine.locks.acquire_telling(wanted, note_wait).await
+        self.engine.locks.acquire(wanted, note_wait).await
     }
 
     async fn once_admitted<T>(&self, mut attempt: impl Future<Output = Fallible<T>> + Unpin) -> Fallible<T> {

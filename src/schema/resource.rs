@@ -81,13 +81,13 @@ pub struct Patch {
     pub together: &'static [&'static str],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum TagRoute {
-    /// `Microsoft.Resources/tags`.
+    #[display("The Tags API")]
     TagsApi,
-    /// A PATCH of `{tags}` on the resource.
+    #[display("A PATCH of the tags")]
     Patch,
-    /// A GET, then a PUT of the same body with other tags.
+    #[display("A PUT of the unchanged resource")]
     Put,
 }
 

@@ -20,6 +20,17 @@ pub enum Operation {
     Delete,
 }
 
+impl Operation {
+    /// That of an apply, by which of its two values is null.
+    pub fn of(is_prior_null: bool, is_planned_null: bool) -> Self {
+        match (is_prior_null, is_planned_null) {
+            (true, _) => Self::Create,
+            (false, false) => Self::Update,
+            (false, true) => Self::Delete,
+        }
+    }
+}
+
 /// The block, with a key for each of these operations.
 pub fn field(operations: &'static [&'static str]) -> Field {
     let description = "How long each operation may take, retries and waits included.";

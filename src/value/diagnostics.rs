@@ -1,6 +1,6 @@
 //! Errors and warnings for the user.
 
-use derive_more::IntoIterator;
+use derive_more::{Deref, DerefMut, IntoIterator};
 
 use super::Path;
 
@@ -41,14 +41,10 @@ impl Diagnostic {
 }
 
 /// Everything that one pass found, so that a user can fix it all at once.
-#[derive(Clone, Debug, Default, PartialEq, Eq, IntoIterator)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, IntoIterator)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
-    pub fn push(&mut self, diagnostic: Diagnostic) {
-        self.0.push(diagnostic);
-    }
-
     /// Refuses an argument. `problem` continues a sentence that begins with the argument's name.
     pub fn error(&mut self, path: impl Into<Path>, problem: impl AsRef<str>) {
         self.push(Diagnostic::invalid(path.into(), problem.as_ref()));
@@ -67,10 +63,6 @@ impl Diagnostics {
         );
     }
 
-    pub fn contains(&self, diagnostic: &Diagnostic) -> bool {
-        self.0.contains(diagnostic)
-    }
-
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -84,11 +76,5 @@ impl Diagnostics {
 impl From<Diagnostic> for Diagnostics {
     fn from(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])
-    }
-}
-
-impl Extend<Diagnostic> for Diagnostics {
-    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, more: I) {
-        self.0.extend(more);
     }
 }

@@ -39,7 +39,7 @@ impl Turns {
 
     async fn acquire(&self, type_name: &str, wanted: Vec<Lock>) -> Guards {
         let tell = |lock: &Lock| log::info!("A forwarded write of {type_name} waits for its turn at {lock}");
-        self.locks.acquire_telling(wanted, tell).await
+        self.locks.acquire(wanted, tell).await
     }
 }
 
@@ -60,7 +60,8 @@ mod tests {
     fn only_a_refusal_makes_an_endpoint_wait_and_a_tag_edit_keeps_out_only_azurerm() {
         let (turns, parents) = (Turns::default(), [parent_of(&format!("{NETWORK}|/another/id"))]);
         let forwarded = || turns.take("", &parents).now_or_never();
-        let endpoint = || turns.locks.acquire(vec![Lock::shared(LockKey::Network(NETWORK.into()))]).now_or_never();
+        let endpoint =
+            || turns.locks.acquire(vec![Lock::shared(LockKey::Network(NETWORK.into()))], |_| ()).now_or_never();
         let may_start_beside = |_held: Option<Guards>| [forwarded().is_some(), endpoint().is_some()];
 
         assert_eq!(may_start_beside(forwarded()), [true, true]);

@@ -17,6 +17,7 @@ use crate::front::azurerm::{Fault, SDK_TIMEOUTS};
 use crate::front::explains;
 use crate::front::wire::{methods, protobuf};
 use crate::locks::Guards;
+use crate::schema::Operation;
 use crate::server::proto::tfplugin6::{self as pb, ResourceIdentityData, apply_resource_change, read_resource};
 use crate::value::{Diagnostic, Json};
 
@@ -36,7 +37,7 @@ const SDK_TIMEOUT: Duration = Duration::from_mins(20);
 pub(super) struct Write<'a> {
     pub call: &'a Forwarded<'a>,
     pub request: Bytes,
-    pub operation: &'static str,
+    pub operation: Operation,
     pub prior: State,
     pub planned: State,
     pub family: Option<&'static Family>,
@@ -70,11 +71,8 @@ impl Forwarded<'_> {
 impl<'a> Write<'a> {
     async fn new(call: &'a Forwarded<'a>, request: Bytes) -> Self {
         let (prior, planned) = (State::read(&request, PRIOR_STATE), State::read(&request, PLANNED_STATE));
-        let (operation, state) = match (prior.is_null(), planned.is_null()) {
-            (true, _) => ("create", &planned),
-            (false, false) => ("update", &planned),
-            (false, true) => ("delete", &prior),
-        };
+        let operation = Operation::of(prior.is_null(), planned.is_null());
+        let state = if planned.is_null() { &prior } else { &planned };
         let (family, row) = row::find(call.type_name).unzip();
         let id = match row {
             Some(row) => row.id_of(state, call.azfix.subscription()).await,
@@ -86,7 +84,8 @@ impl<'a> Write<'a> {
 
         let private: Json = serde_json::from_slice(protobuf::field(&request, PLANNED_PRIVATE)).unwrap_or_default();
         let timeouts = private.get(SDK_TIMEOUTS).cloned().unwrap_or_else(|| json!({}));
-        let deadline = Instant::now() + timeouts[operation].as_u64().map_or(SDK_TIMEOUT, Duration::from_nanos);
+        let deadline =
+            Instant::now() + timeouts[operation.to_string()].as_u64().map_or(SDK_TIMEOUT, Duration::from_nanos);
         Self {
             call,
             request,
@@ -135,10 +134,10 @@ impl<'a> Write<'a> {
     }
 
     async fn attempt(&self, turn: Option<Guards>) -> Result<Answer, Fault> {
-        match (self.prior.is_null(), self.planned.is_null()) {
-            (true, _) => self.create(turn).await,
-            (false, false) => self.update().await,
-            (false, true) => self.send(self.request.clone()).await,
+        match self.operation {
+            Operation::Create => self.create(turn).await,
+            Operation::Update => self.update().await,
+            _ => self.send(self.request.clone()).await,
         }
     }
 

@@ -61,11 +61,7 @@ pub(super) fn own_findings(served: Kind, config: &Value) -> Diagnostics {
 }
 
 /// The user may be unable to edit the configuration, so only a refusal that prevents harm stays an error.
-pub(super) fn softened(findings: Diagnostics) -> Diagnostics {
-    let mut softened = Diagnostics::default();
-    softened.extend(findings.into_iter().map(|finding| match finding.prevents_harm {
-        true => finding,
-        false => Diagnostic { severity: Severity::Warning, ..finding },
-    }));
-    softened
+pub(super) fn softened(mut findings: Diagnostics) -> Diagnostics {
+    findings.iter_mut().filter(|finding| !finding.prevents_harm).for_each(|it| it.severity = Severity::Warning);
+    findings
 }
