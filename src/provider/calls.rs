@@ -100,21 +100,13 @@ impl Provider {
         Some(self.configured().ok()?.engine.as_ref()?.arm.for_call(call))
     }
 
-    pub async fn read(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
-        self.read_in(Scope::Managed, resource, prior, private).await
-    }
-
-    /// Like [`read`](Self::read), with every block that azurerm computes, whether `prior` has it or not.
-    pub async fn read_in_full(&self, resource: &Resource, prior: &Value, private: PrivateState) -> Answer<Outcome> {
-        self.read_in(Scope::Computed, resource, prior, private).await
-    }
-
-    async fn read_in(
+    /// `scope` says which blocks are read that `prior` lacks: under `exec`, those that azurerm computes.
+    pub async fn read(
         &self,
-        scope: Scope,
         resource: &Resource,
         prior: &Value,
         mut private: PrivateState,
+        scope: Scope,
     ) -> Answer<Outcome> {
         let (configured, prior) = (self.configured()?, state::adopt(resource, prior, &mut private));
         let outcome = Box::pin(configured.engine()?.read(resource, &prior, private, scope)).await?;

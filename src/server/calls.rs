@@ -7,6 +7,7 @@ use super::proto::tfplugin6::{
 };
 use super::wire::{self, decode, encode};
 use crate::engine::{self, PrivateState};
+use crate::mapping::Scope;
 use crate::provider::{self, Answer, Import, Provider, state};
 use crate::schema::identity;
 use crate::schema::{DataSource, Field, Resource, object_type};
@@ -90,7 +91,7 @@ pub(super) async fn configure(
 pub(super) async fn read(provider: &Provider, request: read_resource::Request) -> Answer<read_resource::Response> {
     let resource = resource(&request.type_name)?;
     let prior = decode(request.current_state, &resource.ty())?;
-    let outcome = provider.read(resource, &prior, PrivateState::decode(&request.private)).await?;
+    let outcome = provider.read(resource, &prior, PrivateState::decode(&request.private), Scope::Managed).await?;
     Ok(read_resource::Response {
         new_state: encode(&outcome.state, &resource.ty()),
         new_identity: wire::identity_of(resource, &outcome.state),

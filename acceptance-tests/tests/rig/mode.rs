@@ -2,6 +2,7 @@
 
 use azfix::engine::{Outcome, PrivateState};
 use azfix::front::{Private, Served, Shown};
+use azfix::mapping::Scope;
 use azfix::provider::{Answer, PlannedChange};
 use azfix::schema::Resource;
 use azfix::value::Value;
@@ -23,7 +24,7 @@ impl Core {
     pub(super) async fn call_read(&self, private: &[u8]) -> Answer<Outcome> {
         let calls = &self.provider.calls;
         if self.mode == Mode::Own {
-            return calls.read(self.resource, &self.state, PrivateState::decode(private)).await;
+            return calls.read(self.resource, &self.state, PrivateState::decode(private), Scope::Managed).await;
         }
         let shown = Box::pin(self.served().read(calls, &self.state, self.opened(private))).await?;
         Ok(self.outcome(shown, private))

@@ -6,6 +6,7 @@ use super::reshape::reshape;
 use super::types::Served;
 use super::validation::softened;
 use crate::engine::{Outcome, PrivateState};
+use crate::mapping::Scope;
 use crate::provider::{Answer, Provider};
 use crate::schema::{Field, Omitted, Resource, Role, Shape, replace_members};
 use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
@@ -23,7 +24,7 @@ impl Served<Resource> {
     pub async fn read(&self, provider: &Provider, prior: &Value, private: Private) -> Answer<Shown> {
         if private.is_import {
             let stub = reshape(prior, &self.own.ty(), &Value::Null);
-            let mut outcome = provider.read_in_full(self.own, &stub, private.engine).await?;
+            let mut outcome = provider.read(self.own, &stub, private.engine, Scope::Computed).await?;
             // An import leaves out what is built in, which azurerm has in a block that is not declared.
             let undeclared = Undeclared::of(&self.own.fields, &Value::Null);
             let without = undeclared.removed_from(outcome.state.clone());
@@ -36,7 +37,7 @@ impl Served<Resource> {
     }
 
     async fn refresh(&self, provider: &Provider, prior: &Value, private: PrivateState) -> Answer<Outcome> {
-        let mut outcome = provider.read_in_full(self.own, prior, private).await?;
+        let mut outcome = provider.read(self.own, prior, private, Scope::Computed).await?;
         computed::add_lacking_blocks(&self.own.fields, &mut outcome.state);
         Ok(outcome)
     }

@@ -1,6 +1,7 @@
 //! The portal's settings and the sample API and products, which a create resets and deletes without being told to.
 
 use acceptance_tests::simulator::arm_error;
+use azfix::mapping::Scope;
 use serde_json::json;
 
 use crate::cases::{APIM, Case};
@@ -71,8 +72,8 @@ fn sign_up_that_cannot_be_turned_off_fails_each_later_apply() {
     refusal.release();
     let core = &mut it.core;
     let private = azfix::engine::PrivateState::decode(&core.private);
-    let once = paused(core.provider.calls.read_in_full(core.resource, &core.state, private)).unwrap();
-    let twice = paused(core.provider.calls.read_in_full(core.resource, &once.state, once.private)).unwrap();
+    let once = paused(core.provider.calls.read(core.resource, &core.state, private, Scope::Computed)).unwrap();
+    let twice = paused(core.provider.calls.read(core.resource, &once.state, once.private, Scope::Computed)).unwrap();
     core.private = twice.private.encode();
     paused(it.converge());
     assert_eq!(it.child("portalsettings/signup")["enabled"], false);

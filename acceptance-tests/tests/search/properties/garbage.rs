@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use azfix::arm::limits;
 use azfix::engine::PrivateState;
-use azfix::mapping::stored;
+use azfix::mapping::{Scope, stored};
 use azfix::plan::{OnUnknown, plan, validate_resource};
 use azfix::schema::identity;
 use azfix::schema::{Resource, object_type, tags::Policy};
@@ -65,7 +65,8 @@ fn any_state() {
             grafts.iter().for_each(|(place, shoot)| generate::graft(&mut json, *place, shoot));
             if let Some(state) = stored::open(case.resource, &json) {
                 assert_plannable(case.resource, &state, &config);
-                let read = paused(sound.provider.calls.read(case.resource, &state, PrivateState::default()));
+                let read =
+                    paused(sound.provider.calls.read(case.resource, &state, PrivateState::default(), Scope::Managed));
                 // Azure is sound here, so only an ID that is none, or that leads nowhere, can fail the refresh.
                 if state["id"] == sound.state["id"] {
                     let outcome = read.unwrap();
