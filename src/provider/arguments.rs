@@ -1,12 +1,17 @@
 //! The declaration of the provider block.
 
+use std::sync::LazyLock;
+
 use super::{features, variables};
 use crate::arm::ENVIRONMENTS;
 use crate::schema::{Field, Omitted, block, bool, check, list, map, set, string};
 
-pub fn fields() -> Vec<Field> {
-    let described = azurerms().into_iter().map(variables::describe_azurerms);
-    described.chain(own().into_iter().map(variables::describe_own)).chain(features::blocks()).collect()
+pub fn fields() -> &'static [Field] {
+    static ALL: LazyLock<Vec<Field>> = LazyLock::new(|| {
+        let described = azurerms().into_iter().map(variables::describe_azurerms);
+        described.chain(own().into_iter().map(variables::describe_own)).chain(features::blocks()).collect()
+    });
+    &ALL
 }
 
 /// azurerm's arguments, apart from its blocks.

@@ -24,7 +24,7 @@ use crate::value::{Diagnostics, Path, Value};
 
 /// Checks the block by itself, without the environment and without credentials.
 pub fn validate(config: &Value) -> Diagnostics {
-    let mut diagnostics = plan::validate(&fields(), config);
+    let mut diagnostics = plan::validate(fields(), config);
     let path = Path::from("default_tags").index(0).attribute("tags");
     tags::validate(&config["default_tags"][0]["tags"], &path, &mut diagnostics);
     diagnostics.extend(overwriting_warning(config));

@@ -156,7 +156,7 @@ mod tests {
     use crate::value::Json;
 
     fn block(json: &Json) -> Value {
-        Value::from_json(json, &object_type(&arguments::fields())).unwrap()
+        Value::from_json(json, &object_type(arguments::fields())).unwrap()
     }
 
     fn apply(config: &Value, variables: &[(&str, &str)]) -> Result<Value, Diagnostics> {

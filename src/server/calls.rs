@@ -17,7 +17,7 @@ use crate::{plan, resources};
 pub(super) fn validate_provider(
     request: validate_provider_config::Request,
 ) -> Answer<validate_provider_config::Response> {
-    let config = decode(request.config, &object_type(&provider::fields()))?;
+    let config = decode(request.config, &object_type(provider::fields()))?;
     Ok(validate_provider_config::Response { diagnostics: wire::diagnostics(provider::validate(&config)) })
 }
 
@@ -83,7 +83,7 @@ pub(super) async fn configure(
     provider: &Provider,
     request: configure_provider::Request,
 ) -> Answer<configure_provider::Response> {
-    let config = decode(request.config, &object_type(&provider::fields()))?;
+    let config = decode(request.config, &object_type(provider::fields()))?;
     provider.configure(&config, &request.terraform_version).await?;
     Ok(configure_provider::Response::default())
 }

@@ -25,7 +25,7 @@ pub(crate) fn all() -> get_provider_schema::Response {
     let listable = resources::all().iter().filter(|resource| resource.slice().is_none());
     let data_sources = resources::data_sources().iter();
     get_provider_schema::Response {
-        provider: Some(schema(&provider::fields(), env!("CARGO_PKG_DESCRIPTION"), 0, Optional::Plain)),
+        provider: Some(schema(provider::fields(), env!("CARGO_PKG_DESCRIPTION"), 0, Optional::Plain)),
         resource_schemas: by_type_name(resources::all().iter().map(|resource| (resource.name, of_resource(resource)))),
         list_resource_schemas: by_type_name(listable.map(|resource| (resource.name, of_list(resource)))),
         data_source_schemas: by_type_name(

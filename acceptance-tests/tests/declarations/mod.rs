@@ -22,7 +22,7 @@ fn objects(fields: &[Field]) -> Vec<&[Field]> {
 
 #[test]
 fn each_field_has_a_description_and_a_name_of_its_own() {
-    let provider = provider::fields();
+    let provider = provider::fields().to_vec();
     let of_resources = resources::all().iter().map(|resource| &resource.fields);
     let of_data_sources = resources::data_sources().iter().map(|source| &source.fields);
     for siblings in of_resources.chain(of_data_sources).chain([&provider]).flat_map(|fields| objects(fields)) {

@@ -40,7 +40,7 @@ fn provider_page() -> String {
     let mut page = head("azfix provider", &format!("{description}."), "provider/provider.tf");
     page += "\nAn argument beats its variable. In a variable, a switch is `true` or `false`, and `;` or `,` parts the \
              items of a list.\n[Signing in](guides/sign-in.md) says which arguments go together.\n";
-    let mut fields = provider::fields();
+    let mut fields = provider::fields().to_vec();
     fields.iter_mut().for_each(|field| {
         *field = field
             .clone()

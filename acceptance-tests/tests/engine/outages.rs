@@ -75,7 +75,7 @@ async fn apply_through(it: &mut Subject, transport: Box<dyn Transport>, trouble:
         busy_codes: Vec::new(),
         jitter_seed: Some(0),
     };
-    let block = Value::from_json(&json!({}), &object_type(&provider::fields())).unwrap();
+    let block = Value::from_json(&json!({}), &object_type(provider::fields())).unwrap();
     it.restart();
     it.core.provider.calls.configure_with(&block, Some(Connection { options, subscription: SUBSCRIPTION_ID.into() }));
     it.core.apply(&it.config()).await

@@ -111,7 +111,7 @@ impl Provider {
 
 /// The provider block that this JSON stands for in a `.tf.json` file.
 pub fn provider_block(json: &Json) -> Value {
-    Value::from_json(json, &object_type(&provider::fields())).expect("not a provider block")
+    Value::from_json(json, &object_type(provider::fields())).expect("not a provider block")
 }
 
 impl Link {

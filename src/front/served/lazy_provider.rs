@@ -79,7 +79,7 @@ impl LazyProvider {
     /// The block under azfix's schema.
     fn own_block(&self) -> Value {
         // azurerm refreshes with an unknown setting as if it were not set, so azfix must not refuse to.
-        let mut block = reshape(&self.block.without_unknowns(), &object_type(&provider::fields()), &Value::Null);
+        let mut block = reshape(&self.block.without_unknowns(), &object_type(provider::fields()), &Value::Null);
         if self.setting("resource_provider_registrations").is_none() {
             block.set("resource_provider_registrations", self.default_registrations);
         }
@@ -116,7 +116,7 @@ pub(super) fn foreign_settings(block: &Value, type_name: &str) -> Vec<String> {
         let name = feature.split('.').next().unwrap_or(feature);
         !block.get("features")[0].get(name).items().is_empty() && !type_name.starts_with(&format!("azurerm_{name}"))
     };
-    let mut foreign = foreign_arguments(block, &object_type(&provider::fields()));
+    let mut foreign = foreign_arguments(block, &object_type(provider::fields()));
     foreign.retain(|path| !path.strip_prefix("features.").is_some_and(is_about_others));
     // azfix has no enhanced validation that a setting could change.
     foreign.retain(|path| !path.starts_with("enhanced_validation."));

@@ -61,7 +61,7 @@ fn planned(served: &Served<Resource>, prior: &Value, config: &Value) -> Value {
 
 fn planned_with(served: &Served<Resource>, prior: &Value, config: &Value, private: Private) -> Value {
     let provider = Provider::new(CancellationToken::new());
-    provider.configure_with(&blank(&provider::fields()), None);
+    provider.configure_with(&blank(provider::fields()), None);
     served.plan(&provider, prior, config, private).unwrap().value
 }
 

@@ -51,7 +51,7 @@ fn any_values() {
         let pairs = (generate::value(&ty, &Value::Null), generate::value(&ty, &Value::Unknown));
         for_all(100, pairs, |(prior, config)| assert_plannable(resource, &prior, &config));
     }
-    for_all(100, generate::value(&object_type(&provider::fields()), &Value::Unknown), |it| {
+    for_all(100, generate::value(&object_type(provider::fields()), &Value::Unknown), |it| {
         drop(provider::validate(&it))
     });
 }
