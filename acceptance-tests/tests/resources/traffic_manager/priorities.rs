@@ -153,11 +153,11 @@ fn nothing_moves_for_a_holder_that_this_run_does_not_update() {
     endpoints.writes().assert_none();
 }
 
-/// As under `create_before_destroy`, where the successor of `e0` has the name of `e0`.
+/// As under `create_before_destroy`, where the successor of `e1` has the name of `e1`.
 #[test]
 fn nothing_moves_for_a_create_that_has_the_name_of_the_holder() {
     let mut endpoints = Endpoints::new(&[1, 2]);
-    endpoints.all[0].0 = endpoints.template.case.core();
+    endpoints.all[1].0 = endpoints.template.case.core();
     let said = endpoints.want(&[2, 1]).apply(DEFAULT_PARALLELISM);
     endpoints.writes().assert_none();
     said.iter().for_each(assert_fails);
