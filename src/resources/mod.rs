@@ -11,6 +11,7 @@ mod traffic_manager;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
+use self::private_endpoint::association;
 use crate::engine::{Extensions, Lifecycle, Task, Writer};
 use crate::schema::{DataSource, Resource};
 use crate::value::Value;
@@ -29,7 +30,7 @@ pub fn all() -> &'static [Resource] {
             namespace::event_hubs::resource(),
             namespace::service_bus::resource(),
             api_management::resource(),
-            private_endpoint::association::resource(),
+            association::resource(),
             namespace::customer_managed_key::event_hubs(),
             namespace::customer_managed_key::service_bus(),
             api_management::custom_domain::resource(),
@@ -57,9 +58,9 @@ pub(crate) fn extensions(block: &Value) -> Extensions {
     add(&mut extensions, "eventhub_namespace", Arc::new(namespace::EventHubs));
     add(&mut extensions, "api_management", Arc::new(service));
     for resource in all() {
-        let Some(slice) = resource.slice().cloned() else { continue };
-        let lifecycle: Arc<dyn Lifecycle> = match slice.host.name {
-            "private_endpoint" => Arc::new(private_endpoint::association::Association(slice)),
+        let Some(slice) = resource.slice() else { continue };
+        let lifecycle: Arc<dyn Lifecycle> = match resource.name {
+            association::NAME => Arc::new(association::Association(slice)),
             _ => Arc::new(slice),
         };
         extensions.lifecycles.insert(resource.name, lifecycle);

@@ -7,7 +7,7 @@ use crate::schema::{Deletion, Operation, Resource, Slice, TerraformId};
 use crate::value::{Json, Value};
 
 #[async_trait::async_trait]
-impl Lifecycle for Slice {
+impl Lifecycle for &Slice {
     fn exists_in(&self, cx: &Context<'_>, host: &Json) -> bool {
         has_slice(cx, host) || (self.is_built_in)(cx.prior) || (self.is_built_in)(cx.planned)
     }

@@ -13,6 +13,7 @@ use crate::resources::common::network;
 use crate::schema::{Deletion, Lens, Resource, Slice, Suffix, TerraformId, lens, string};
 use crate::value::Json;
 
+pub(crate) const NAME: &str = "private_endpoint_application_security_group_association";
 const GROUP: ResourceType = network(&["applicationSecurityGroups"]);
 const GROUPS: &str = "properties/applicationSecurityGroups";
 const ARGUMENT: &str = "application_security_group_id";
@@ -27,7 +28,7 @@ const DISCONNECTED: &str = "The endpoint is Disconnected, so it carries no traff
                             ends when the endpoint is deleted or replaced.";
 
 /// A slice whose only route is a PUT, which the endpoint's target may refuse.
-pub(crate) struct Association(pub Slice);
+pub(crate) struct Association(pub &'static Slice);
 
 #[async_trait::async_trait]
 impl Lifecycle for Association {
@@ -93,7 +94,7 @@ pub(crate) fn resource() -> Resource {
         .id_of(GROUP)
         .requires_replace();
     Resource {
-        name: "private_endpoint_application_security_group_association",
+        name: NAME,
         noun: "security group association",
         description: "Puts a private endpoint in an application security group. A busy subnet or target is waited for.",
         timeout: Duration::from_secs(30 * 60),
