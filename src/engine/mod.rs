@@ -92,7 +92,14 @@ impl Engine {
         locks: Arc<Locks>,
         stop: CancellationToken,
     ) -> Self {
-        let (recent_writes, snapshots) = Default::default();
-        Self { arm, subscription, settings, locks, recent_writes, snapshots, stop }
+        Self {
+            arm,
+            subscription,
+            settings,
+            locks,
+            recent_writes: RecentWrites::default(),
+            snapshots: Snapshots::default(),
+            stop,
+        }
     }
 }
