@@ -8,7 +8,7 @@ use super::PlannedChange;
 use crate::engine::{Outcome, PrivateState, Settings, Stage, preview};
 use crate::explain;
 use crate::plan::{self, OnUnknown, Plan};
-use crate::schema::{Address, Change, Resource};
+use crate::schema::{Address, Change, Operation, Resource};
 use crate::sync::lock;
 use crate::value::{Diagnostic, Value};
 
@@ -80,13 +80,13 @@ impl Planner {
         let new = resource.id_for(self.subscription.as_deref().unwrap_or("{subscription}"), config);
         let anew;
         let parts = match (prior.is_null(), config.is_null(), change.replace.is_empty()) {
-            (true, ..) => vec![("create", new, lines(none, &change.planned))],
-            (false, true, _) => vec![("delete", old, lines(prior, none))],
-            (false, false, true) => vec![("update", old, lines(prior, &change.planned))],
+            (true, ..) => vec![(Operation::Create, new, lines(none, &change.planned))],
+            (false, true, _) => vec![(Operation::Delete, old, lines(prior, none))],
+            (false, false, true) => vec![(Operation::Update, old, lines(prior, &change.planned))],
             // Terraform plans a replacement again, as a create, and drops the warnings of that plan.
             (false, false, false) => {
                 anew = plan::plan(resource, none, config, &Default::default(), tags, OnUnknown::Replace).planned;
-                vec![("delete", old, lines(prior, none)), ("create", new, lines(none, &anew))]
+                vec![(Operation::Delete, old, lines(prior, none)), (Operation::Create, new, lines(none, &anew))]
             }
         };
         for (operation, id, lines) in parts {

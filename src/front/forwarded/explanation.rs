@@ -76,7 +76,7 @@ impl Write<'_> {
         if self.family.is_none() || !self.call.is_chosen {
             return reply;
         }
-        let state = if self.planned.is_null() { &self.prior } else { &self.planned };
+        let state = self.planned.or(&self.prior);
         let summary = format!("What azfix did to {} {}", self.operation, self.call.subject(state));
         let listing = explain::listing(summary, state.text("id").or(self.id.as_deref()), &self.trace.lines());
         let more =

@@ -28,6 +28,11 @@ impl State {
         self.0.is_nil()
     }
 
+    /// This value, or `fallback` if it is null.
+    pub(super) fn or<'a>(&'a self, fallback: &'a Self) -> &'a Self {
+        if self.is_null() { fallback } else { self }
+    }
+
     pub(super) fn get(&self, name: &str) -> &Wire {
         &self.0[name]
     }

@@ -72,7 +72,7 @@ impl<'a> Write<'a> {
     async fn new(call: &'a Forwarded<'a>, request: Bytes) -> Self {
         let (prior, planned) = (State::read(&request, PRIOR_STATE), State::read(&request, PLANNED_STATE));
         let operation = Operation::of(prior.is_null(), planned.is_null());
-        let state = if planned.is_null() { &prior } else { &planned };
+        let state = planned.or(&prior);
         let (family, row) = row::find(call.type_name).unzip();
         let id = match row {
             Some(row) => row.id_of(state, call.azfix.subscription()).await,
