@@ -7,14 +7,12 @@ use acceptance_tests::Simulator;
 use acceptance_tests::simulator::{IN_PROCESS_HOST, SUBSCRIPTION_ID, TENANT_ID, arm_error};
 use azfix::arm::auth::{Issuer, SignInError, Token, Tokens};
 use azfix::arm::{Cause, Options, Registration, Transport, TransportError};
-use azfix::provider::{self, Connection};
-use azfix::schema::object_type;
-use azfix::value::Value;
+use azfix::provider::Connection;
 use serde_json::json;
 use tokio::time::Instant;
 
 use crate::cases::{APIM, KINDS, SLOW};
-use crate::rig::{MINUTE, Said, Subject, assert_fails, assert_silent, breakdown, paused};
+use crate::rig::{MINUTE, Said, Subject, assert_fails, assert_silent, breakdown, paused, provider_block};
 
 const TOKEN_LIFE: Duration = Duration::from_secs(3600);
 
@@ -75,7 +73,7 @@ async fn apply_through(it: &mut Subject, transport: Box<dyn Transport>, trouble:
         busy_codes: Vec::new(),
         jitter_seed: Some(0),
     };
-    let block = Value::from_json(&json!({}), &object_type(provider::fields())).unwrap();
+    let block = provider_block(&json!({}));
     it.restart();
     it.core.provider.calls.configure_with(&block, Some(Connection { options, subscription: SUBSCRIPTION_ID.into() }));
     it.core.apply(&it.config()).await
