@@ -1,9 +1,9 @@
 //! How `explain` speaks: one warning for each resource, since a warning is all that a provider can have Terraform show.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
-use crate::sync::lock;
+use parking_lot::Mutex;
+
 use crate::value::Diagnostic;
 
 /// Stands for the resource's ID in a line.
@@ -26,7 +26,7 @@ pub(crate) fn listing(summary: String, id: Option<&str>, lines: &[String]) -> Di
 /// gets "(2)", unless its warning says just the same.
 pub(crate) fn warning(summary: String, detail: String) -> Diagnostic {
     static DETAILS: Mutex<BTreeMap<String, Vec<String>>> = Mutex::new(BTreeMap::new());
-    let mut by_summary = lock(&DETAILS);
+    let mut by_summary = DETAILS.lock();
     let details = by_summary.entry(summary.clone()).or_default();
     let position = details.iter().position(|it| *it == detail).unwrap_or_else(|| {
         details.push(detail.clone());

@@ -21,7 +21,6 @@ pub mod provider;
 pub mod resources;
 pub mod schema;
 pub mod server;
-mod sync;
 pub mod value;
 
 /// The version that Terraform sees.

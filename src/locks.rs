@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
+use parking_lot::Mutex;
 use tokio::sync::RwLock;
-
-use crate::sync::lock;
 
 /// What writers share, by its ID. Locks are always taken in the order of these variants, so no two callers can wait for
 /// each other, and one ID under two variants is two locks.
@@ -81,7 +80,7 @@ impl Locks {
 
         let mut guards = Guards::default();
         for wanted in wanted {
-            let shared = lock(&self.by_key).entry(wanted.key.clone()).or_default().clone();
+            let shared = self.by_key.lock().entry(wanted.key.clone()).or_default().clone();
             let is_free = if wanted.is_shared { shared.try_read().is_ok() } else { shared.try_write().is_ok() };
             if !is_free {
                 on_wait(&wanted);

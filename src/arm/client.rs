@@ -1,9 +1,10 @@
 //! Sending requests to ARM, and sending them again.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value as Json;
 use tokio::sync::Notify;
 use tokio::sync::futures::Notified;
@@ -17,7 +18,6 @@ use super::{
     Backoff, Cause, Class, Error, Journal, Page, Reason, Registration, Request, Response, Rule, Secrets, Trace,
     Transport, limits,
 };
-use crate::sync::lock;
 
 pub struct Options {
     pub transport: Box<dyn Transport>,
@@ -89,11 +89,11 @@ impl Client {
     }
 
     pub fn journal(&self) -> MutexGuard<'_, Journal> {
-        lock(&self.journal)
+        self.journal.lock()
     }
 
     pub(super) fn budget(&self) -> MutexGuard<'_, RetryBudget> {
-        lock(&self.budget)
+        self.budget.lock()
     }
 
     /// Ends when Azure next accepts a write from this client, which may be long before that write's operation ends.
@@ -110,7 +110,7 @@ impl Client {
     pub async fn pause(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
         let (_waiting, reason) = (self.call.trace.waiting(reason.brief()), reason.to_string());
         self.note_wait(&reason);
-        let random = lock(&self.shared.jitter).f64();
+        let random = self.shared.jitter.lock().f64();
         backoff.wait(asked, random, &self.call.subject, &reason).await;
     }
 

@@ -7,7 +7,6 @@ use derive_more::Deref;
 use serde_json::Value as Json;
 
 use super::{Call, Class, Request, Response, Rule, Secrets, class};
-use crate::sync::lock;
 
 /// How many of the errors in a reply are kept, and how many characters of each.
 const FAULTS: usize = 50;
@@ -73,7 +72,7 @@ impl Error {
         call: &Call,
         sent: Vec<String>,
     ) -> Self {
-        let mut secrets = lock(&call.secrets).clone();
+        let mut secrets = call.secrets.lock().clone();
         secrets.extend(sent);
         let mut faults = Vec::new();
         collect(&response.body, &mut faults);

@@ -1,13 +1,12 @@
 //! Staying within ARM's read limit. Running into it costs a refused request and seconds of `Retry-After`, so reads
 //! slow to the rate of refill once ARM says that few are left. Until it says so, nothing is held back.
 
-use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
 use super::Response;
-use crate::sync::lock;
 
 /// The documented bucket for one principal, subscription and region.
 const CAPACITY: f64 = 250.0;
@@ -64,7 +63,7 @@ impl ReadRateLimiter {
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        lock(&self.ledger)
+        self.ledger.lock()
     }
 }
 

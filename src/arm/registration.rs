@@ -1,10 +1,11 @@
 //! Registering a resource provider when Azure asks for it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Backoff, Client, Error, Request};
-use crate::sync::lock;
 use crate::value::Diagnostic;
 
 const API_VERSION: &str = "2022-09-01";
@@ -26,7 +27,7 @@ impl Registration {
                       registers, as azurerm 4 does and azurerm 5 does not. Set it to \"none\" to forbid that, or to \
                       \"legacy\" to allow it without this warning.";
         let warning = |name| Diagnostic::warning(format!("azfix has registered the resource provider {name}"), detail);
-        std::mem::take(&mut *lock(untold)).into_iter().map(warning).collect()
+        std::mem::take(&mut *untold.lock()).into_iter().map(warning).collect()
     }
 }
 
@@ -46,7 +47,7 @@ impl Client {
         let path = format!("/subscriptions/{subscription}/providers/{namespace}");
         let mut answer = self.send_signed_in(&Request::post(format!("{path}/register"), API_VERSION)).await?;
         if let Registration::ByDefault(untold) = &self.options().registration {
-            lock(untold).insert(namespace.to_owned());
+            untold.lock().insert(namespace.to_owned());
         }
         let mut backoff = Backoff::polling();
         while answer.body["registrationState"] != "Registered" {

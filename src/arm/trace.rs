@@ -2,13 +2,13 @@
 //! have a user's values in it.
 
 use std::fmt::Display;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::{Error, Request, Response};
-use crate::sync::lock;
 
 /// Clones add to the same trace.
 #[derive(Clone, Default)]
@@ -50,7 +50,7 @@ pub struct Waiting {
 
 impl Drop for Waiting {
     fn drop(&mut self) {
-        let (mut events, waited) = (lock(&self.trace.0), self.since.elapsed());
+        let (mut events, waited) = (self.trace.0.lock(), self.since.elapsed());
         match events.last_mut() {
             Some(Event::Wait { reason, time }) if *reason == self.reason => *time += waited,
             _ => events.push(Event::Wait { reason: std::mem::take(&mut self.reason), time: waited }),
@@ -61,7 +61,7 @@ impl Drop for Waiting {
 impl Trace {
     /// Adds a line, and gives its position.
     pub fn note(&self, line: impl Into<String>) -> usize {
-        let mut events = lock(&self.0);
+        let mut events = self.0.lock();
         events.push(Event::Line(line.into()));
         events.len() - 1
     }
@@ -80,7 +80,7 @@ impl Trace {
             let code = response.body["error"]["code"].as_str().filter(|code| is_word(code));
             let code = code.map(|code| format!(" {code}")).unwrap_or_default();
             let id = response.request_id().map(|id| format!(", request ID {id}")).unwrap_or_default();
-            if let Some(event) = lock(&self.0).get_mut(position) {
+            if let Some(event) = self.0.lock().get_mut(position) {
                 *event = Event::Line(format!("{sent}\nAnswer: {}{code}{id}", response.status));
             }
         }
@@ -91,7 +91,7 @@ impl Trace {
             Event::Line(line) => line.clone(),
             Event::Wait { reason, time } => format!("Waited {:.1}s: {reason}", time.as_secs_f64()),
         };
-        lock(&self.0).iter().map(line).collect()
+        self.0.lock().iter().map(line).collect()
     }
 }
 

@@ -9,7 +9,6 @@ use super::{Context, Failure, Fallible};
 use crate::arm::ProvisioningState;
 use crate::mapping::{self, Edit, Live, Reading, Scope, Unstored, tags};
 use crate::schema::{Field, Operation};
-use crate::sync::lock;
 use crate::value::Value;
 
 /// One read of all that the edit may have changed.
@@ -54,7 +53,7 @@ pub(super) async fn confirm(
     let resets = look.adjusted.iter().filter_map(|unstored| declared(cx, unstored)).filter(is_reset);
     deferred.extend(resets.map(|field| field.name.to_owned()));
     warn_of_adjustments(cx, edit, &look);
-    lock(&cx.warnings).extend(look.unread.warnings(cx));
+    cx.warnings.lock().extend(look.unread.warnings(cx));
     cx.note_overwritten(cx.get().path(), cx.first_seen().filter(|body| *body != look.live.body).as_ref());
     let etag = etag_to_keep(cx, &look, &in_doubt);
     Ok((look.state, etag))
@@ -133,7 +132,7 @@ fn warn_of_adjustments(cx: &Context, edit: &Edit, look: &Look) {
              difference. To leave it to Azure, use `ignore_changes`, or for a tag `ignore_tags` (AZFIX_IGNORE_TAGS_KEYS)."
         );
         let warning = cx.warning(format!("Azure has stored another value for {}", unstored.path), detail);
-        lock(&cx.warnings).push(warning.at(unstored.field));
+        cx.warnings.lock().push(warning.at(unstored.field));
     }
     let removed = tags::TagEdit::new(edit, &cx.engine.settings.tags).removed;
     for (name, _) in tags::of(&look.live.body).iter().filter(|(name, _)| removed.has(name)) {

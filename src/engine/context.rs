@@ -1,9 +1,10 @@
 //! One call on one resource: what it is about, and its time limit. `write.rs` and `reread.rs` add its writes and reads.
 
 use std::fmt::Display;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
 use super::failure::{Failure, Fallible, catch_panic};
@@ -13,7 +14,6 @@ use super::{Engine, Lifecycle, Undo, Writer};
 use crate::arm::{Backoff, Call, Client, Reason, Request};
 use crate::mapping::{self, Live, Scope};
 use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity, timeouts};
-use crate::sync::lock;
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.
@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn log(&self) -> MutexGuard<'_, Log> {
-        lock(&self.log)
+        self.log.lock()
     }
 
     /// What has become of the call's writes of the object itself.
@@ -133,12 +133,12 @@ impl<'a> Context<'a> {
 
     /// Has `undo` run if the call fails from here on. An earlier undo stays, since it knows the older state.
     pub(crate) fn undo_on_failure(&self, undo: impl Undo + 'static) {
-        lock(&self.undo).get_or_insert_with(|| Box::new(undo));
+        self.undo.lock().get_or_insert_with(|| Box::new(undo));
     }
 
     /// The writes that the undo was waiting for have succeeded.
     pub(crate) fn cancel_undo(&self) {
-        *lock(&self.undo) = None;
+        *self.undo.lock() = None;
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
@@ -196,7 +196,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn warn(&self, summary: impl Into<String>, detail: impl Display) {
-        let (warning, warnings) = (self.warning(summary, detail), &mut *lock(&self.warnings));
+        let (warning, warnings) = (self.warning(summary, detail), &mut *self.warnings.lock());
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

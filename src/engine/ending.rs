@@ -12,7 +12,6 @@ use super::verdict::{self, Facts, Verdict};
 use super::{Context, Failure, Outcome, PrivateState, Sent, Stage, last_look};
 use crate::mapping::{self, tags};
 use crate::schema::Operation;
-use crate::sync::lock;
 use crate::value::{Diagnostic, Value};
 
 /// Retries that hold a call up for longer than this are worth a warning.
@@ -46,7 +45,7 @@ pub(super) async fn conclude(cx: &Context<'_>, mut run: Run<'_>, type_name: &str
             (state, Some(error))
         }
     };
-    let (mut private, mut diagnostics) = (run.private, std::mem::take(&mut *lock(&cx.warnings)));
+    let (mut private, mut diagnostics) = (run.private, std::mem::take(&mut *cx.warnings.lock()));
     (private.is_ours, private.arrival) = (true, None);
     private.applied.retain(|block| state.get(block).is_set());
     private.shared_tags = cx.resource.has_tags().then(|| tags::shared_names(&cx.engine.settings.tags, &state));
@@ -65,7 +64,7 @@ pub(super) fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
 
 /// Takes back a half-made step, even after a stop, and says how that went.
 async fn undo(cx: &Context<'_>, failure: &Failure) -> String {
-    let undo = lock(&cx.undo).take();
+    let undo = cx.undo.lock().take();
     let mut report = String::new();
     if let Some(undo) = undo {
         let limit = cx.timeout.clamp(Duration::from_secs(20), Duration::from_secs(5 * 60));

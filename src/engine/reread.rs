@@ -2,15 +2,14 @@
 //! azfix has seen or done is read again before it is believed.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::{Context, Failure, Fallible};
 use crate::arm::{Backoff, Completion, Error, ProvisioningState, Reason, Request, Response};
 use crate::schema::Operation;
-use crate::sync::lock;
 use crate::value::Json;
 
 /// How long a replica may lag: about half a minute.
@@ -73,19 +72,19 @@ impl RecentWrites {
 
     fn is_outdated(&self, path: &str, body: &Json) -> bool {
         let is_it = |(since, outdated): &(Instant, Outdated)| since.elapsed() < LAG && outdated.covers(body);
-        lock(&self.0).get(&path.to_lowercase()).is_some_and(|entries| entries.iter().any(is_it))
+        self.0.lock().get(&path.to_lowercase()).is_some_and(|entries| entries.iter().any(is_it))
     }
 
     /// How much longer a replica may show an object that has been deleted at this path.
     fn lag_of_deletion(&self, path: &str) -> Duration {
-        let by_path = lock(&self.0);
+        let by_path = self.0.lock();
         let mut entries = by_path.get(&path.to_lowercase()).into_iter().flatten();
         let deletion = entries.rfind(|(_, outdated)| matches!(outdated, Outdated::AnyBody | Outdated::Predecessor));
         deletion.map_or(Duration::ZERO, |(since, _)| LAG.saturating_sub(since.elapsed()))
     }
 
     fn edit(&self, path: &str, change: impl FnOnce(&mut Vec<(Instant, Outdated)>)) {
-        let mut by_path = lock(&self.0);
+        let mut by_path = self.0.lock();
         by_path.retain(|_, entries| entries.last().is_some_and(|(since, _)| since.elapsed() < LAG));
         change(by_path.entry(path.to_lowercase()).or_default());
     }

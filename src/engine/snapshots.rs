@@ -4,15 +4,15 @@
 //! and whatever `read.rs` has a doubt about, is read singly.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Context;
 use crate::arm::{Page, Request};
 use crate::schema::{Address, lens};
-use crate::sync::lock;
 use crate::value::Json;
 
 /// The refresh of a scope that fetches its first page. Fewer are as quick one by one.
@@ -61,7 +61,7 @@ impl Snapshots {
     pub(super) async fn find(&self, cx: &Context<'_>) -> Option<Json> {
         let lists = lists_of(cx);
         let key = lists.first()?.to_lowercase();
-        let shared = lock(&self.0).entry(key).or_insert_with(|| Arc::new(Snapshot::new(cx).into())).clone();
+        let shared = self.0.lock().entry(key).or_insert_with(|| Arc::new(Snapshot::new(cx).into())).clone();
         let mut snapshot = shared.lock().await;
         snapshot.drop_if_outdated(cx);
 

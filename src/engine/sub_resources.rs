@@ -9,7 +9,6 @@ use crate::arm::{ProvisioningState, Request};
 use crate::id;
 use crate::mapping::{self, Edit, Live, Reading, Scope};
 use crate::schema::{Access, Field, Operation, Origin, Place, Requirement, SubResource, lens};
-use crate::sync::lock;
 use crate::value::{Diagnostics, Json, Value};
 
 pub(super) type Readings = Vec<(SubResource, Fallible<Reading>)>;
@@ -156,7 +155,7 @@ async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: 
 async fn read_keys(cx: &Context<'_>, secrets: &SubResource) -> Fallible<Json> {
     let listed = cx.arm.read(&Request::post(cx.path_of(secrets), secrets.api_version)).await?;
     let keys = listed.as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("Key"));
-    lock(&cx.arm.call.secrets).extend(keys.filter_map(|(_, key)| key.as_str()));
+    cx.arm.call.secrets.lock().extend(keys.filter_map(|(_, key)| key.as_str()));
     Ok(listed)
 }
 

@@ -1,7 +1,6 @@
 //! A tag edit sends tags, and nothing else while any route will take them so.
 
-use std::sync::Mutex;
-
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Context, Failure, Fallible, Sent, Write};
@@ -10,7 +9,6 @@ use crate::mapping::Edit;
 use crate::mapping::tags::{self, TagEdit};
 use crate::schema::tags::Tags;
 use crate::schema::{TagRoute, lens};
-use crate::sync::lock;
 use crate::value::Json;
 
 pub(super) const TAGS_API: &str = "providers/Microsoft.Resources/tags/default";
@@ -45,11 +43,11 @@ pub(super) async fn write(cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
             let (body, get) = (body.unwrap_or_default(), cx.get());
             let wanted = Some(tag_edit.applied_to(&tags::of(&body))).filter(|wanted| *wanted != tags::of(&body));
             let request = wanted.map(|wanted| request(route, get.path(), cx.resource.api_version, &body, &wanted));
-            *lock(&before) = body;
+            *before.lock() = body;
             std::future::ready(Ok(request))
         };
         let written = cx.write(Write::of(cx.get()), build).await;
-        let before = std::mem::take(&mut *lock(&before));
+        let before = std::mem::take(&mut *before.lock());
         match written {
             Ok(None) => return Ok(()),
             Ok(Some(_)) => match effect(cx, edit, &before).await? {

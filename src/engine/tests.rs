@@ -1,9 +1,10 @@
 //! The one way to write and the one way to read again, against a script of answers.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -12,7 +13,6 @@ use super::{Context, Engine, LAG, Sent, Write};
 use crate::arm::auth::{Issuer, SignInError, Token, Tokens};
 use crate::arm::{Cause, Client, Options, Registration, Request, Transport, TransportError};
 use crate::schema::Operation;
-use crate::sync::lock;
 use crate::value::{Json, Value};
 use crate::{provider, resources};
 
@@ -30,7 +30,7 @@ struct Script(Arc<Mutex<VecDeque<Entry>>>);
 #[async_trait::async_trait]
 impl Transport for Script {
     async fn carry(&self, request: reqwest::Request) -> Result<reqwest::Response, TransportError> {
-        let mut script = lock(&self.0);
+        let mut script = self.0.lock();
         let (method, status, body) = if script.len() == 1 { script[0].clone() } else { script.pop_front().unwrap() };
         assert_eq!(request.method(), method);
         if status == NO_REPLY {
@@ -68,7 +68,7 @@ async fn scripted<T>(entries: Vec<Entry>, work: impl AsyncFnOnce(&Context<'_>) -
     let resource = resources::find("azfix_servicebus_namespace").unwrap();
     let state = Value::from_json(&json!({"id": ID}), &resource.ty()).unwrap();
     let result = work(&Context::on(&engine, resource, Operation::Update, [&state, &state]).unwrap()).await;
-    assert_eq!(lock(&script.0).len(), 1);
+    assert_eq!(script.0.lock().len(), 1);
     result
 }
 

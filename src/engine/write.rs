@@ -3,13 +3,12 @@
 //! A lost reply is settled here. The next try starts from a GET, and if there is then nothing left to send, the write
 //! has landed. What "nothing left" means for a create, an update and a delete is in the `build` closures of `object.rs`.
 
-use std::sync::Mutex;
+use parking_lot::Mutex;
 
 use super::log::{Attempt, Intent, Sent};
 use super::{Admission, Context, Failure, Fallible};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::locks::{Guards, Lock};
-use crate::sync::lock;
 use crate::value::Json;
 
 pub(crate) struct Write {
@@ -57,7 +56,7 @@ impl Context<'_> {
             self.writer.note_error(self, &error);
             let error = self.arm.check_retry(error)?;
             // A call with nothing half-made lets others go first, since they may not meet the same obstacle.
-            if !lock(&self.locks).are_kept {
+            if !self.locks.lock().are_kept {
                 self.unlock();
             }
             self.arm.back_off(&mut backoff, &error).await;
@@ -178,20 +177,20 @@ impl Context<'_> {
 
     /// Takes the call's locks, unless it holds them.
     pub(crate) async fn lock(&self) {
-        if lock(&self.locks).guards.is_none() {
+        if self.locks.lock().guards.is_none() {
             let guards = self.acquire(self.writer.locks(&self.id.object, self.object_state())).await;
-            lock(&self.locks).guards = Some(guards);
+            self.locks.lock().guards = Some(guards);
         }
     }
 
     /// Keeps the locks even while a write is retried, since what is sent was decided under them.
     pub(crate) fn keep_locks(&self) {
-        lock(&self.locks).are_kept = true;
+        self.locks.lock().are_kept = true;
     }
 
     /// Lets other writers go. The next write takes the locks again.
     pub(crate) fn unlock(&self) {
-        lock(&self.locks).guards = None;
+        self.locks.lock().guards = None;
     }
 
     /// Takes locks that come after the call's own in the order of locks.
@@ -199,7 +198,7 @@ impl Context<'_> {
         let waiting = Mutex::new(None);
         let note_wait = |held: &Lock| {
             let reason = format!("Other writes to {held} came first.");
-            *lock(&waiting) = Some(self.arm.call.trace.waiting(&reason));
+            *waiting.lock() = Some(self.arm.call.trace.waiting(&reason));
             // An error from Azure says more about a timeout than the queue does.
             if !self.arm.journal().has_waited() {
                 self.arm.note_wait(reason);

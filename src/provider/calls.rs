@@ -1,7 +1,8 @@
 //! The calls that Terraform makes of a configured provider, in domain values. Each transport translates into these.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{self, Connection};
@@ -14,7 +15,6 @@ use crate::locks::Locks;
 use crate::mapping::Scope;
 use crate::schema::identity;
 use crate::schema::{DataSource, Resource};
-use crate::sync::lock;
 use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 /// An error here means that nothing happened. A call that got further has its errors in its [`Outcome`].
@@ -85,11 +85,11 @@ impl Provider {
         let engine = connection.map(|Connection { options, subscription }| {
             Engine::new(Client::new(options), subscription, settings, self.locks.clone(), self.stop.clone())
         });
-        *lock(&self.configured) = Some(Arc::new(Configured { planner, engine, registration }));
+        *self.configured.lock() = Some(Arc::new(Configured { planner, engine, registration }));
     }
 
     fn configured(&self) -> Result<Arc<Configured>, Diagnostic> {
-        lock(&self.configured).clone().ok_or_else(|| {
+        self.configured.lock().clone().ok_or_else(|| {
             Diagnostic::error("Provider not configured", "Terraform made this call before configuring azfix.")
         })
     }

@@ -2,14 +2,14 @@
 //! and the other plans of the run.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Mutex;
+
+use parking_lot::Mutex;
 
 use super::PlannedChange;
 use crate::engine::{Outcome, PrivateState, Settings, Stage, preview};
 use crate::explain;
 use crate::plan::{self, OnUnknown, Plan};
 use crate::schema::{Address, Change, Operation, Resource};
-use crate::sync::lock;
 use crate::value::{Diagnostic, Value};
 
 pub(super) struct Planner {
@@ -30,16 +30,16 @@ impl Planner {
 
     pub(super) fn note_refresh(&self, resource: &Resource, Outcome { state, private, .. }: &Outcome) {
         if private.pending.tainted_on_doubt && !state.is_null() {
-            lock(&self.in_doubt).insert((resource.name, state["id"].text().to_lowercase()));
+            self.in_doubt.lock().insert((resource.name, state["id"].text().to_lowercase()));
         }
         if let Some((foreign, here)) = self.foreign_id(resource, state).zip(self.id_here(resource, state)) {
-            lock(&self.foreign_ids).insert(here, foreign);
+            self.foreign_ids.lock().insert(here, foreign);
         }
     }
 
     /// A plan that is given state is not that of a tainted resource, so `-replace` may follow it.
     pub(super) fn note_plan(&self, resource: &Resource, prior: &Value) {
-        lock(&self.in_doubt).remove(&(resource.name, prior["id"].text().to_lowercase()));
+        self.in_doubt.lock().remove(&(resource.name, prior["id"].text().to_lowercase()));
     }
 
     /// Plans a create (`prior` is null) or an update.
@@ -126,7 +126,7 @@ impl Planner {
 
     fn refuse_replacement_on_doubt(&self, resource: &Resource, config: &Value) -> Option<Diagnostic> {
         let id = resource.id_for(self.subscription.as_ref()?, config)?;
-        lock(&self.in_doubt).get(&(resource.name, id.to_string().to_lowercase()))?;
+        self.in_doubt.lock().get(&(resource.name, id.to_string().to_lowercase()))?;
         let detail = format!(
             "{id}\n\nIts create was cut off, so Terraform has tainted it. Azure has it all the same, and a replacement \
              could lose data or take it out of service. Run this, with the resource's address:\n\n  terraform untaint \
@@ -143,7 +143,7 @@ impl Planner {
             false => self.foreign_id(resource, prior),
             true => from_first_plan.or_else(|| {
                 let here = self.id_here(resource, &change.planned)?;
-                lock(&self.foreign_ids).get(&here).cloned()
+                self.foreign_ids.lock().get(&here).cloned()
             }),
         };
         let Some((id, subscription)) = foreign.zip(self.subscription.as_ref()) else { return };

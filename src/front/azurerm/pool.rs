@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tonic::Code;
 
@@ -16,7 +17,6 @@ use super::cache::Cached;
 use super::{Child, Fault, Package, Schema};
 use crate::front::Refusal;
 use crate::front::wire::methods;
-use crate::sync::lock;
 use crate::value::Diagnostic;
 
 pub(crate) struct Pool {
@@ -95,7 +95,7 @@ impl Pool {
     /// A process for a call that needs no configuration.
     pub(crate) async fn any(&self) -> Result<Arc<Child>, Fault> {
         let mut spare = self.spare.lock().await;
-        let in_use = || lock(&self.blocks).values().find_map(|it| Some(Arc::clone(&it.configured.get()?.child)));
+        let in_use = || self.blocks.lock().values().find_map(|it| Some(Arc::clone(&it.configured.get()?.child)));
         match spare.clone().or_else(in_use) {
             Some(child) => Ok(child),
             None => Ok(Arc::clone(spare.insert(self.start().await.map_err(not_started)?))),
@@ -105,7 +105,7 @@ impl Pool {
     /// The process that has taken this provider block, and never another.
     pub(crate) async fn child_for(&self, block: &Bytes) -> Result<Arc<Child>, Fault> {
         let refused = || Diagnostic::error("Provider not configured", "azurerm has not taken this provider block.");
-        let block = lock(&self.blocks).get(block).cloned().ok_or_else(refused)?;
+        let block = self.blocks.lock().get(block).cloned().ok_or_else(refused)?;
         let Configured { child, reply } = self.configured(&block).await?;
         if methods::has_errors("Configure", &reply) {
             return Err(refused().into());
@@ -116,7 +116,7 @@ impl Pool {
     /// Answers `Configure`. The block's earlier process ends before the new one starts, which halves the peak.
     pub(crate) async fn configure(&self, block: Bytes, request: Bytes) -> Result<Bytes, Fault> {
         let block = {
-            let mut blocks = lock(&self.blocks);
+            let mut blocks = self.blocks.lock();
             // A process with calls under way belongs to an alias with the same block. It stays, as it holds their locks.
             let is_idle = |earlier: &Configured| Arc::strong_count(&earlier.child) == 1;
             if blocks.get(&block).and_then(|earlier| earlier.configured.get()).is_some_and(is_idle) {
@@ -142,13 +142,13 @@ impl Pool {
 
     /// Stops the calls of every process, one that is still being configured too. The CLI stops all providers at once.
     pub(crate) async fn stop(&self) {
-        let children: Vec<_> = lock(&self.started).iter().filter_map(Weak::upgrade).collect();
+        let children: Vec<_> = self.started.lock().iter().filter_map(Weak::upgrade).collect();
         futures::future::join_all(children.iter().map(|child| child.call("Stop", Bytes::new()))).await;
     }
 
     async fn start(&self) -> Result<Arc<Child>, Refusal> {
         let child = Arc::new(Box::pin(Child::start(&self.program, &self.sockets)).await?);
-        lock(&self.started).push(Arc::downgrade(&child));
+        self.started.lock().push(Arc::downgrade(&child));
         Ok(child)
     }
 }

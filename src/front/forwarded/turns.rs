@@ -1,10 +1,11 @@
 //! Writers go side by side until their parent has refused one of them, and from then on one at a time.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::locks::{Guards, Lock, LockKey, Locks};
-use crate::sync::lock;
 
 #[derive(Default)]
 pub(crate) struct Turns {
@@ -22,7 +23,7 @@ impl Turns {
             wanted.push(Lock::shared(LockKey::Object(parent.clone())));
             // Turns go by the key that private endpoints share, whether or not the parent is a network.
             let turn = LockKey::Network(parent.clone());
-            wanted.push(if lock(&self.refusing).contains(parent) { Lock::exclusive(turn) } else { Lock::shared(turn) });
+            wanted.push(if self.refusing.lock().contains(parent) { Lock::exclusive(turn) } else { Lock::shared(turn) });
         }
         self.acquire(type_name, wanted).await
     }
@@ -34,7 +35,7 @@ impl Turns {
     }
 
     pub(super) fn note_refusal(&self, parents: &[String]) {
-        lock(&self.refusing).extend(parents.iter().cloned());
+        self.refusing.lock().extend(parents.iter().cloned());
     }
 
     async fn acquire(&self, type_name: &str, wanted: Vec<Lock>) -> Guards {

@@ -1,16 +1,15 @@
 //! Writers to a subnet go side by side until Azure says that its network is busy, and from then on one at a time.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::API_VERSION;
 use crate::arm::{self, Backoff, Cause, Class, ProvisioningState, Request};
 use crate::engine::{Admission, Context, Failure, Fallible};
 use crate::locks::{Lock, LockKey};
-use crate::sync::lock;
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -41,21 +40,21 @@ impl BusySubnets {
         if error.class() == Class::NetworkBusy {
             let objection =
                 if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
-            let mut subnets = lock(&self.0);
+            let mut subnets = self.0.lock();
             let subnet = subnets.entry(id.to_lowercase()).or_insert(Subnet { objection, failed_since: None });
             subnet.objection = subnet.objection.max(objection);
         }
     }
 
     pub(super) async fn admit(&self, cx: &Context<'_>, id: &str) -> Fallible<Admission> {
-        if !lock(&self.0).contains_key(&id.to_lowercase()) {
+        if !self.0.lock().contains_key(&id.to_lowercase()) {
             return Ok(Admission::default());
         }
         let guards = cx.acquire(vec![Lock::exclusive(LockKey::Subnet(id.to_owned()))]).await;
         // Running out of patience is no error.
         let has_failed = tokio::time::timeout(PATIENCE, wait_until_idle(cx, id)).await == Ok(ProvisioningState::Failed);
 
-        let mut subnets = lock(&self.0);
+        let mut subnets = self.0.lock();
         let Some(subnet) = subnets.get_mut(&id.to_lowercase()) else { return Ok(Admission::default()) };
         subnet.failed_since = has_failed.then(|| subnet.failed_since.unwrap_or_else(Instant::now));
         // A write that Azure has not refused yet is still tried.

@@ -1,11 +1,11 @@
 //! Refusing, at plan, two endpoints of one profile with one priority. One provider process plans them all.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+
+use parking_lot::Mutex;
 
 use super::ARGUMENT;
 use crate::schema::{Change, Resource};
-use crate::sync::lock;
 use crate::value::Diagnostics;
 
 struct Claim {
@@ -31,7 +31,7 @@ impl Claims {
         let (key, name) = (id.to_string().to_lowercase(), id.object.name().to_owned());
         let own = Claim { key, name, priority, is_new: change.touches(&[ARGUMENT]) };
 
-        let mut by_profile = lock(&self.0);
+        let mut by_profile = self.0.lock();
         let claims = by_profile.entry(id.object.outermost().to_string().to_lowercase()).or_default();
         claims.retain(|other| other.key != own.key);
         // Two that only stay where state has them are out of date, and write nothing.

@@ -9,9 +9,9 @@ mod moves;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
@@ -21,7 +21,6 @@ use crate::arm::Backoff;
 use crate::engine::{Context, Failure, Fallible};
 use crate::mapping::Edit;
 use crate::schema::{Change, Resource};
-use crate::sync::lock;
 use crate::value::Diagnostics;
 
 pub(super) const ARGUMENT: &str = "priority";
@@ -126,7 +125,7 @@ impl Priorities {
     /// The endpoints, from `first` on, of which each is waiting for the next one's priority and the last for the
     /// first one's.
     fn ring_from<'a>(&self, first: &'a Rank, ranks: &'a [Rank]) -> Option<Vec<&'a Rank>> {
-        let wanted = lock(&self.wanted);
+        let wanted = self.wanted.lock();
         let mut ring = vec![first];
         while ring.len() <= ranks.len() {
             let priority = *wanted.get(&ring.last()?.key)?;
@@ -145,14 +144,14 @@ struct Wish<'a>(&'a Priorities, String);
 
 impl<'a> Wish<'a> {
     fn register(priorities: &'a Priorities, key: String, wanted: i64) -> Self {
-        lock(&priorities.wanted).insert(key.clone(), wanted);
+        priorities.wanted.lock().insert(key.clone(), wanted);
         Self(priorities, key)
     }
 }
 
 impl Drop for Wish<'_> {
     fn drop(&mut self) {
-        lock(&self.0.wanted).remove(&self.1);
+        self.0.wanted.lock().remove(&self.1);
         self.0.freed.notify_waiters();
     }
 }

@@ -1,8 +1,9 @@
 //! Reading a profile's priorities, and changing several as one step.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -11,7 +12,6 @@ use crate::arm::Request;
 use crate::engine::{Context, Failure, Fallible, LAG, Undo};
 use crate::resources::traffic_manager::API_VERSION;
 use crate::schema::lens;
-use crate::sync::lock;
 use crate::value::Json;
 
 /// An endpoint's place in its profile.
@@ -72,7 +72,7 @@ pub(super) struct Ranking(Arc<Mutex<HashMap<String, Written>>>);
 
 impl Ranking {
     pub(super) fn note(&self, key: &str, priority: Option<i64>) {
-        lock(&self.0).insert(key.to_owned(), (priority, Instant::now()));
+        self.0.lock().insert(key.to_owned(), (priority, Instant::now()));
     }
 
     /// Without the right to read the profile there are none, and Azure reports any clash itself.
@@ -81,7 +81,7 @@ impl Ranking {
             Err(Failure::Azure(error)) if error.has_status(403) => Json::Null,
             found => found?.unwrap_or_default(),
         };
-        let written = lock(&self.0);
+        let written = self.0.lock();
         let rank = |body: &Json| {
             let key = lens::text(body, "id").to_lowercase();
             let recent = written.get(&key).filter(|(_, when)| when.elapsed() < LAG);
@@ -97,7 +97,7 @@ impl Ranking {
         cx.undo_on_failure(MoveBack { ranking: self.clone(), begun: begun.clone() });
         cx.keep_locks();
         for step in moves {
-            lock(&begun).push(step.clone());
+            begun.lock().push(step.clone());
             self.set(cx, &step.endpoint, step.from, step.to).await?;
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Undo for MoveBack {
         if cx.prior.is_null() && cx.sent().is_accepted() {
             return Ok(false);
         }
-        let mut begun = lock(&self.begun).clone();
+        let mut begun = self.begun.lock().clone();
         // Once a parked endpoint is on its way to its new place, going back would park it again.
         if let [first, .., last] = &begun[..]
             && first.endpoint.key == last.endpoint.key
