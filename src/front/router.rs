@@ -94,9 +94,6 @@ impl Instance {
                 let verdict = self.forward(method, request.clone()).await?;
                 served::validate(served, method, &request, verdict)?
             }
-            (_, None) if types.is_unfit(method, type_name) => {
-                served::warn_of_unfit(type_name, &self.forward(method, request.clone()).await?)
-            }
             ("PlanResourceChange", Some(Kind::Resource(served))) => {
                 let theirs = AzurermsPlan::new(self.forward(method, request.clone()).await);
                 served::plan(served, &request, &theirs, &self.configured()?.azfix).boxed().await?

@@ -1,7 +1,6 @@
 //! What `explain` says of a forwarded resource: which fixes cover it, and what azfix did around azurerm's write.
 
 use bytes::Bytes;
-use prost::Message;
 
 use super::answer::Answer;
 use super::state::State;
@@ -13,8 +12,6 @@ use crate::explain;
 use crate::front::azurerm::Fault;
 use crate::front::explains;
 use crate::front::wire::methods;
-use crate::server::proto::tfplugin6::{apply_resource_change, plan_resource_change};
-use crate::server::wire;
 use crate::value::Diagnostic;
 
 /// A field of the reply to a plan.
@@ -31,9 +28,7 @@ impl Forwarded<'_> {
         if prior == planned {
             return Ok(reply);
         }
-        let diagnostics = wire::diagnostics(self.coverage(&prior, &planned)?.into());
-        let more = plan_resource_change::Response { diagnostics, ..Default::default() };
-        Ok([&reply[..], &more.encode_to_vec()].concat().into())
+        Ok(methods::with_diagnostics("PlanResourceChange", &reply, self.coverage(&prior, &planned)?))
     }
 
     fn coverage(&self, prior: &State, planned: &State) -> Result<Diagnostic, Fault> {
@@ -79,8 +74,6 @@ impl Write<'_> {
         let state = self.planned.or(&self.prior);
         let summary = format!("What azfix did to {} {}", self.operation, self.call.subject(state));
         let listing = explain::listing(summary, state.text("id").or(self.id.as_deref()), &self.trace.lines());
-        let more =
-            apply_resource_change::Response { diagnostics: wire::diagnostics(listing.into()), ..Default::default() };
-        [&reply[..], &more.encode_to_vec()].concat().into()
+        methods::with_diagnostics("ApplyResourceChange", &reply, listing)
     }
 }

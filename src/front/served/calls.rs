@@ -22,7 +22,7 @@ use crate::server::wire::{self, encode};
 use crate::value::{Diagnostic, Value};
 
 /// Answers a call that needs a configured provider.
-pub(crate) async fn call(served: Kind<'_>, method: &str, request: &[u8], azfix: &LazyProvider) -> Answer<Bytes> {
+pub(crate) async fn call(served: &Kind, method: &str, request: &[u8], azfix: &LazyProvider) -> Answer<Bytes> {
     let reply = match (served, method) {
         (Kind::Resource(served), "ReadResource") => read(served, decode(request)?, azfix).await?.encode_to_vec(),
         (Kind::Resource(served), "ApplyResourceChange") => {

@@ -19,4 +19,4 @@ pub use lifecycle::Shown;
 pub use private::Private;
 pub use types::Served;
 pub(super) use types::{Kind, ServedTypes};
-pub(super) use validation::{validate, warn_of_unfit};
+pub(super) use validation::validate;

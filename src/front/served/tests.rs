@@ -13,9 +13,11 @@ use crate::resources;
 use crate::schema::{Resource, blank};
 use crate::value::{Json, Severity, Type, Value};
 
+const PROFILE: &str = "azurerm_traffic_manager_profile";
+
 /// azurerm's Traffic Manager profile, were it as `edit` makes it.
 fn profile(edit: impl FnOnce(&mut Type)) -> Option<Served<Resource>> {
-    served_as("azurerm_traffic_manager_profile", edit)
+    served_as(PROFILE, edit)
 }
 
 fn served_as(type_name: &str, edit: impl FnOnce(&mut Type)) -> Option<Served<Resource>> {
@@ -24,7 +26,7 @@ fn served_as(type_name: &str, edit: impl FnOnce(&mut Type)) -> Option<Served<Res
     members(&mut ty).remove("tags_all");
     edit(&mut ty);
     let theirs = TypeSchema { version: 0, ty: Some(ty), optional_and_computed: [].into(), identity: None };
-    Served::new(own, own.name, &own.fields, theirs)
+    Served::new(own, type_name, &own.fields, theirs)
 }
 
 fn members(ty: &mut Type) -> &mut std::collections::BTreeMap<&'static str, Type> {
@@ -90,7 +92,7 @@ fn an_argument_that_azfix_lacks_is_refused_once_it_is_known_to_be_set() {
     let served = newer();
     let mut config = value(&served, json!({"dns_config": [{"relative_name": "web", "ttl": 60, "signed": false}]}));
     config.set("record_type", Value::Unknown);
-    let findings: Vec<_> = own_findings(Kind::Resource(&served), &config).into_iter().collect();
+    let findings: Vec<_> = own_findings(&Kind::Resource(served), PROFILE, &config).into_iter().collect();
     let [finding] = &findings[..] else { panic!("expected one of {findings:?}") };
     assert_eq!(finding.severity, Severity::Error);
     assert!(finding.detail.contains("`dns_config.signed`"), "{finding:?}");

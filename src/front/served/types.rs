@@ -21,71 +21,56 @@ pub struct Served<T: 'static> {
     pub has_identity: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Kind<'a> {
-    Resource(&'a Served<Resource>),
-    DataSource(&'a Served<DataSource>),
+pub(crate) enum Kind {
+    Resource(Served<Resource>),
+    DataSource(Served<DataSource>),
+    /// This azurerm has the type in a form that azfix does not know. azfix only says so when the type is validated.
+    Unfit,
 }
 
-/// By their names without the prefix.
-#[derive(Default)]
-pub(crate) struct ServedTypes {
-    resources: BTreeMap<&'static str, Served<Resource>>,
-    data_sources: BTreeMap<&'static str, Served<DataSource>>,
-    /// Those that this azurerm has in a form that azfix does not know, each with the method that validates it.
-    unfit: Vec<(&'static str, &'static str)>,
-}
+/// By whether each is a resource type, and by its name in azurerm.
+pub(crate) struct ServedTypes(BTreeMap<(bool, String), Kind>);
 
 impl ServedTypes {
     pub(crate) fn new(schema: &Schema, selection: &Selection) -> Self {
-        let is_wanted = |name: &str| selection.has(&format!("{PREFIX}{name}"));
-        let mut types = Self::default();
-        for own in resources::all().iter().filter(|own| is_wanted(own.name)) {
-            let Some(theirs) = schema.resource(&format!("{PREFIX}{}", own.name)) else { continue };
+        let mut types = BTreeMap::new();
+        for own in resources::all() {
+            let type_name = format!("{PREFIX}{}", own.name);
+            let Some(theirs) = schema.resource(&type_name) else { continue };
             let own_identity = identity::attributes(own).into_iter().map(str::to_owned).collect();
             let is_known = theirs.version <= own.schema_version
                 && theirs.identity.as_ref().is_none_or(|identity| *identity == own_identity);
-            match Served::new(own, own.name, &own.fields, theirs).filter(|_| is_known) {
-                Some(served) => drop(types.resources.insert(own.name, served)),
-                None => types.unfit.push(("ValidateResourceTypeConfig", own.name)),
-            }
+            let served = Served::new(own, &type_name, &own.fields, theirs).filter(|_| is_known);
+            types.insert((true, type_name), served.map_or(Kind::Unfit, Kind::Resource));
         }
-        for own in resources::data_sources().iter().filter(|own| is_wanted(own.name)) {
-            let Some(theirs) = schema.data_source(&format!("{PREFIX}{}", own.name)) else { continue };
-            match Served::new(own, own.name, &own.fields, theirs) {
-                Some(served) => drop(types.data_sources.insert(own.name, served)),
-                None => types.unfit.push(("ValidateDataSourceConfig", own.name)),
-            }
+        for own in resources::data_sources() {
+            let type_name = format!("{PREFIX}{}", own.name);
+            let Some(theirs) = schema.data_source(&type_name) else { continue };
+            let served = Served::new(own, &type_name, &own.fields, theirs);
+            types.insert((false, type_name), served.map_or(Kind::Unfit, Kind::DataSource));
         }
-        types
+        types.retain(|(_, type_name), _| selection.has(type_name));
+        Self(types)
     }
 
     /// The type that a call is about, if azfix answers that call. Upgrading state, listing and generating configuration
     /// are left to azurerm for every type, since they follow from its schema.
-    pub(crate) fn find(&self, method: &str, type_name: &str) -> Option<Kind<'_>> {
-        let name = type_name.strip_prefix(PREFIX)?;
-        match method {
-            "ValidateResourceTypeConfig"
-            | "ReadResource"
-            | "PlanResourceChange"
-            | "ApplyResourceChange"
-            | "ImportResourceState"
-            | "MoveResourceState" => self.resources.get(name).map(Kind::Resource),
-            "ValidateDataSourceConfig" | "ReadDataSource" => self.data_sources.get(name).map(Kind::DataSource),
-            _ => None,
-        }
-    }
-
-    /// Whether this call validates a type that is left to azurerm because of its schema.
-    pub(crate) fn is_unfit(&self, method: &str, type_name: &str) -> bool {
-        type_name.strip_prefix(PREFIX).is_some_and(|name| self.unfit.contains(&(method, name)))
+    pub(crate) fn find(&self, method: &str, type_name: &str) -> Option<&Kind> {
+        let is_resource = match method {
+            "ValidateResourceTypeConfig" | "ImportResourceState" | "MoveResourceState" => true,
+            "ReadResource" | "PlanResourceChange" | "ApplyResourceChange" => true,
+            "ValidateDataSourceConfig" | "ReadDataSource" => false,
+            _ => return None,
+        };
+        let kind = self.0.get(&(is_resource, type_name.to_owned()))?;
+        (method.starts_with("Validate") || !matches!(kind, Kind::Unfit)).then_some(kind)
     }
 }
 
 impl<T> Served<T> {
-    pub(super) fn new(own: &'static T, name: &str, fields: &[Field], theirs: TypeSchema) -> Option<Self> {
+    pub(super) fn new(own: &'static T, type_name: &str, fields: &[Field], theirs: TypeSchema) -> Option<Self> {
         let TypeSchema { ty, optional_and_computed, identity, .. } = theirs;
-        let (shown, type_name) = (ty.filter(|ty| fits(fields, ty))?, format!("{PREFIX}{name}"));
+        let (shown, type_name) = (ty.filter(|ty| fits(fields, ty))?, type_name.to_owned());
         Some(Self { own, type_name, shown, optional_and_computed, has_identity: identity.is_some() })
     }
 }
@@ -132,7 +117,7 @@ mod tests {
         assert!(types.find("ReadResource", "azurerm_private_endpoint").is_none());
         assert!(types.find("ReadResource", "azurerm_api_management").is_none());
         assert!(types.find("ReadDataSource", "azurerm_api_management").is_none());
-        let is_warned_of = |name| types.is_unfit("ValidateResourceTypeConfig", name);
+        let is_warned_of = |name| matches!(types.find("ValidateResourceTypeConfig", name), Some(Kind::Unfit));
         assert_eq!(["azurerm_private_endpoint", "azurerm_api_management"].map(is_warned_of), [true, false]);
     }
 }

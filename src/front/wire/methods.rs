@@ -28,12 +28,17 @@ pub(crate) fn type_name<'a>(method: &str, request: &'a [u8]) -> &'a str {
 /// A reply that holds only these diagnostics. The CLI shows them with the resource's address, where of a gRPC error it
 /// would say only that the plugin did not respond.
 pub(crate) fn failure(method: &str, diagnostics: Diagnostics) -> Result<Bytes, Status> {
-    let diagnostics = wire::diagnostics(diagnostics);
-    let Some(number) = diagnostics_field(method) else {
+    if diagnostics_field(method).is_none() {
         let texts: Vec<_> = diagnostics.iter().map(|it| format!("{}: {}", it.summary, it.detail)).collect();
         return Err(Status::unknown(texts.join("\n")));
-    };
-    Ok(diagnostics.iter().flat_map(|it| protobuf::message_of(number, &it.encode_to_vec())).collect())
+    }
+    Ok(with_diagnostics(method, &[], diagnostics))
+}
+
+/// A reply to this method with more diagnostics. Two protobuf messages in a row are one, with the fields of both.
+pub(crate) fn with_diagnostics(method: &str, reply: &[u8], more: impl Into<Diagnostics>) -> Bytes {
+    let field = |it: pb::Diagnostic| Some(protobuf::message_of(diagnostics_field(method)?, &it.encode_to_vec()));
+    reply.iter().copied().chain(wire::diagnostics(more.into()).into_iter().filter_map(field).flatten()).collect()
 }
 
 /// The diagnostics in a reply to this method.
