@@ -43,7 +43,7 @@ pub struct PrivateState {
     pub(crate) is_ours: bool,
     /// The keys beside ours. They are kept, since azurerm reads them on the way back.
     #[serde(skip)]
-    others: Map<String, Json>,
+    pub(crate) others: Map<String, Json>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

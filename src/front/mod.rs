@@ -22,7 +22,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::LazyLock;
 
-pub use served::{Private, Served, Shown};
+pub use served::Served;
 
 /// Why `exec` cannot start, as a sentence for the user.
 type Refusal = Box<dyn std::error::Error + Send + Sync>;

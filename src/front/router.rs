@@ -13,11 +13,12 @@ use super::forwarded::{Forwarded, Turns};
 use super::selection::Selection;
 use super::served::{self, AzurermsPlan, Kind, LazyProvider, ServedTypes};
 use super::wire::grpc::{self, Reply};
+use super::wire::methods;
 use super::wire::protobuf::decode;
-use super::wire::{methods, untyped};
 use crate::VERSION;
 use crate::engine::catch_panic;
 use crate::server::proto::tfplugin6::configure_provider;
+use crate::server::wire::decode_untyped;
 use crate::value::Diagnostic;
 
 /// What all provider instances share.
@@ -80,7 +81,7 @@ impl Instance {
     /// `None` for a call that is forwarded as it is.
     async fn answer(&self, method: &str, request: Bytes) -> Result<Option<Bytes>, Fault> {
         let Front { schema, pool, types, .. } = &*self.front;
-        let type_name = methods::type_name(method, &request);
+        let (type_name, azfix) = (methods::type_name(method, &request), || self.configured().map(|it| &it.azfix));
         let reply = match (method, types.find(method, type_name)) {
             ("GetSchema", _) => schema.reply.clone(),
             ("GetResourceIdentitySchemas", _) => schema.identities.clone(),
@@ -96,13 +97,16 @@ impl Instance {
             }
             ("PlanResourceChange", Some(Kind::Resource(served))) => {
                 let theirs = AzurermsPlan::new(self.forward(method, request.clone()).await);
-                served::plan(served, &request, &theirs, &self.configured()?.azfix).boxed().await?
+                served.answer_plan(&request, &theirs, azfix()?).boxed().await?
             }
-            ("MoveResourceState", Some(Kind::Resource(served))) => return Ok(served.move_state(decode(&request)?)?),
-            (_, Some(served)) => served::call(served, method, &request, &self.configured()?.azfix).boxed().await?,
+            ("ReadResource", Some(Kind::Resource(it))) => it.answer_read(&request, azfix()?).boxed().await?,
+            ("ApplyResourceChange", Some(Kind::Resource(it))) => it.answer_apply(&request, azfix()?).boxed().await?,
+            ("ImportResourceState", Some(Kind::Resource(it))) => it.answer_import(&request, azfix()?).boxed().await?,
+            ("MoveResourceState", Some(Kind::Resource(it))) => return Ok(it.answer_move(&request)?),
+            ("ReadDataSource", Some(Kind::DataSource(it))) => it.answer_read(&request, azfix()?).boxed().await?,
             ("PlanResourceChange", None) => self.forwarded(type_name).await?.plan(request.clone()).await?,
             ("ApplyResourceChange", None) => self.forwarded(type_name).await?.apply(request.clone()).await?,
-            (_, None) => return Ok(None),
+            _ => return Ok(None),
         };
         Ok(Some(reply))
     }
@@ -113,7 +117,7 @@ impl Instance {
         let block = Bytes::from(config.clone().unwrap_or_default().msgpack);
         let (stop, locks) = (self.stop.clone(), Arc::clone(&self.front.turns.locks));
         let registrations = self.front.locked.default_registrations();
-        let azfix = LazyProvider::new(untyped::decode(config)?, registrations, terraform_version, stop, locks);
+        let azfix = LazyProvider::new(decode_untyped(config)?, registrations, terraform_version, stop, locks);
         if self.configured.set(Configured { block: block.clone(), azfix }).is_err() {
             return Err(Diagnostic::error("Provider configured twice", "The CLI has reused a connection.").into());
         }

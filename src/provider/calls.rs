@@ -13,8 +13,7 @@ use crate::arm::{Call, Client, Registration, Trace};
 use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings};
 use crate::locks::Locks;
 use crate::mapping::Scope;
-use crate::schema::identity;
-use crate::schema::{DataSource, Resource};
+use crate::schema::{DataSource, Resource, TerraformId};
 use crate::value::{Diagnostic, Diagnostics, Path, Value};
 
 /// An error here means that nothing happened. A call that got further has its errors in its [`Outcome`].
@@ -43,12 +42,6 @@ pub struct PlannedChange {
     /// Terraform hands this to the apply, and to the second plan of a replacement.
     pub private: PrivateState,
     pub diagnostics: Diagnostics,
-}
-
-/// How an `import` names the resource.
-pub enum Import<'a> {
-    Id(&'a str),
-    Identity(&'a Value),
 }
 
 impl Provider {
@@ -159,11 +152,7 @@ impl Provider {
     }
 
     /// The state that an import starts from. Terraform reads it next.
-    pub async fn import(&self, resource: &Resource, named: Import<'_>) -> Answer<Value> {
-        let id = match named {
-            Import::Id(text) => identity::parse_id(resource, text.trim())?,
-            Import::Identity(given) => identity::to_id(resource, given)?,
-        };
+    pub async fn import(&self, resource: &Resource, id: TerraformId) -> Answer<Value> {
         Ok(self.configured()?.engine()?.import(resource, id).await?)
     }
 

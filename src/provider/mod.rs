@@ -12,7 +12,7 @@ pub mod state;
 mod variables;
 
 pub use arguments::{fields, own as own_fields};
-pub use calls::{Answer, Import, PlannedChange, Provider};
+pub use calls::{Answer, PlannedChange, Provider};
 pub use connection::Connection;
 pub use features::{NO_EFFECT, overwriting_warning};
 pub use variables::list_variable;

@@ -1,18 +1,17 @@
-//! Each protocol call, translated into domain values and back.
+//! Each protocol call of azfix as a provider of its own.
 
 use super::proto::tfplugin6::{
     ResourceIdentityData, apply_resource_change, configure_provider, import_resource_state, list_resource,
     move_resource_state, plan_resource_change, read_data_source, read_resource, upgrade_resource_identity,
     upgrade_resource_state, validate_config, validate_provider_config,
 };
+use super::translation::Translation;
 use super::wire::{self, decode, encode};
-use crate::engine::{self, PrivateState};
 use crate::mapping::Scope;
-use crate::provider::{self, Answer, Import, Provider, state};
-use crate::schema::identity;
-use crate::schema::{DataSource, Field, Resource, object_type};
+use crate::provider::{self, Answer, Provider, state};
+use crate::schema::{DataSource, Field, Resource, identity, object_type};
 use crate::value::{Diagnostic, Value};
-use crate::{plan, resources};
+use crate::{engine, plan, resources};
 
 pub(super) fn validate_provider(
     request: validate_provider_config::Request,
@@ -56,14 +55,15 @@ pub(super) fn upgrade_identity(
 }
 
 pub(super) fn move_state(request: move_resource_state::Request) -> Answer<move_resource_state::Response> {
-    let target = resource(&request.target_type_name)?;
-    state::check_move(target, &request.target_type_name, &request.source_type_name)?;
-    let state = state::upgrade(target, request.source_schema_version, &wire::stored(request.source_state))?;
-    Ok(move_resource_state::Response {
-        target_state: encode(&state, &target.ty()),
-        target_identity: wire::identity_of(target, &state),
-        target_private: request.source_private,
-        diagnostics: Vec::new(),
+    translation(&request.target_type_name)?.move_state(request, |state| state)
+}
+
+fn translation(type_name: &str) -> Result<Translation, Diagnostic> {
+    resource(type_name).map(|resource| Translation {
+        resource,
+        ty: resource.ty(),
+        has_identity: true,
+        is_legacy: false,
     })
 }
 
@@ -89,72 +89,33 @@ pub(super) async fn configure(
 }
 
 pub(super) async fn read(provider: &Provider, request: read_resource::Request) -> Answer<read_resource::Response> {
-    let resource = resource(&request.type_name)?;
-    let prior = decode(request.current_state, &resource.ty())?;
-    let outcome = provider.read(resource, &prior, PrivateState::decode(&request.private), Scope::Managed).await?;
-    Ok(read_resource::Response {
-        new_state: encode(&outcome.state, &resource.ty()),
-        new_identity: wire::identity_of(resource, &outcome.state),
-        private: outcome.private.encode(),
-        diagnostics: wire::diagnostics(outcome.diagnostics),
-    })
+    let cli = translation(&request.type_name)?;
+    cli.read(request, async |prior, private| provider.read(cli.resource, &prior, private, Scope::Managed).await).await
 }
 
 pub(super) fn plan(
     provider: &Provider,
     request: plan_resource_change::Request,
 ) -> Answer<plan_resource_change::Response> {
-    let resource = resource(&request.type_name)?;
-    let ty = resource.ty();
-    let (prior, config) = (decode(request.prior_state, &ty)?, decode(request.config, &ty)?);
-    let change = provider.plan(resource, &prior, &config, PrivateState::decode(&request.prior_private))?;
-    Ok(plan_resource_change::Response {
-        planned_state: encode(&change.planned, &ty),
-        planned_identity: wire::identity_of(resource, &change.planned),
-        requires_replace: change.replace.iter().map(wire::path).collect(),
-        planned_private: change.private.encode(),
-        diagnostics: wire::diagnostics(change.diagnostics),
-        legacy_type_system: crate::plan::is_widened(&change.planned, &config),
-    })
+    let cli = translation(&request.type_name)?;
+    cli.plan(request, |prior, config, private| provider.plan(cli.resource, prior, config, private))
 }
 
 pub(super) async fn apply(
     provider: &Provider,
     request: apply_resource_change::Request,
 ) -> Answer<apply_resource_change::Response> {
-    let resource = resource(&request.type_name)?;
-    let ty = resource.ty();
-    let (prior, planned) = (decode(request.prior_state, &ty)?, decode(request.planned_state, &ty)?);
-    let (config, private) = (decode(request.config, &ty)?, PrivateState::decode(&request.planned_private));
-    let outcome = provider.apply(resource, &request.type_name, [&prior, &planned, &config], private).await?;
-    Ok(apply_resource_change::Response {
-        new_state: encode(&outcome.state, &ty),
-        new_identity: wire::identity_of(resource, &outcome.state),
-        private: outcome.private.encode(),
-        diagnostics: wire::diagnostics(outcome.diagnostics),
-        legacy_type_system: false,
-    })
+    let (cli, name) = (translation(&request.type_name)?, request.type_name.clone());
+    cli.apply(request, async |values, private| provider.apply(cli.resource, &name, values.each_ref(), private).await)
+        .await
 }
 
 pub(super) async fn import(
     provider: &Provider,
     request: import_resource_state::Request,
 ) -> Answer<import_resource_state::Response> {
-    let resource = resource(&request.type_name)?;
-    let state = match request.identity.filter(|_| request.id.is_empty()) {
-        Some(given) => {
-            let given = decode(given.identity_data, &identity::ty(resource))?;
-            provider.import(resource, Import::Identity(&given)).await?
-        }
-        None => provider.import(resource, Import::Id(&request.id)).await?,
-    };
-    let imported = import_resource_state::ImportedResource {
-        type_name: request.type_name,
-        state: encode(&state, &resource.ty()),
-        private: Vec::new(),
-        identity: wire::identity_of(resource, &state),
-    };
-    Ok(import_resource_state::Response { imported_resources: vec![imported], diagnostics: Vec::new() })
+    let cli = translation(&request.type_name)?;
+    cli.import(request, async |id| Ok((provider.import(cli.resource, id).await?, Vec::new()))).await
 }
 
 pub(super) async fn read_data(
@@ -168,13 +129,13 @@ pub(super) async fn read_data(
 }
 
 pub(super) async fn list(provider: &Provider, request: list_resource::Request) -> Answer<Vec<list_resource::Event>> {
-    let resource = resource(&request.type_name)?;
+    let cli = translation(&request.type_name)?;
     let config = decode(request.config, &object_type(&engine::list_fields()))?;
     let limit = usize::try_from(request.limit).ok().filter(|&limit| limit > 0).unwrap_or(usize::MAX);
-    let listed = provider.list(resource, &config, request.include_resource_object, limit).await?;
+    let listed = provider.list(cli.resource, &config, request.include_resource_object, limit).await?;
     let event = |found: engine::Listed| list_resource::Event {
-        identity: wire::identity_of(resource, &found.state),
-        resource_object: encode(&found.state, &resource.ty()).filter(|_| request.include_resource_object),
+        identity: cli.identity_of(&found.state),
+        resource_object: encode(&found.state, &cli.ty).filter(|_| request.include_resource_object),
         display_name: found.name,
         diagnostic: wire::diagnostics(found.warnings),
     };

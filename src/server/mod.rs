@@ -6,6 +6,7 @@ pub(crate) mod logging;
 pub(crate) mod schemas;
 mod service;
 pub(crate) mod tls;
+pub(crate) mod translation;
 pub(crate) mod wire;
 
 use std::convert::Infallible;

@@ -1,8 +1,6 @@
 //! Values, paths and diagnostics in their protocol form.
 
 use super::proto::tfplugin6::{self as pb, attribute_path, diagnostic};
-use crate::schema::Resource;
-use crate::schema::identity;
 use crate::value::{Diagnostic, Diagnostics, Json, Path, Severity, Step, Type, Value, msgpack};
 
 pub(crate) fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value, Diagnostic> {
@@ -17,6 +15,12 @@ pub(crate) fn decode(value: Option<pb::DynamicValue>, ty: &Type) -> Result<Value
     })
 }
 
+/// For a value under azurerm's schema, which the front decodes only in part.
+pub(crate) fn decode_untyped(value: Option<pb::DynamicValue>) -> Result<Value, Diagnostic> {
+    let decoded = value.map_or(Some(Value::Null), |value| msgpack::decode_untyped(&value.msgpack));
+    decoded.ok_or_else(|| Diagnostic::error("Unreadable value", "Terraform sent a value that is not msgpack."))
+}
+
 pub(crate) fn encode(value: &Value, ty: &Type) -> Option<pb::DynamicValue> {
     Some(pb::DynamicValue { msgpack: msgpack::encode(value, ty), json: Vec::new() })
 }
@@ -24,10 +28,6 @@ pub(crate) fn encode(value: &Value, ty: &Type) -> Option<pb::DynamicValue> {
 /// The JSON of stored state, or null if it is in the form from before Terraform 0.12.
 pub(crate) fn stored(raw: Option<pb::RawState>) -> Json {
     serde_json::from_slice(&raw.unwrap_or_default().json).unwrap_or_default()
-}
-
-pub(crate) fn identity_of(resource: &Resource, state: &Value) -> Option<pb::ResourceIdentityData> {
-    Some(pb::ResourceIdentityData { identity_data: encode(&identity::of(resource, state)?, &identity::ty(resource)) })
 }
 
 pub(crate) fn path(path: &Path) -> pb::AttributePath {

@@ -1,7 +1,6 @@
 //! Only "this resource, its parent or its group is not found" means gone. Any other 404 is an error.
 
 use acceptance_tests::simulator::arm_error;
-use azfix::provider::Import;
 use azfix::value::Json;
 use serde_json::json;
 
@@ -60,7 +59,9 @@ fn another_404_fails_a_destroy() {
 fn another_404_fails_an_import() {
     while_all_is_404(async |it| {
         it.restart();
-        assert!(it.core.provider.calls.import(it.case.resource, Import::Id(&it.id)).await.is_err());
+        assert!(
+            it.core.provider.calls.import(it.case.resource, it.case.resource.parse_id(&it.id).unwrap()).await.is_err()
+        );
     });
 }
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use acceptance_tests::simulator::Lag;
-use azfix::provider::Import;
 use azfix::value::Json;
 use serde_json::json;
 use tokio::time::sleep;
@@ -109,7 +108,13 @@ fn a_slice_that_exists_is_left_alone_and_imports_by_the_id_in_the_error() {
             assert!(it.core.state.is_null());
 
             let shouted = id.replace("/resourceGroups/", "/RESOURCEGROUPS/").replace("/default", "/DEFAULT");
-            it.core.state = it.core.provider.calls.import(it.case.resource, Import::Id(&shouted)).await.unwrap();
+            it.core.state = it
+                .core
+                .provider
+                .calls
+                .import(it.case.resource, it.case.resource.parse_id(&shouted).unwrap())
+                .await
+                .unwrap();
             it.converge().await;
             assert_eq!(it.core.state["id"].text(), id);
         });

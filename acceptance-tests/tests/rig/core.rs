@@ -5,7 +5,7 @@ use std::sync::Arc;
 use azfix::engine::Outcome;
 use azfix::mapping::stored;
 use azfix::plan::{is_widened, validate_resource};
-use azfix::provider::{Import, PlannedChange};
+use azfix::provider::PlannedChange;
 use azfix::schema::{Field, Resource};
 use azfix::value::{Json, Value};
 
@@ -91,7 +91,7 @@ impl Core {
 
     /// `terraform import`, in place of whatever state there was.
     pub async fn import(&mut self, id: &str) -> Said {
-        self.state = self.provider.calls.import(self.resource, Import::Id(id)).await.unwrap();
+        self.state = self.provider.calls.import(self.resource, self.resource.parse_id(id).unwrap()).await.unwrap();
         self.private.clear();
         self.refresh().await
     }

@@ -1,7 +1,7 @@
 //! Who answers Terraform's calls.
 
 use azfix::engine::{Outcome, PrivateState};
-use azfix::front::{Private, Served, Shown};
+use azfix::front::Served;
 use azfix::mapping::Scope;
 use azfix::provider::{Answer, PlannedChange};
 use azfix::schema::Resource;
@@ -26,8 +26,8 @@ impl Core {
         if self.mode == Mode::Own {
             return calls.read(self.resource, &self.state, PrivateState::decode(private), Scope::Managed).await;
         }
-        let shown = Box::pin(self.served().read(calls, &self.state, self.opened(private))).await?;
-        Ok(self.outcome(shown, private))
+        let outcome = Box::pin(self.served().read(calls, &self.state, self.opened(private))).await?;
+        Ok(Outcome { private: self.stored(&outcome.private, private), ..outcome })
     }
 
     pub(super) fn call_plan(&self, prior: &Value, config: &Value, private: &[u8]) -> PlannedChange {
@@ -35,10 +35,8 @@ impl Core {
         if self.mode == Mode::Own {
             return calls.plan(self.resource, prior, config, PrivateState::decode(private)).unwrap();
         }
-        let shown = self.served().plan(calls, prior, config, self.opened(private)).unwrap();
-        let replace = shown.replace.clone();
-        let Outcome { state: planned, private, diagnostics } = self.outcome(shown, private);
-        PlannedChange { planned, replace, private, diagnostics }
+        let change = self.served().plan(calls, prior, config, self.opened(private)).unwrap();
+        PlannedChange { private: self.stored(&change.private, private), ..change }
     }
 
     pub(super) async fn call_apply(&self, planned: &Value, config: &Value, private: &[u8]) -> Answer<Outcome> {
@@ -46,8 +44,11 @@ impl Core {
         if self.mode == Mode::Own {
             return Box::pin(calls.apply(self.resource, "azfix_type", values, PrivateState::decode(private))).await;
         }
-        let shown = Box::pin(self.served().apply(calls, &values.map(Value::clone), self.opened(private))).await?;
-        Ok(self.outcome(shown, if self.state.is_null() { &[] } else { private }))
+        let outcome = Box::pin(self.served().apply(calls, &values.map(Value::clone), self.opened(private))).await?;
+        Ok(Outcome {
+            private: self.stored(&outcome.private, if self.state.is_null() { &[] } else { private }),
+            ..outcome
+        })
     }
 
     fn served(&self) -> Served<Resource> {
@@ -55,15 +56,15 @@ impl Core {
         Served { own: self.resource, type_name, shown, optional_and_computed: [].into(), has_identity: false }
     }
 
-    fn opened(&self, private: &[u8]) -> Private {
-        let is_import = self.state.entries().all(|(name, value)| name == "id" || value.is_empty());
-        let private = Private::decode(self.resource, if self.mode == Mode::Azurerm { &[] } else { private });
-        Private { is_import: is_import && !self.state.is_null(), ..private }
+    fn opened(&self, private: &[u8]) -> PrivateState {
+        if !self.state.is_null() && self.state.entries().all(|(name, value)| name == "id" || value.is_empty()) {
+            return self.served().private_of_import();
+        }
+        PrivateState::decode(if self.mode == Mode::Azurerm { &[] } else { private })
     }
 
-    fn outcome(&self, shown: Shown, given: &[u8]) -> Outcome {
-        let own = shown.private.encode(self.resource, &shown.value);
-        let private = PrivateState::decode(if self.mode == Mode::Azurerm { given } else { &own });
-        Outcome { state: shown.value, private, diagnostics: shown.diagnostics }
+    fn stored(&self, returned: &PrivateState, given: &[u8]) -> PrivateState {
+        let own = returned.encode();
+        PrivateState::decode(if self.mode == Mode::Azurerm { given } else { &own })
     }
 }

@@ -6,11 +6,12 @@ use bytes::Bytes;
 
 use crate::explain;
 use crate::front::azurerm::Fault;
+use crate::front::wire::methods;
 use crate::front::wire::protobuf::decode;
-use crate::front::wire::{methods, untyped};
 use crate::schema::{Field, Omitted, Resource, Role};
 use crate::server::proto::tfplugin6::attribute_path::step::Selector;
 use crate::server::proto::tfplugin6::{AttributePath, plan_resource_change};
+use crate::server::wire::decode_untyped;
 use crate::value::{Diagnostic, Value};
 
 pub(crate) enum AzurermsPlan {
@@ -39,7 +40,7 @@ impl AzurermsPlan {
             return Ok(Self::Refused(errors.to_vec()));
         }
         let plan_resource_change::Response { planned_state, requires_replace, .. } = decode(&reply)?;
-        Ok(Self::Planned { value: untyped::decode(planned_state)?, requires_replace })
+        Ok(Self::Planned { value: decode_untyped(planned_state)?, requires_replace })
     }
 
     /// The arguments for which azurerm would replace the resource. As for the CLI, only one that changes counts.

@@ -1,30 +1,22 @@
 //! A resource's read, plan and apply, in values under azurerm's schema.
 
 use super::computed::{self, Undeclared};
-use super::private::Private;
+use super::private::is_of_import;
 use super::reshape::reshape;
 use super::types::Served;
 use super::validation::softened;
 use crate::engine::{Outcome, PrivateState};
 use crate::mapping::Scope;
-use crate::provider::{Answer, Provider};
+use crate::provider::{Answer, PlannedChange, Provider};
 use crate::schema::{Field, Omitted, Resource, Role, Shape, replace_members};
-use crate::value::{Diagnostic, Diagnostics, Path, Severity, Value};
-
-/// A resource as a call leaves it, or as it is planned.
-pub struct Shown {
-    pub value: Value,
-    pub private: Private,
-    /// The arguments whose change needs a new resource.
-    pub replace: Vec<Path>,
-    pub diagnostics: Diagnostics,
-}
+use crate::value::{Diagnostic, Severity, Value};
 
 impl Served<Resource> {
-    pub async fn read(&self, provider: &Provider, prior: &Value, private: Private) -> Answer<Shown> {
-        if private.is_import {
+    pub async fn read(&self, provider: &Provider, prior: &Value, mut private: PrivateState) -> Answer<Outcome> {
+        let hidden = self.open(&mut private);
+        if is_of_import(&private) {
             let stub = reshape(prior, &self.own.ty(), &Value::Null);
-            let mut outcome = provider.read(self.own, &stub, private.engine, Scope::Computed).await?;
+            let mut outcome = provider.read(self.own, &stub, private, Scope::Computed).await?;
             // An import leaves out what is built in, which azurerm has in a block that is not declared.
             let undeclared = Undeclared::of(&self.own.fields, &Value::Null);
             let without = undeclared.removed_from(outcome.state.clone());
@@ -32,7 +24,7 @@ impl Served<Resource> {
             let imported = without_unset_numbers(&self.own.fields, &outcome.state);
             return Ok(self.shown(reshape(&imported, &self.shown, &Value::Null), outcome));
         }
-        let outcome = self.refresh(provider, &self.to_own(prior, &private.hidden), private.engine).await?;
+        let outcome = self.refresh(provider, &self.to_own(prior, &hidden), private).await?;
         Ok(self.shown(self.to_shown(&outcome.state, prior), outcome))
     }
 
@@ -42,26 +34,29 @@ impl Served<Resource> {
         Ok(outcome)
     }
 
-    pub fn plan(&self, provider: &Provider, prior: &Value, config: &Value, private: Private) -> Answer<Shown> {
-        let fields = &self.own.fields;
-        let own_prior = self.to_own(prior, &private.hidden);
+    pub fn plan(
+        &self,
+        provider: &Provider,
+        prior: &Value,
+        config: &Value,
+        mut private: PrivateState,
+    ) -> Answer<PlannedChange> {
+        let (fields, hidden) = (&self.own.fields, self.open(&mut private));
+        let own_prior = self.to_own(prior, &hidden);
         let config = reshape(config, &self.own.ty(), &Value::Null);
         let config = computed::with_kept_switches(fields, &config, &own_prior, &self.optional_and_computed);
         let undeclared = Undeclared::of(fields, &config);
 
-        let change = provider.plan(self.own, &undeclared.removed_from(own_prior.clone()), &config, private.engine)?;
-        let mut planned = change.planned;
+        let PlannedChange { mut planned, replace, mut private, diagnostics } =
+            provider.plan(self.own, &undeclared.removed_from(own_prior.clone()), &config, private)?;
         undeclared.copy(own_prior.or(&Value::Unknown), &mut planned);
         let mut planned = self.spelled_as_azurerm(&own_prior, &planned);
         if !prior.is_null() {
             self.show_unfinished(&mut planned);
         }
-        Ok(Shown {
-            value: self.to_shown(&planned, prior),
-            private: Private { engine: change.private, ..private },
-            replace: change.replace,
-            diagnostics: softened(change.diagnostics),
-        })
+        let planned = self.to_shown(&planned, prior);
+        self.close(&mut private, &hidden, planned.or(prior));
+        Ok(PlannedChange { planned, replace, private, diagnostics: softened(diagnostics) })
     }
 
     /// `planned` with what changes as azurerm would write it: a location by its short name, and no member of an
@@ -88,19 +83,15 @@ impl Served<Resource> {
         }
     }
 
-    pub async fn apply(
-        &self,
-        provider: &Provider,
-        [prior, planned, config]: &[Value; 3],
-        private: Private,
-    ) -> Answer<Shown> {
+    pub async fn apply(&self, provider: &Provider, values: &[Value; 3], mut private: PrivateState) -> Answer<Outcome> {
+        let ([prior, planned, config], hidden) = (values, self.open(&mut private));
         let undeclared = Undeclared::of(&self.own.fields, config);
-        let own_prior = self.to_own(prior, &private.hidden);
-        let own_planned = self.to_own(planned, if prior.is_null() { &Value::Null } else { &private.hidden });
+        let own_prior = self.to_own(prior, &hidden);
+        let own_planned = self.to_own(planned, if prior.is_null() { &Value::Null } else { &hidden });
         let own_planned = self.spelled_as_azurerm(&own_prior, &own_planned);
         let [before, after] = [own_prior.clone(), own_planned].map(|state| undeclared.removed_from(state));
         let config = reshape(config, &self.own.ty(), &Value::Null);
-        let mut outcome = provider.apply(self.own, &self.type_name, [&before, &after, &config], private.engine).await?;
+        let mut outcome = provider.apply(self.own, &self.type_name, [&before, &after, &config], private).await?;
 
         undeclared.copy(&own_prior, &mut outcome.state);
         self.fill_in(provider, &undeclared, &outcome.state.clone(), &mut outcome).await;
@@ -125,9 +116,10 @@ impl Served<Resource> {
         outcome.diagnostics.extend(warnings.filter(|warning| !known.contains(warning)));
     }
 
-    fn shown(&self, value: Value, Outcome { state, private, diagnostics }: Outcome) -> Shown {
-        let private = Private { engine: private, hidden: self.hidden(&state), is_import: false };
-        Shown { value, private, replace: Vec::new(), diagnostics }
+    /// The outcome with `state`, which is its own under azurerm's schema.
+    fn shown(&self, state: Value, mut outcome: Outcome) -> Outcome {
+        self.close(&mut outcome.private, &self.hidden(&outcome.state), &state);
+        Outcome { state, ..outcome }
     }
 }
 

@@ -13,10 +13,7 @@ mod types;
 mod validation;
 
 pub(super) use azurerms_plan::AzurermsPlan;
-pub(super) use calls::{call, plan};
 pub(super) use lazy_provider::LazyProvider;
-pub use lifecycle::Shown;
-pub use private::Private;
 pub use types::Served;
 pub(super) use types::{Kind, ServedTypes};
 pub(super) use validation::validate;

@@ -1,7 +1,8 @@
 //! Private state under `exec`: the engine's, the front's own key, and what azurerm expects to find on the way back.
 
-use serde_json::{Map, json};
+use serde_json::json;
 
+use super::types::Served;
 use crate::engine::PrivateState;
 use crate::front::azurerm::SDK_TIMEOUTS;
 use crate::schema::Operation::{Create, Delete, Read, Update};
@@ -10,39 +11,36 @@ use crate::value::{Json, Value};
 
 const KEY: &str = "azfix_exec";
 
-#[derive(Default)]
-pub struct Private {
-    pub engine: PrivateState,
-    /// The computed values that azurerm's schema has no place for, as of the last read.
-    pub hidden: Value,
-    /// Whether the state is that of an import which has not been read yet.
-    pub is_import: bool,
-}
-
-impl Private {
-    pub fn decode(resource: &Resource, bytes: &[u8]) -> Self {
-        let all: Json = serde_json::from_slice(bytes).unwrap_or_default();
-        let hidden = Value::from_json(&all[KEY]["hidden"], &resource.ty()).unwrap_or_default();
+impl Served<Resource> {
+    /// Readies private state for the engine. Gives the computed values that azurerm's schema has no place for.
+    pub(super) fn open(&self, private: &mut PrivateState) -> Value {
         // The configuration is azurerm's own, so whatever azurerm has applied counts as applied.
-        let mut engine = PrivateState::decode(bytes);
-        (engine.is_ours, engine.arrival) = (true, None);
-        Self { engine, hidden, is_import: all[KEY]["import"] == true }
+        (private.is_ours, private.arrival) = (true, None);
+        private.others.get(KEY).and_then(|own| Value::from_json(&own["hidden"], &self.own.ty())).unwrap_or_default()
     }
 
-    /// `state` is the state that it goes with.
-    pub fn encode(&self, resource: &Resource, state: &Value) -> Vec<u8> {
-        let mut all: Map<String, Json> = serde_json::from_slice(&self.engine.encode()).unwrap_or_default();
-        let own = if self.is_import { json!({"import": true}) } else { json!({"hidden": self.hidden.to_json()}) };
-        all.insert(KEY.to_owned(), own);
+    /// Readies private state to be stored with `state`.
+    pub(super) fn close(&self, private: &mut PrivateState, hidden: &Value, state: &Value) {
         let nanoseconds = |operation| {
-            let default = if operation == Read { timeouts::READ } else { resource.timeout };
+            let default = if operation == Read { timeouts::READ } else { self.own.timeout };
             let allowed = timeouts::allowed(state, operation, default);
             (operation.to_string(), u64::try_from(allowed.as_nanos()).unwrap_or_default())
         };
-        let ty = resource.ty();
+        let ty = self.own.ty();
         let is_timed = |(key, _): &(String, u64)| ty.attribute("timeouts").and_then(|it| it.attribute(key)).is_some();
-        let allowed = [Create, Read, Update, Delete].map(nanoseconds).into_iter().filter(is_timed);
-        all.insert(SDK_TIMEOUTS.to_owned(), allowed.collect());
-        Json::Object(all).to_string().into_bytes()
+        let allowed: Json = [Create, Read, Update, Delete].map(nanoseconds).into_iter().filter(is_timed).collect();
+        private.others.extend([(SDK_TIMEOUTS.into(), allowed), (KEY.into(), json!({"hidden": hidden.to_json()}))]);
     }
+
+    /// The private state of an import that has not been read yet.
+    pub fn private_of_import(&self) -> PrivateState {
+        let mut private = PrivateState::default();
+        self.close(&mut private, &Value::Null, &Value::Null);
+        private.others.insert(KEY.into(), json!({"import": true}));
+        private
+    }
+}
+
+pub(super) fn is_of_import(private: &PrivateState) -> bool {
+    private.others.get(KEY).is_some_and(|own| own["import"] == true)
 }

@@ -4,9 +4,9 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::lazy_provider::{LazyProvider, foreign_settings};
-use super::private::Private;
 use super::types::{Kind, Served};
 use super::validation::own_findings;
+use crate::engine::PrivateState;
 use crate::front::azurerm::TypeSchema;
 use crate::provider::{self, Provider};
 use crate::resources;
@@ -58,13 +58,13 @@ fn value(served: &Served<Resource>, more: Json) -> Value {
 }
 
 fn planned(served: &Served<Resource>, prior: &Value, config: &Value) -> Value {
-    planned_with(served, prior, config, Private::default())
+    planned_with(served, prior, config, PrivateState::default())
 }
 
-fn planned_with(served: &Served<Resource>, prior: &Value, config: &Value, private: Private) -> Value {
+fn planned_with(served: &Served<Resource>, prior: &Value, config: &Value, private: PrivateState) -> Value {
     let provider = Provider::new(CancellationToken::new());
     provider.configure_with(&blank(provider::fields()), None);
-    served.plan(&provider, prior, config, private).unwrap().value
+    served.plan(&provider, prior, config, private).unwrap().planned
 }
 
 #[test]
@@ -121,8 +121,9 @@ fn a_newer_setting_of_the_provider_counts_unless_it_is_about_other_types() {
 #[test]
 fn private_state_has_the_timeouts_that_azurerm_deletes_by() {
     let served = newer();
-    let bytes = Private::default().encode(served.own, &value(&served, json!({"timeouts": {"delete": "2s"}})));
-    let private: Json = serde_json::from_slice(&bytes).unwrap();
+    let mut private = PrivateState::default();
+    served.close(&mut private, &Value::Null, &value(&served, json!({"timeouts": {"delete": "2s"}})));
+    let private: Json = serde_json::from_slice(&private.encode()).unwrap();
     let timeouts = &private["e2bfb730-ecaa-11e6-8f88-34363bc7c4c0"];
     assert_eq!([&timeouts["delete"], &timeouts["read"]], [2_000_000_000_u64, 300_000_000_000]);
 }
@@ -135,7 +136,7 @@ fn work_left_by_a_create_makes_a_diff_that_the_cli_can_see() {
     let prior = planned(&served, &Value::Null, &config).without_unknowns();
     assert_eq!(planned(&served, &prior, &config), prior);
 
-    let private = Private::decode(served.own, br#"{"azfix":{"unfinished":{"blocks":["network_rule_set"]}}}"#);
+    let private = PrivateState::decode(br#"{"azfix":{"unfinished":{"blocks":["network_rule_set"]}}}"#);
     let unfinished = planned_with(&served, &prior, &config, private);
     assert!(unfinished.entries().filter(|(_, value)| value.is_unknown()).map(|(name, _)| name).eq(["endpoint"]));
 }

@@ -5,11 +5,12 @@ use bytes::Bytes;
 
 use super::reshape::{foreign_arguments, reshape};
 use super::types::{Kind, Served};
+use crate::front::wire::methods;
 use crate::front::wire::protobuf::decode;
-use crate::front::wire::{methods, untyped};
 use crate::provider::Answer;
 use crate::schema::object_type;
 use crate::server::proto::tfplugin6::validate_config;
+use crate::server::wire::decode_untyped;
 use crate::value::{Diagnostic, Diagnostics, Severity, Value};
 use crate::{VERSION, plan};
 
@@ -19,7 +20,7 @@ pub(crate) fn validate(kind: &Kind, method: &str, request: &[u8], verdict: Bytes
         return Ok(verdict);
     }
     let validate_config::Request { type_name, config } = decode(request)?;
-    Ok(methods::with_diagnostics(method, &verdict, own_findings(kind, &type_name, &untyped::decode(config)?)))
+    Ok(methods::with_diagnostics(method, &verdict, own_findings(kind, &type_name, &decode_untyped(config)?)))
 }
 
 pub(super) fn own_findings(kind: &Kind, type_name: &str, config: &Value) -> Diagnostics {

@@ -6,4 +6,3 @@
 pub(super) mod grpc;
 pub(super) mod methods;
 pub(super) mod protobuf;
-pub(super) mod untyped;
