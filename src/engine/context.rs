@@ -152,7 +152,7 @@ impl<'a> Context<'a> {
 
     /// The path of a sub-resource that lies below the object.
     pub(crate) fn path_of(&self, sub_resource: &SubResource) -> String {
-        format!("{}/{}", self.id.object, sub_resource.place.path())
+        format!("{}/{}", self.id.object, sub_resource.path)
     }
 
     /// The items of a collection. Azure may answer "not found" for one that has never had any.

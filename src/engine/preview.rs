@@ -24,7 +24,7 @@ pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateStat
             Step::Rebase => vec!["Read what an earlier apply has left, and write again what differs".into()],
             Step::Block(child) | Step::Reset(child) => match child.access {
                 Access::Setting(how) => {
-                    vec![update(&edit, Some(child.name), how, &format!("{ID}/{}", child.place.path()))]
+                    vec![update(&edit, Some(child.name), how, &format!("{ID}/{}", child.path))]
                 }
                 _ => Vec::new(),
             },

@@ -8,7 +8,7 @@ use super::{Context, Failure, Fallible};
 use crate::arm::{ProvisioningState, Request};
 use crate::id;
 use crate::mapping::{self, Edit, Live, Reading, Scope};
-use crate::schema::{Access, Field, Operation, Origin, Place, Requirement, SubResource, lens};
+use crate::schema::{Access, Field, Operation, Origin, Requirement, SubResource, lens};
 use crate::value::{Diagnostics, Json, Value};
 
 pub(super) type Readings = Vec<(SubResource, Fallible<Reading>)>;
@@ -132,17 +132,15 @@ async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: 
     if Requirement::fails(sub_resource.requirement, state) {
         return Ok(Reading::Found(Json::Null));
     }
-    let get = match sub_resource.place {
-        Place::Below(_) => Request::get(cx.path_of(sub_resource), sub_resource.api_version),
-        Place::LinkedAt(link) => match lens::text(body, link) {
-            linked if id::is_resource_id(linked) => Request::get(linked, sub_resource.api_version),
-            _ => return Ok(Reading::Found(Json::Null)),
-        },
-    };
+    let get = Request::get(cx.path_of(sub_resource), sub_resource.api_version);
     Ok(Reading::Found(match sub_resource.access {
         Access::Secrets if !cx.engine.settings.store_access_keys => return Ok(Reading::Withheld),
         Access::Secrets => read_keys(cx, sub_resource).await?,
-        Access::Read | Access::Setting(_) => cx.arm.read(&get).await?,
+        Access::Linked => match lens::text(body, sub_resource.path) {
+            link if id::is_resource_id(link) => cx.arm.read(&Request::get(link, sub_resource.api_version)).await?,
+            _ => Json::Null,
+        },
+        Access::Setting(_) => cx.arm.read(&get).await?,
         Access::SingletonChild => match cx.arm.list(&get).await {
             // Azure may say this of a collection that has never had a child, or because the resource is gone.
             Err(error) if error.is_not_found() => Json::Null,

@@ -30,5 +30,5 @@ pub use lens::Lens;
 pub use nested::{ByChoice, Nested, Removal, Strays};
 pub use reference::Reference;
 pub use resource::{NewerApi, Patch, Resource, TagRoute, Update, Validator};
-pub use sub_resource::{Access, Place, SubResource};
+pub use sub_resource::{Access, SubResource};
 pub use timeouts::Operation;

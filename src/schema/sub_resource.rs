@@ -7,7 +7,8 @@ use super::{Requirement, Update};
 pub struct SubResource {
     /// What fields and messages call it.
     pub name: &'static str,
-    pub place: Place,
+    /// Its path below the resource's ID, unless it is [`Access::Linked`].
+    pub path: &'static str,
     pub api_version: &'static str,
     pub access: Access,
     pub requirement: Option<Requirement>,
@@ -24,30 +25,15 @@ impl SubResource {
     }
 
     pub fn is_linked(&self) -> bool {
-        matches!(self.place, Place::LinkedAt(_))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Place {
-    /// At this path below the resource's ID.
-    Below(&'static str),
-    /// At the ID that the resource's JSON has at this path. Only a write of the resource changes what is read there,
-    /// so a refresh skips it while the resource's etag is unchanged.
-    LinkedAt(&'static str),
-}
-
-impl Place {
-    pub fn path(self) -> &'static str {
-        let (Self::Below(path) | Self::LinkedAt(path)) = self;
-        path
+        matches!(self.access, Access::Linked)
     }
 }
 
 #[derive(Clone, Copy)]
 pub enum Access {
-    /// Read by GET.
-    Read,
+    /// Another resource, whose ID the resource's JSON has at `path`. Only a write of the resource changes what is read
+    /// there, so a refresh skips it while the resource's etag is unchanged.
+    Linked,
     /// Read by POST, unless the provider keeps keys out of state.
     Secrets,
     /// A child that always exists.

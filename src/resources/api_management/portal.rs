@@ -5,7 +5,7 @@ use serde_json::json;
 use super::CHILD_API_VERSION;
 use super::tier::CLASSIC;
 use crate::schema::{
-    Access, Field, Lens, Omitted, Patch, Place, Removal, SubResource, Update, block, bool, check, lens, string,
+    Access, Field, Lens, Omitted, Patch, Removal, SubResource, Update, block, bool, check, lens, string,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
@@ -24,7 +24,7 @@ pub(super) fn sub_resources() -> Vec<SubResource> {
     let put = Access::Setting(Update::Put { without: &[] });
     let sub_resource = |(name, path, access)| SubResource {
         name,
-        place: Place::Below(path),
+        path,
         api_version: CHILD_API_VERSION,
         access,
         requirement: Some(CLASSIC),

@@ -12,8 +12,8 @@ pub(super) use extension::EventHubs;
 use super::{common, identity};
 use crate::id::ResourceType;
 use crate::schema::{
-    Access, Change, Check, Field, Lens, NewerApi, Omitted, Place, Requirement, Resource, SubResource, TagRoute, Update,
-    bool, check, lens, string, tags,
+    Access, Change, Check, Field, Lens, NewerApi, Omitted, Requirement, Resource, SubResource, TagRoute, Update, bool,
+    check, lens, string, tags,
 };
 use crate::value::{Diagnostic, Diagnostics, Value};
 
@@ -55,13 +55,8 @@ fn namespace(
     fields.extend(settings());
     fields.extend(KEY_NAMES.into_iter().zip(key_members).map(|(name, member)| key(name, member)));
     fields.extend(tags::fields());
-    let sub_resource = |name, path, access, requirement| SubResource {
-        name,
-        place: Place::Below(path),
-        api_version: API_VERSION,
-        access,
-        requirement,
-    };
+    let sub_resource =
+        |name, path, access, requirement| SubResource { name, path, api_version: API_VERSION, access, requirement };
     Resource {
         sub_resources: vec![
             sub_resource(

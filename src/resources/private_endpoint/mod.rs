@@ -19,8 +19,8 @@ pub(super) use zone_group_writer::AwaitZoneGroup;
 use super::common::{self, SUBNET, network, short_name};
 use crate::id;
 use crate::schema::{
-    Access, ChangedBy, Check, DataSource, Equivalence, Field, Lens, Omitted, Place, Resource, SubResource, TagRoute,
-    Update, blocks, check, lens, list, string, tags,
+    Access, ChangedBy, Check, DataSource, Equivalence, Field, Lens, Omitted, Resource, SubResource, TagRoute, Update,
+    blocks, check, lens, list, string, tags,
 };
 use crate::value::Json;
 
@@ -42,15 +42,15 @@ const READ_ONLY: &[&str] = &[
 pub(super) fn resource() -> Resource {
     let update = Update::Put { without: &[] };
     let sub_resource =
-        |name, place, access| SubResource { name, place, access, api_version: API_VERSION, requirement: None };
+        |name, path, access| SubResource { name, path, access, api_version: API_VERSION, requirement: None };
     Resource {
         name: "private_endpoint",
         noun: "private endpoint",
         description: "A private endpoint. A tag edit sends tags alone, and a busy subnet or target is waited for.",
         timeout: Duration::from_secs(60 * 60),
         sub_resources: vec![
-            sub_resource(INTERFACE, Place::LinkedAt("properties/networkInterfaces/0/id"), Access::Read),
-            sub_resource(zone_group::SUB_RESOURCE, Place::Below(zone_group::COLLECTION), Access::SingletonChild),
+            sub_resource(INTERFACE, "properties/networkInterfaces/0/id", Access::Linked),
+            sub_resource(zone_group::SUB_RESOURCE, zone_group::COLLECTION, Access::SingletonChild),
         ],
         // Azure checks a PUT with the endpoint's target, which may refuse it even if only the tags differ.
         tag_routes: &[TagRoute::TagsApi, TagRoute::Patch, TagRoute::Put],
