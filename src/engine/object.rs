@@ -46,7 +46,7 @@ pub(super) async fn update_as(cx: &Context<'_>, edit: &Edit<'_>, how: Update) ->
         let (live, policy) = (Live::new(cx.id.clone(), body.unwrap_or_default()), &cx.engine.settings.tags);
         let write = mapping::update(edit, &live, None, &live.body, how, policy);
         let rewrite = || ProvisioningState::has_failed(&live.body).then(|| mapping::rewrite(edit, &live, how, policy));
-        Ok(write.or_else(rewrite).map(|write| request(write, cx.get().path(), cx.resource.api_version)))
+        Ok(write.or_else(rewrite).map(|body| request(how, cx.get().path(), cx.resource.api_version, body)))
     };
     match cx.write(Write::of(cx.get()), build).await? {
         Some(completion) => cx.await_end(&cx.get(), completion).await,
@@ -65,8 +65,8 @@ pub(super) async fn update_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &
             let (current, policy) = (current.unwrap_or_default(), &cx.engine.settings.tags);
             let write = mapping::update(edit, &live, Some(setting.name), &current, how, policy);
             // A setting may take no PATCH without this header.
-            let any = matches!(how, Update::Patch(_)).then_some("*");
-            std::future::ready(Ok(write.map(|write| request(write, path, setting.api_version).if_match(any))))
+            let any = matches!(how, Update::Patch { .. }).then_some("*");
+            std::future::ready(Ok(write.map(|body| request(how, path, setting.api_version, body).if_match(any))))
         };
         cx.write(Write::of(Request::get(path, setting.api_version)), build).await
     };
@@ -78,10 +78,10 @@ pub(super) async fn update_setting(cx: &Context<'_>, edit: &Edit<'_>, setting: &
     Ok(())
 }
 
-fn request(write: mapping::Write, path: &str, api_version: &'static str) -> Request {
-    match write {
-        mapping::Write::Patch(body) => Request::patch(path, api_version, body),
-        mapping::Write::Put(body) => Request::put(path, api_version, body),
+fn request(how: Update, path: &str, api_version: &'static str, body: Json) -> Request {
+    match how {
+        Update::Patch { .. } => Request::patch(path, api_version, body),
+        Update::Put { .. } => Request::put(path, api_version, body),
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) fn of(resource: &Resource, values: [&Value; 3], private: &PrivateStat
             Step::Tags => vec![tag_edit(resource.tag_routes)],
             Step::Task(name) => vec![(with.task)(name).describe(values[0].is_null()).to_owned()],
             Step::Confirm if may_heal => {
-                let method = if matches!(resource.update, Update::Patch(_)) { "PATCH" } else { "PUT" };
+                let method = if matches!(resource.update, Update::Patch { .. }) { "PATCH" } else { "PUT" };
                 vec![format!("If Azure shows it as Failed: {method} {ID} with no further change, which may heal it")]
             }
             // The loop adds the last two when it meets a `Failed` object.
@@ -61,7 +61,7 @@ pub(crate) fn update_of_object(edit: &Edit) -> String {
 fn update(edit: &Edit, sub_resource: Option<&str>, how: Update, path: &str) -> String {
     let members = |together| mapping::changed_members(edit, sub_resource, together).join(", ");
     match how {
-        Update::Patch(patch) => format!("PATCH {path} with {}", members(patch.together)),
+        Update::Patch { together } => format!("PATCH {path} with {}", members(together)),
         Update::Put { .. } => format!("PUT {path} as Azure has it, changing {}", members(&[])),
     }
 }

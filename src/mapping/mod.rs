@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 pub use edit::Edit;
 pub use members::{changed_members, created_members};
 pub use read::{Scope, read, read_resource, sub_resources_needed, without_default_blocks, without_unreturned};
-pub use request::{Write, create_body, rewrite, singleton_child_body, update, writable};
+pub use request::{create_body, rewrite, singleton_child_body, update, writable};
 pub use result::{Unstored, resolve, unstored, weakened};
 
 use crate::schema::TerraformId;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::overlay::Overlay;
 use super::{Edit, Live, members, tags};
-use crate::schema::{Field, Patch, Resource, Update, lens, tags::Policy};
+use crate::schema::{Field, Resource, Update, lens, tags::Policy};
 use crate::value::Json;
 
 /// What only Azure sets in a resource of any type.
@@ -17,12 +17,6 @@ const ALWAYS_READ_ONLY: &[&str] = &[
     "identity/userAssignedIdentities/*/principalId",
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Write {
-    Patch(Json),
-    Put(Json),
-}
-
 /// The body of the PUT that creates the resource.
 pub fn create_body(edit: &Edit, live: &Live, policy: &Policy) -> Json {
     let fields: Vec<&Field> = edit.resource.fields.iter().filter(|field| field.sub_resource.is_none()).collect();
@@ -32,7 +26,7 @@ pub fn create_body(edit: &Edit, live: &Live, policy: &Policy) -> Json {
     body
 }
 
-/// The write that brings `current`, the JSON of a sub-resource or with `None` of the resource, into line with the edit.
+/// The body that brings `current`, the JSON of a sub-resource or with `None` of the resource, into line with the edit.
 /// `None` if it is in line but for the tags.
 pub fn update(
     edit: &Edit,
@@ -41,7 +35,7 @@ pub fn update(
     current: &Json,
     how: Update,
     policy: &Policy,
-) -> Option<Write> {
+) -> Option<Json> {
     let mut desired = current.clone();
     Overlay::new(edit, live).apply(&edit.changed(sub_resource), &mut desired, false);
     if let Some(remove) = edit.removal {
@@ -53,19 +47,17 @@ pub fn update(
     Some(write(edit, sub_resource, current, desired, how, policy))
 }
 
-/// The write that sends the edit again to a resource which shows it already, but whose operation has failed.
-pub fn rewrite(edit: &Edit, live: &Live, how: Update, policy: &Policy) -> Write {
+/// The body that sends the edit again to a resource which shows it already, but whose operation has failed.
+pub fn rewrite(edit: &Edit, live: &Live, how: Update, policy: &Policy) -> Json {
     let reverse = Edit { prior: edit.planned.clone(), planned: edit.prior.clone(), ..edit.clone() };
     let mut before = live.body.clone();
     Overlay::new(&reverse, live).apply(&edit.changed(None), &mut before, false);
-    match write(edit, None, &before, live.body.clone(), how, policy) {
-        // Any PATCH has Azure provision the resource again, and this one changes nothing.
-        Write::Patch(body) if body == json!({}) => Write::Patch(json!({"tags": tags::of(&live.body).to_json()})),
-        write => write,
-    }
+    let body = write(edit, None, &before, live.body.clone(), how, policy);
+    // Any PATCH has Azure provision the resource again, and this one changes nothing.
+    if body == json!({}) { json!({"tags": tags::of(&live.body).to_json()}) } else { body }
 }
 
-/// The write that turns `current` into `desired`. A write of the resource itself takes the tags along.
+/// The body that turns `current` into `desired`. A write of the resource itself takes the tags along.
 fn write(
     edit: &Edit,
     sub_resource: Option<&str>,
@@ -73,15 +65,15 @@ fn write(
     mut desired: Json,
     how: Update,
     policy: &Policy,
-) -> Write {
+) -> Json {
     if sub_resource.is_none() {
         tags::overlay(edit, policy, &mut desired);
     }
     match how {
-        Update::Patch(patch) => Write::Patch(writable(edit.resource, difference(patch, current, &desired))),
+        Update::Patch { together } => writable(edit.resource, difference(together, current, &desired)),
         Update::Put { without } => {
             without.iter().for_each(|path| drop(lens::take(&mut desired, path)));
-            Write::Put(writable(edit.resource, without_nulls(desired)))
+            writable(edit.resource, without_nulls(desired))
         }
     }
 }
@@ -101,12 +93,12 @@ pub fn singleton_child_body(edit: &Edit, live: &Live, field: &Field, children: &
     lens::get(&desired, "0").clone()
 }
 
-fn difference(patch: Patch, current: &Json, desired: &Json) -> Json {
+fn difference(together: &[&str], current: &Json, desired: &Json) -> Json {
     let mut paths = members::paths(desired);
     paths.retain(|path| lens::get(current, path) != lens::get(desired, path));
 
-    if paths.iter().any(|path| patch.together.iter().any(|other| other.eq_ignore_ascii_case(path))) {
-        paths.extend(patch.together.iter().filter(|path| !lens::get(desired, path).is_null()).map(ToString::to_string));
+    if paths.iter().any(|path| together.iter().any(|other| other.eq_ignore_ascii_case(path))) {
+        paths.extend(together.iter().filter(|path| !lens::get(desired, path).is_null()).map(ToString::to_string));
     }
     let mut body = json!({});
     paths.iter().for_each(|path| lens::put(&mut body, path, lens::get(desired, path).clone()));

@@ -67,18 +67,11 @@ pub struct NewerApi {
 /// How an existing object is changed. Either way the body starts from a GET, so what azfix does not model survives.
 #[derive(Clone, Copy)]
 pub enum Update {
-    Patch(Patch),
+    /// A merge PATCH of the members, and of the members of `properties`, that change. Each is sent whole, and the paths
+    /// in `together` are all sent if one of them is.
+    Patch { together: &'static [&'static str] },
     /// PUT the whole object, less these paths, which Azure works out anew.
-    Put {
-        without: &'static [&'static str],
-    },
-}
-
-/// A merge PATCH of the members, and of the members of `properties`, that change. Each is sent whole.
-#[derive(Clone, Copy, Default)]
-pub struct Patch {
-    /// Paths that are all sent if one of them is.
-    pub together: &'static [&'static str],
+    Put { without: &'static [&'static str] },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use azfix::mapping::{self, Edit, Scope, Write};
-use azfix::schema::{Patch, Update, tags::Policy};
+use azfix::mapping::{self, Edit, Scope};
+use azfix::schema::{Update, tags::Policy};
 use azfix::value::Json;
 use serde_json::json;
 
 use super::widget::{UNKNOWN, differences, live, state, widget};
 
 /// The write that takes state from `prior` to `planned` where Azure has `stored`. azfix has applied `alarm`.
-fn write(how: Update, [prior, planned, stored]: [&Json; 3]) -> Option<Write> {
+fn write(how: Update, [prior, planned, stored]: [&Json; 3]) -> Option<Json> {
     let (widget, live) = (widget(), live(stored));
     let edit = Edit::update(&widget, &state(prior), &state(planned), &BTreeSet::from(["alarm".to_owned()]));
     mapping::update(&edit, &live, None, &live.body, how, &Policy::default())
@@ -20,8 +20,8 @@ fn write(how: Update, [prior, planned, stored]: [&Json; 3]) -> Option<Write> {
 #[track_caller]
 fn assert_patches(rows: &[[Json; 4]]) {
     for [prior, planned, stored, body] in rows {
-        let expected = (!body.is_null()).then(|| Write::Patch(body.clone()));
-        let actual = write(Update::Patch(Patch::default()), [prior, planned, stored]);
+        let expected = (!body.is_null()).then(|| body.clone());
+        let actual = write(Update::Patch { together: &[] }, [prior, planned, stored]);
         assert_eq!(actual, expected, "from {prior} to {planned}, over {stored}");
     }
 }
@@ -122,7 +122,7 @@ fn a_write_takes_the_tags_along_and_keeps_one_that_the_plan_never_saw() {
 fn a_put_repeats_all_that_azure_has_but_what_is_cleared_or_must_be_left_out() {
     let stored = properties(json!({"note": "old", "novelty": 1}));
     let put = write(Update::Put { without: &["properties/address"] }, [&json!({"note": "old"}), &json!({}), &stored]);
-    let Some(Write::Put(body)) = put else { panic!("expected a PUT, and got {put:?}") };
+    let body = put.unwrap();
     assert_eq!(body["location"], "west");
     assert_eq!(body["properties"], json!({"size": 1, "slot": 7, "zonal": false, "serial": "S1", "novelty": 1}));
 }

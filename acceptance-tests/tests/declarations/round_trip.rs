@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use azfix::mapping::{self, Edit, Live, Reading, Scope, Write};
+use azfix::mapping::{self, Edit, Live, Reading, Scope};
 use azfix::plan::{OnUnknown, Plan, plan};
 use azfix::resources;
-use azfix::schema::{Access, Change, Field, Resource, Shape, tags::Policy};
+use azfix::schema::{Access, Change, Field, Resource, Shape, Update, tags::Policy};
 use azfix::value::{Json, Value};
 use serde_json::json;
 
@@ -34,7 +34,7 @@ impl<'a> Stored<'a> {
         let edit = Edit::update(self.resource, &self.state, &planned, &all_blocks(self.resource));
         let write = mapping::update(&edit, &self.live, None, &self.live.body, self.resource.update, &Policy::default());
         assert_eq!(write.is_some(), planned != self.state, "{} writes just when it changes", self.resource.name);
-        write.into_iter().for_each(|write| store(&mut self.live.body, write));
+        write.into_iter().for_each(|body| store(&mut self.live.body, self.resource.update, body));
         self.finish(&edit, &planned);
     }
 
@@ -49,7 +49,7 @@ impl<'a> Stored<'a> {
                 (Access::Setting(how), _) => {
                     let write =
                         mapping::update(edit, &self.live, Some(sub_resource.name), &json, how, &Policy::default());
-                    write.into_iter().for_each(|write| store(&mut json, write));
+                    write.into_iter().for_each(|body| store(&mut json, how, body));
                 }
                 (Access::SingletonChild, Some(block)) if edit.planned[block.name].is_empty() => json = json!([]),
                 (Access::SingletonChild, Some(block)) => {
@@ -86,10 +86,10 @@ fn plan_from(resource: &Resource, prior: &Value, config: &Value) -> Plan {
     plan(resource, prior, config, &all_blocks(resource), &Policy::default(), OnUnknown::Replace)
 }
 
-fn store(object: &mut Json, write: Write) {
-    match write {
-        Write::Put(body) => *object = body,
-        Write::Patch(mut body) => {
+fn store(object: &mut Json, how: Update, mut body: Json) {
+    match how {
+        Update::Put { .. } => *object = body,
+        Update::Patch { .. } => {
             let properties = body.as_object_mut().unwrap().remove("properties").unwrap_or(json!({}));
             object.as_object_mut().unwrap().extend(body.as_object().unwrap().clone());
             object["properties"].as_object_mut().unwrap().extend(properties.as_object().unwrap().clone());

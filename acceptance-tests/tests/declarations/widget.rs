@@ -3,7 +3,7 @@
 use azfix::id::{ResourceId, ResourceType};
 use azfix::mapping::Live;
 use azfix::schema::{
-    ChangedBy, Omitted, Patch, Removal, Resource, TagRoute, Update, block, blocks, bool, number, string, tags,
+    ChangedBy, Omitted, Removal, Resource, TagRoute, Update, block, blocks, bool, number, string, tags,
 };
 use azfix::value::{Json, Value};
 use serde_json::json;
@@ -30,7 +30,7 @@ pub fn widget() -> Resource {
         block("seal", "", switch()).at("properties/seal").by_choice(Removal::Refused("Azure keeps it for good.")),
     ];
     fields.extend(tags::fields());
-    let update = Update::Patch(Patch::default());
+    let update = Update::Patch { together: &[] };
     Resource { tag_routes: &[TagRoute::Patch], ..Resource::new(TYPE, "2025-01-01", update, fields) }
 }
 

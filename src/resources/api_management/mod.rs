@@ -21,7 +21,7 @@ pub(super) use extension::{ApiManagement, task};
 use super::common::{self, also_optional, computed_tags};
 use super::identity;
 use crate::id::ResourceType;
-use crate::schema::{DataSource, Field, Omitted, Patch, Resource, TagRoute, Update, bool, check, string, tags};
+use crate::schema::{DataSource, Field, Omitted, Resource, TagRoute, Update, bool, check, string, tags};
 
 const API_VERSION: &str = "2024-05-01";
 /// For the service's children and for deleted services.
@@ -52,7 +52,7 @@ const READ_ONLY: &[&str] = &[
 
 pub(super) fn resource() -> Resource {
     // Unlike a PUT, a PATCH needs no rights on a subnet that does not change.
-    let update = Update::Patch(Patch { together: network::SENT_TOGETHER });
+    let update = Update::Patch { together: network::SENT_TOGETHER };
     let kind = ResourceType { namespace: "Microsoft.ApiManagement", levels: &["service"] };
     Resource {
         name: "api_management",

@@ -4,9 +4,7 @@ use serde_json::json;
 
 use super::CHILD_API_VERSION;
 use super::tier::CLASSIC;
-use crate::schema::{
-    Access, Field, Lens, Omitted, Patch, Removal, SubResource, Update, block, bool, check, lens, string,
-};
+use crate::schema::{Access, Field, Lens, Omitted, Removal, SubResource, Update, block, bool, check, lens, string};
 use crate::value::{Diagnostics, Json, Path, Value};
 
 const SIGN_IN: &str = "sign-in settings";
@@ -34,7 +32,7 @@ pub(super) fn sub_resources() -> Vec<SubResource> {
         (SIGN_UP, "portalsettings/signup", put),
         (DELEGATION, "portalsettings/delegation", put),
         (DELEGATION_KEY, "portalsettings/delegation/listSecrets", Access::Secrets),
-        (TENANT_ACCESS, "tenant/access", Access::Setting(Update::Patch(Patch::default()))),
+        (TENANT_ACCESS, "tenant/access", Access::Setting(Update::Patch { together: &[] })),
         (TENANT_KEYS, "tenant/access/listSecrets", Access::Secrets),
     ];
     sub_resources.map(sub_resource).into()

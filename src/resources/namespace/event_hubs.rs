@@ -6,8 +6,8 @@ use super::{KEY_NAMES, firewall, is_tier, key, local_authentication, name_check,
 use crate::id::ResourceType;
 use crate::resources::common::computed_tags;
 use crate::schema::{
-    Change, DataSource, Equivalence, Field, Lens, Omitted, Patch, Requirement, Resource, Update, blocks, bool, check,
-    lens, number, string,
+    Change, DataSource, Equivalence, Field, Lens, Omitted, Requirement, Resource, Update, blocks, bool, check, lens,
+    number, string,
 };
 use crate::value::{Diagnostics, Json, Value};
 
@@ -29,7 +29,7 @@ const INFLATING: Requirement = Requirement {
 
 pub(crate) fn resource() -> Resource {
     // A PUT would have to repeat `encryption`, which belongs to another resource.
-    let update = Update::Patch(Patch { together: &[AUTO_INFLATE, MAXIMUM_UNITS] });
+    let update = Update::Patch { together: &[AUTO_INFLATE, MAXIMUM_UNITS] };
     let mut resource = Resource {
         name: "eventhub_namespace",
         noun: "Event Hubs namespace",

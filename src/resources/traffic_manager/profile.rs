@@ -5,14 +5,14 @@ use serde_json::json;
 use super::{API_VERSION, PROFILE, custom_headers};
 use crate::resources::common::{self, also_optional, computed_tags};
 use crate::schema::{
-    DataSource, Equivalence, Field, Lens, Patch, Resource, TagRoute, Update, block, bool, check, lens, list, number,
-    string, tags,
+    DataSource, Equivalence, Field, Lens, Resource, TagRoute, Update, block, bool, check, lens, list, number, string,
+    tags,
 };
 use crate::value::{Diagnostics, Json, Path, Value};
 
 pub(crate) fn resource() -> Resource {
     // A PUT replaces the list of endpoints. A PATCH cannot even carry it.
-    let update = Update::Patch(Patch::default());
+    let update = Update::Patch { together: &[] };
     let tag_names = check::string("ASCII without a space, `#` or `:`, not beginning with a digit", |name| {
         !name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_graphic() && !"#:".contains(c))
