@@ -7,7 +7,6 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value as Json;
 use tokio::sync::Notify;
-use tokio::sync::futures::Notified;
 use tokio::time::Instant;
 use url::Url;
 
@@ -51,7 +50,8 @@ pub struct Client {
     pub call: Call,
     journal: Mutex<Journal>,
     budget: Mutex<RetryBudget>,
-    pub(super) accepted: Notify,
+    /// Told whenever Azure accepts a write from this client.
+    pub accepted: Notify,
 }
 
 struct Shared {
@@ -94,11 +94,6 @@ impl Client {
 
     pub(super) fn budget(&self) -> MutexGuard<'_, RetryBudget> {
         self.budget.lock()
-    }
-
-    /// Ends when Azure next accepts a write from this client, which may be long before that write's operation ends.
-    pub fn next_acceptance(&self) -> Notified<'_> {
-        self.accepted.notified()
     }
 
     /// Records why the caller waits, for the error if time runs out.

@@ -185,6 +185,11 @@ impl<'a> Context<'a> {
         self.arm.journal().note_delay(started.elapsed(), text);
     }
 
+    /// Ends when Azure next accepts a write of this call, which may be long before that write's operation ends.
+    pub(crate) fn next_acceptance(&self) -> impl Future<Output = ()> {
+        self.arm.accepted.notified()
+    }
+
     /// Logs a retry that needs no wait, because it is sent `how`.
     pub(crate) fn log_retry(&self, how: &str, reason: &crate::arm::Error) {
         self.arm.log_retry(how, reason);

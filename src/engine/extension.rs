@@ -4,10 +4,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
+
 use super::{Context, Failure, Fallible, Step, object};
-use crate::arm::{self, Rule};
+use crate::arm::{self, Completion, Rule};
 use crate::id::ResourceId;
-use crate::locks::{Guards, Lock, LockKey};
+use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
 use crate::schema::{Change, Resource, Update};
 use crate::value::{Diagnostics, Json, Value};
@@ -25,13 +27,10 @@ pub(crate) trait Writer: Send + Sync {
         vec![Lock::exclusive(LockKey::Object(id.to_string()))]
     }
 
-    /// Waits until one try at a write may start.
-    async fn admit(&self, _cx: &Context<'_>) -> Fallible<Admission> {
-        Ok(Admission::default())
+    /// Runs one try at a write. An override may have the try wait for its turn, and learn from its error.
+    async fn admit(&self, _cx: &Context<'_>, attempt: Try<'_>) -> Fallible<Option<Completion>> {
+        attempt.await
     }
-
-    /// Learns of the error that one try at a write has met.
-    fn note_error(&self, _cx: &Context<'_>, _error: &arm::Error) {}
 
     /// Another body for a PATCH that Azure has refused, and how it differs. The object's JSON was `before`.
     fn amend_patch(&self, _body: &Json, _before: &Json, _error: &arm::Error) -> Option<(&'static str, Json)> {
@@ -39,13 +38,7 @@ pub(crate) trait Writer: Send + Sync {
     }
 }
 
-/// What one try at a write holds, beyond the call's locks.
-#[derive(Default)]
-pub(crate) struct Admission {
-    pub guards: Guards,
-    /// Whether the next writer may go once Azure has accepted this write, rather than when its operation ends.
-    pub ends_on_acceptance: bool,
-}
+pub(crate) type Try<'a> = BoxFuture<'a, Fallible<Option<Completion>>>;
 
 /// How one Terraform type takes the steps of an apply. An override as a rule wraps the default in [`object`].
 #[async_trait::async_trait]

@@ -33,7 +33,7 @@ mod write;
 use std::sync::Arc;
 
 pub(crate) use context::Context;
-pub(crate) use extension::{Admission, Extensions, Lifecycle, Task, Undo, Writer};
+pub(crate) use extension::{Extensions, Lifecycle, Task, Try, Undo, Writer};
 pub(crate) use failure::{Failure, Fallible, catch_panic};
 pub use list::{Listed, list_fields};
 pub use private_state::PrivateState;

@@ -6,7 +6,7 @@
 use parking_lot::Mutex;
 
 use super::log::{Attempt, Intent, Sent};
-use super::{Admission, Context, Failure, Fallible};
+use super::{Context, Failure, Fallible};
 use crate::arm::{Backoff, Completion, ProvisioningState, Request};
 use crate::locks::{Guards, Lock};
 use crate::value::Json;
@@ -41,19 +41,19 @@ impl Context<'_> {
     /// Sends what `build` makes of the object's JSON, and follows its operation. `None` if there was nothing to send.
     ///
     /// The call's locks stay held afterwards, so that it finishes its steps before the next writer begins.
-    pub(crate) async fn write<F: Future<Output = Fallible<Option<Request>>>>(
+    pub(crate) async fn write<F: Future<Output = Fallible<Option<Request>>> + Send>(
         &self,
         write: Write,
-        build: impl Fn(Option<Json>) -> F,
+        build: impl Fn(Option<Json>) -> F + Sync,
     ) -> Fallible<Option<Completion>> {
         let mut backoff = Backoff::retrying();
         loop {
             self.lock().await;
-            let error = match self.once_admitted(Box::pin(self.try_once(&write, backoff.waits() == 0, &build))).await {
-                Err(Failure::Azure(error)) => error,
-                ended => return ended.inspect(|_| self.keep_locks()),
-            };
-            self.writer.note_error(self, &error);
+            let error =
+                match self.writer.admit(self, Box::pin(self.try_once(&write, backoff.waits() == 0, &build))).await {
+                    Err(Failure::Azure(error)) => error,
+                    ended => return ended.inspect(|_| self.keep_locks()),
+                };
             let error = self.arm.check_retry(error)?;
             // A call with nothing half-made lets others go first, since they may not meet the same obstacle.
             if !self.locks.lock().are_kept {
@@ -205,19 +205,6 @@ impl Context<'_> {
             }
         };
         self.engine.locks.acquire(wanted, note_wait).await
-    }
-
-    async fn once_admitted<T>(&self, mut attempt: impl Future<Output = Fallible<T>> + Unpin) -> Fallible<T> {
-        let Admission { guards, ends_on_acceptance } = self.writer.admit(self).await?;
-        let accepted = self.arm.next_acceptance();
-        tokio::select! {
-            biased;
-            result = &mut attempt => result,
-            () = accepted, if ends_on_acceptance => {
-                drop(guards);
-                attempt.await
-            }
-        }
     }
 }
 

@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::API_VERSION;
-use crate::arm::{self, Backoff, Cause, Class, ProvisioningState, Request};
-use crate::engine::{Admission, Context, Failure, Fallible};
-use crate::locks::{Lock, LockKey};
+use crate::arm::{Backoff, Cause, Class, Completion, ProvisioningState, Request};
+use crate::engine::{Context, Failure, Fallible, Try};
+use crate::locks::{Guards, Lock, LockKey};
 
 /// A subnet's state is only a hint, so a write is tried after this long whatever the subnet says.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -36,35 +36,47 @@ struct Subnet {
 pub(super) struct BusySubnets(Mutex<HashMap<String, Subnet>>);
 
 impl BusySubnets {
-    pub(super) fn note_error(&self, id: &str, error: &arm::Error) {
-        if error.class() == Class::NetworkBusy {
+    /// Makes one try at a write to the subnet with this ID, in its turn if the subnet has been busy.
+    pub(super) async fn admit(&self, cx: &Context<'_>, id: &str, mut attempt: Try<'_>) -> Fallible<Option<Completion>> {
+        let is_busy = self.0.lock().contains_key(&id.to_lowercase());
+        let (turn, objection) = if is_busy { self.take_turn(cx, id).await? } else { Default::default() };
+        let accepted = cx.next_acceptance();
+        let ended = tokio::select! {
+            biased;
+            ended = &mut attempt => ended,
+            // An operation takes much longer than it keeps the subnet busy, so the next writer need not wait for its
+            // end, unless that is where this subnet objects.
+            () = accepted, if objection == Some(Objection::InTheAnswer) => {
+                drop(turn);
+                attempt.await
+            }
+        };
+        if let Err(Failure::Azure(error)) = &ended
+            && error.class() == Class::NetworkBusy
+        {
             let objection =
                 if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
             let mut subnets = self.0.lock();
             let subnet = subnets.entry(id.to_lowercase()).or_insert(Subnet { objection, failed_since: None });
             subnet.objection = subnet.objection.max(objection);
         }
+        ended
     }
 
-    pub(super) async fn admit(&self, cx: &Context<'_>, id: &str) -> Fallible<Admission> {
-        if !self.0.lock().contains_key(&id.to_lowercase()) {
-            return Ok(Admission::default());
-        }
+    async fn take_turn(&self, cx: &Context<'_>, id: &str) -> Fallible<(Guards, Option<Objection>)> {
         let guards = cx.acquire(vec![Lock::exclusive(LockKey::Subnet(id.to_owned()))]).await;
         // Running out of patience is no error.
         let has_failed = tokio::time::timeout(PATIENCE, wait_until_idle(cx, id)).await == Ok(ProvisioningState::Failed);
 
         let mut subnets = self.0.lock();
-        let Some(subnet) = subnets.get_mut(&id.to_lowercase()) else { return Ok(Admission::default()) };
+        let Some(subnet) = subnets.get_mut(&id.to_lowercase()) else { return Ok(Default::default()) };
         subnet.failed_since = has_failed.then(|| subnet.failed_since.unwrap_or_else(Instant::now));
         // A write that Azure has not refused yet is still tried.
         if subnet.failed_since.is_some_and(|since| since.elapsed() > FAILED_PATIENCE) && cx.log().has_sent_below("") {
             let problem = format!("The subnet {id} is Failed, and waiting will not mend it. Write it again first.");
             return Err(Failure::Message(problem));
         }
-        // An operation takes much longer than it keeps the subnet busy, so the next writer need not wait for its end,
-        // unless that is where this subnet objects.
-        Ok(Admission { guards, ends_on_acceptance: subnet.objection == Objection::InTheAnswer })
+        Ok((guards, Some(subnet.objection)))
     }
 }
 

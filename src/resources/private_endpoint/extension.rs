@@ -2,8 +2,8 @@
 
 use super::busy_subnet::BusySubnets;
 use super::{connection, interface, zone_group_writer};
-use crate::arm::{self, Class, Rule};
-use crate::engine::{Admission, Context, Fallible, Lifecycle, Step, Writer};
+use crate::arm::{Class, Completion, Rule};
+use crate::engine::{Context, Fallible, Lifecycle, Step, Try, Writer};
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
@@ -65,12 +65,8 @@ impl Writer for PrivateEndpoint {
         locks
     }
 
-    async fn admit(&self, cx: &Context<'_>) -> Fallible<Admission> {
-        self.busy_subnets.admit(cx, cx.object_state()["subnet_id"].text()).await
-    }
-
-    fn note_error(&self, cx: &Context<'_>, error: &arm::Error) {
-        self.busy_subnets.note_error(cx.object_state()["subnet_id"].text(), error);
+    async fn admit(&self, cx: &Context<'_>, attempt: Try<'_>) -> Fallible<Option<Completion>> {
+        self.busy_subnets.admit(cx, cx.object_state()["subnet_id"].text(), attempt).await
     }
 }
 
