@@ -77,18 +77,17 @@ impl Request {
         self
     }
 
-    pub fn patch_body(&self) -> Option<&Json> {
-        self.body.as_ref().filter(|_| self.method == Method::PATCH)
-    }
-
     /// The names in the body and in its `properties`. Deeper names, such as those of tags, may be a user's.
     pub(super) fn members(&self) -> Vec<&str> {
         let objects = self.body.iter().flat_map(|body| [body, &body["properties"]]).filter_map(Json::as_object);
         objects.flat_map(|object| object.keys()).map(String::as_str).filter(|name| *name != "properties").collect()
     }
 
-    pub fn with_body(&self, body: Json) -> Self {
-        Self { body: Some(body), ..self.clone() }
+    /// The same request with its body edited, if it is a PATCH and the edit changes something.
+    pub fn patched(&self, edit: impl FnOnce(&mut Json)) -> Option<Self> {
+        let mut edited = self.clone();
+        edit(edited.body.as_mut().filter(|_| self.method == Method::PATCH)?);
+        (edited.body != self.body).then_some(edited)
     }
 
     /// The same request at this API version, unless it has that version already.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 
 use super::{Context, Failure, Fallible, Step, object};
-use crate::arm::{self, Completion, Rule};
+use crate::arm::{self, Completion, Request, Rule};
 use crate::id::ResourceId;
 use crate::locks::{Lock, LockKey};
 use crate::mapping::Edit;
@@ -32,8 +32,9 @@ pub(crate) trait Writer: Send + Sync {
         attempt.await
     }
 
-    /// Another body for a PATCH that Azure has refused, and how it differs. The object's JSON was `before`.
-    fn amend_patch(&self, _body: &Json, _before: &Json, _error: &arm::Error) -> Option<(&'static str, Json)> {
+    /// A write of the object that Azure has refused, in a form that Azure may take, and how that differs. The object's
+    /// JSON was `before`.
+    fn amend(&self, _refused: &Request, _before: &Json, _error: &arm::Error) -> Option<(&'static str, Request)> {
         None
     }
 }

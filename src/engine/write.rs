@@ -107,9 +107,10 @@ impl Context<'_> {
             if !error.leaves_doubt() {
                 self.log().record_fate(Sent::Refused);
             }
-            let amended = self.amend(&request, before.as_ref().unwrap_or(&Json::Null), &error);
-            let Some((how, amended)) = amended else { return Err(error.into()) };
-            self.arm.log_retry(&how, &error);
+            let amended = self.writer.amend(&request, before.as_ref().unwrap_or(&Json::Null), &error);
+            let is_of_object = request.path() == self.get().path();
+            let Some((how, amended)) = amended.filter(|_| is_of_object) else { return Err(error.into()) };
+            self.arm.log_retry(how, &error);
             request = amended;
         };
         self.log().record_fate(Sent::Accepted);
@@ -159,20 +160,6 @@ impl Context<'_> {
     /// The object's JSON once it can take a write, for a step that writes something else or decides what to write.
     pub(super) async fn look_before_writing(&self) -> Fallible<Json> {
         Ok(self.start_from(&Write::of(self.get()), true).await?.0.unwrap_or_default())
-    }
-
-    /// A write of the object that Azure has refused, in another form that it may take, and how that differs.
-    fn amend(&self, request: &Request, before: &Json, error: &crate::arm::Error) -> Option<(String, Request)> {
-        if request.path() != self.get().path() {
-            return None;
-        }
-        let newer = self.resource.host().newer_api.filter(|newer| error.has_code(newer.after));
-        let newer =
-            newer.and_then(|newer| Some((format!("at API version {}", newer.version), request.at(newer.version)?)));
-        newer.or_else(|| {
-            let (how, body) = self.writer.amend_patch(request.patch_body()?, before, error)?;
-            Some((how.to_owned(), request.with_body(body)))
-        })
     }
 
     /// Takes the call's locks, unless it holds them.

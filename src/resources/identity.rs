@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::arm;
+use crate::arm::{self, Request};
 use crate::id::ResourceType;
 use crate::schema::{Change, ChangedBy, Field, Lens, block, lens, set, string};
 use crate::value::{Diagnostics, Json, Path, Value};
@@ -62,12 +62,13 @@ fn assigned(map: &Json) -> impl Iterator<Item = &str> {
 }
 
 /// The refused PATCH with no null entry in its map. Some resource providers replace the map, and refuse such an entry.
-pub(super) fn without_removals(body: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
-    let mut body = body.clone();
-    let map = body.get_mut("identity")?.get_mut(IDS)?.as_object_mut()?;
-    let count = map.len();
-    map.retain(|_, details| !details.is_null());
-    (error.has_status(400) && map.len() < count).then_some(("without naming the identities that go", body))
+pub(super) fn without_removals(refused: &Request, error: &arm::Error) -> Option<(&'static str, Request)> {
+    let amended = refused.patched(|body| {
+        if let Some(Json::Object(map)) = body.pointer_mut(&format!("/identity/{IDS}")) {
+            map.retain(|_, details| !details.is_null());
+        }
+    });
+    Some(("without naming the identities that go", amended.filter(|_| error.has_status(400))?))
 }
 
 /// Whether the type includes `kind`, unless it is unknown.

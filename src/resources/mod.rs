@@ -56,6 +56,7 @@ pub(crate) fn extensions(block: &Value) -> Extensions {
     add(&mut extensions, "traffic_manager_external_endpoint", endpoint.clone());
     add(&mut extensions, "traffic_manager_nested_endpoint", endpoint);
     add(&mut extensions, "eventhub_namespace", Arc::new(namespace::EventHubs));
+    add(&mut extensions, "servicebus_namespace", Arc::new(namespace::ServiceBus));
     add(&mut extensions, "api_management", Arc::new(service));
     for resource in all() {
         let Some(slice) = resource.slice() else { continue };

@@ -29,6 +29,6 @@ pub use field::{ChangedBy, Field, Omitted, Origin, Replace, Requirement, Role, S
 pub use lens::Lens;
 pub use nested::{ByChoice, Nested, Removal, Strays};
 pub use reference::Reference;
-pub use resource::{NewerApi, Resource, TagRoute, Update, Validator};
+pub use resource::{Resource, TagRoute, Update, Validator};
 pub use sub_resource::{Access, SubResource};
 pub use timeouts::Operation;

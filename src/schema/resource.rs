@@ -34,7 +34,6 @@ pub struct Resource {
     /// The paths that only Azure sets, in the object and in its children. No update repeats them. `*` is any item of
     /// an array or of a map.
     pub read_only: &'static [&'static str],
-    pub newer_api: Option<NewerApi>,
     /// The ways to write tags alone, in the order to try them. Empty if the resource has no tags.
     pub tag_routes: &'static [TagRoute],
     /// What this type demands of a tag's name beyond Azure's general rules. It silently drops any other tag.
@@ -54,14 +53,6 @@ pub struct Resource {
     pub created_as: fn(planned: &Value) -> Value,
     /// The names of the tasks that end a create, such as deleting a new service's samples.
     pub create_tasks: fn(planned: &Value) -> Vec<&'static str>,
-}
-
-/// A later API version, for a write that the usual one refuses because it lacks a value.
-#[derive(Clone, Copy)]
-pub struct NewerApi {
-    pub version: &'static str,
-    /// The error code of that refusal.
-    pub after: &'static str,
 }
 
 /// How an existing object is changed. Either way the body starts from a GET, so what azfix does not model survives.
@@ -102,7 +93,6 @@ impl Resource {
             fixed_body: serde_json::json!({}),
             update,
             read_only: &[],
-            newer_api: None,
             tag_routes: &[],
             tag_names: None,
             validators: Vec::new(),

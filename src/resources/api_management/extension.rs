@@ -1,7 +1,7 @@
 //! What API Management adds to the engine: soft delete, and the tasks after a create.
 
 use super::{access, samples, soft_delete, stored_switches};
-use crate::arm::{self, Class, Rule};
+use crate::arm::{self, Class, Request, Rule};
 use crate::engine::{Context, Failure, Fallible, Lifecycle, Step, Task, Writer, object};
 use crate::explain::ID;
 use crate::mapping::Edit;
@@ -32,8 +32,8 @@ impl Writer for ApiManagement {
         ERROR_RULES
     }
 
-    fn amend_patch(&self, body: &Json, _: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
-        identity::without_removals(body, error)
+    fn amend(&self, refused: &Request, _: &Json, error: &arm::Error) -> Option<(&'static str, Request)> {
+        identity::without_removals(refused, error)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What an Event Hubs namespace adds to the engine. Both parts are about `zoneRedundant`.
+//! What a namespace adds to the engine: other forms for a refused write and, for Event Hubs, zone redundancy.
 
 use serde_json::json;
 
@@ -45,14 +45,28 @@ impl Lifecycle for EventHubs {
 
 impl Writer for EventHubs {
     /// Azure may take a PATCH that leaves the flag out for an attempt to change it.
-    fn amend_patch(&self, body: &Json, before: &Json, error: &arm::Error) -> Option<(&'static str, Json)> {
-        let mut repeating = body.clone();
-        lens::put(&mut repeating, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone());
-        if error.has_code(IMMUTABLE) && repeating != *body {
-            return Some(("with Azure's own value of zoneRedundant", repeating));
-        }
-        identity::without_removals(body, error)
+    fn amend(&self, refused: &Request, before: &Json, error: &arm::Error) -> Option<(&'static str, Request)> {
+        let repeating =
+            refused.patched(|body| lens::put(body, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone()));
+        let repeating =
+            repeating.filter(|_| error.has_code(IMMUTABLE)).map(|it| ("with Azure's own value of zoneRedundant", it));
+        at_newer_api(refused, error).or(repeating).or_else(|| identity::without_removals(refused, error))
     }
+}
+
+pub(crate) struct ServiceBus;
+
+impl Lifecycle for ServiceBus {}
+
+impl Writer for ServiceBus {
+    fn amend(&self, refused: &Request, _: &Json, error: &arm::Error) -> Option<(&'static str, Request)> {
+        at_newer_api(refused, error)
+    }
+}
+
+/// That is the first version whose specification has TLS 1.3. No recording shows it in use, so it comes second.
+fn at_newer_api(refused: &Request, error: &arm::Error) -> Option<(&'static str, Request)> {
+    Some(("at API version 2026-01-01", refused.at("2026-01-01").filter(|_| error.has_code("InvalidMinTLSValue"))?))
 }
 
 /// False if that cannot be found out.

@@ -7,13 +7,13 @@ mod extension;
 mod firewall;
 pub(super) mod service_bus;
 
-pub(super) use extension::EventHubs;
+pub(super) use extension::{EventHubs, ServiceBus};
 
 use super::{common, identity};
 use crate::id::ResourceType;
 use crate::schema::{
-    Access, Change, Check, Field, Lens, NewerApi, Omitted, Requirement, Resource, SubResource, TagRoute, Update, bool,
-    check, lens, string, tags,
+    Access, Change, Check, Field, Lens, Omitted, Requirement, Resource, SubResource, TagRoute, Update, bool, check,
+    lens, string, tags,
 };
 use crate::value::{Diagnostic, Diagnostics, Value};
 
@@ -75,8 +75,6 @@ fn namespace(
         validators: vec![identity::validate, firewall::validate],
         plan_checks: vec![firewall::check_plan, check_tls_version],
         read_only: READ_ONLY,
-        // The first version whose specification has TLS 1.3. No recording shows it in use, so it comes second.
-        newer_api: Some(NewerApi { version: "2026-01-01", after: "InvalidMinTLSValue" }),
         ..Resource::new(ResourceType { namespace: provider, levels: &["namespaces"] }, API_VERSION, update, fields)
     }
 }
