@@ -42,13 +42,18 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(
+    /// A call on the resource whose ID is in `prior`, or without one on the resource that `planned` names.
+    pub(super) fn on(
         engine: &'a Engine,
         resource: &'a Resource,
-        id: TerraformId,
         operation: Operation,
         [prior, planned]: [&'a Value; 2],
-    ) -> Self {
+    ) -> Result<Self, Diagnostic> {
+        let invalid = || Diagnostic::error("Invalid name", "`name` and its parent do not form an Azure resource ID.");
+        let id = match prior.is_null() {
+            true => resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?,
+            false => identity::parse_id(resource, prior["id"].text())?,
+        };
         let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
         let writer = engine.settings.extensions.writer(resource);
         let texts = |choose| {
@@ -59,7 +64,7 @@ impl<'a> Context<'a> {
         let configured = texts(|field| !field.is_quotable() && (!field.is_computed() || field.sensitive));
         let rules = writer.error_rules(planned.or(prior));
         let call = Call { subject: id.to_string(), secrets, configured, rules, ..Call::default() };
-        Self {
+        Ok(Self {
             resource,
             id,
             operation,
@@ -76,22 +81,7 @@ impl<'a> Context<'a> {
             warnings: Mutex::default(),
             log: Mutex::default(),
             host_state: OnceLock::new(),
-        }
-    }
-
-    /// A call on the resource whose ID is in `prior`, or without one on the resource that `planned` names.
-    pub(super) fn on(
-        engine: &'a Engine,
-        resource: &'a Resource,
-        operation: Operation,
-        [prior, planned]: [&'a Value; 2],
-    ) -> Result<Self, Diagnostic> {
-        let invalid = || Diagnostic::error("Invalid name", "`name` and its parent do not form an Azure resource ID.");
-        let id = match prior.is_null() {
-            true => resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?,
-            false => identity::parse_id(resource, prior["id"].text())?,
-        };
-        Ok(Self::new(engine, resource, id, operation, [prior, planned]))
+        })
     }
 
     /// The value of the resource whose object is written. For a slice, that is its host's.
@@ -242,7 +232,7 @@ pub(super) async fn within<T>(arm: &Client, limit: Duration, work: impl Future<O
     // The clock is asked first, so that work whose time is up starts no further write.
     tokio::select! {
         biased;
-        () = tokio::time::sleep(limit) => Err(Failure::TimedOut { after: limit, journal: arm.journal().clone() }),
+        () = tokio::time::sleep(limit) => Err(Failure::TimedOut(limit, arm.journal().clone())),
         ended = catch_panic(work) => ended.map_err(Failure::Message)?,
     }
 }

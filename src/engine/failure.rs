@@ -1,9 +1,9 @@
 //! Why a call ended early, and how that is put to the user.
 
-use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
+use derive_more::{Display, From};
 use futures::FutureExt;
 
 use crate::arm;
@@ -12,25 +12,34 @@ use crate::value::Path;
 
 pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 
+#[derive(Display, From)]
 pub(crate) enum Failure {
+    #[display("{_0}{}", _0.advice().map(|advice| format!("\n\n{advice}")).unwrap_or_default())]
+    #[from]
     Azure(arm::Error),
     /// azfix will not go on, or cannot, for this reason.
     Message(String),
-    /// A create met an object that it did not make.
+    #[display("It already exists, and azfix has written nothing to it.")]
     Exists,
-    /// The object at this path should exist, and Azure says that it does not.
+    #[display("Azure answers 404 for {_0}. If it no longer exists, plan again.")]
     Gone(String),
-    /// Azure accepted a write, and the object at this path is now `Failed`.
+    #[display("Azure accepted the write, and {_0} now shows the state Failed. Its activity log has the reason.")]
     LeftFailed(String),
+    #[display(
+        "Azure accepted the write and did not store all of it:{}\n\nA policy may have changed it, or the resource may \
+         not support it.",
+        _0.iter().map(|argument| format!("\n  {argument}")).collect::<String>()
+    )]
     Unstored(Vec<Unstored>),
-    /// A restored object differs from the plan in an argument that cannot be updated.
+    /// A restored object differs from the plan in this argument.
+    #[display("It has another `{_0}`, which Azure cannot change in place.")]
     CannotChange(Path),
     /// A failure, and what an extension has to add to it.
+    #[display("{_0}\n\n{_1}")]
     Advised(Box<Failure>, String),
-    TimedOut {
-        after: Duration,
-        journal: arm::Journal,
-    },
+    #[display("It timed out after {_0:?}. The resource's `timeouts` block can allow longer.\n\n{_1}")]
+    TimedOut(Duration, arm::Journal),
+    #[display("Terraform was interrupted. Azure may go on with what it had begun.")]
     Stopped,
 }
 
@@ -41,7 +50,7 @@ impl Failure {
 
     /// Whether the call was cut off from outside, so that Azure may go on with what it had begun.
     pub(crate) fn is_interruption(&self) -> bool {
-        matches!(self, Self::TimedOut { .. } | Self::Stopped)
+        matches!(self, Self::TimedOut(..) | Self::Stopped)
     }
 
     /// Whether Azure has turned something down, as opposed to being busy, broken or out of reach.
@@ -50,42 +59,6 @@ impl Failure {
             Self::Azure(error) => error.is_refusal(),
             Self::Advised(failure, _) => failure.is_refusal(),
             other => !other.is_interruption(),
-        }
-    }
-}
-
-impl From<arm::Error> for Failure {
-    fn from(error: arm::Error) -> Self {
-        Self::Azure(error)
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Azure(error) => {
-                write!(f, "{error}")?;
-                error.advice().iter().try_for_each(|advice| write!(f, "\n\n{advice}"))
-            }
-            Self::Message(reason) => f.write_str(reason),
-            Self::Exists => f.write_str("It already exists, and azfix has written nothing to it."),
-            Self::Gone(path) => write!(f, "Azure answers 404 for {path}. If it no longer exists, plan again."),
-            Self::LeftFailed(path) => write!(
-                f,
-                "Azure accepted the write, and {path} now shows the state Failed. Its activity log has the reason."
-            ),
-            Self::Unstored(arguments) => {
-                f.write_str("Azure accepted the write and did not store all of it:")?;
-                arguments.iter().try_for_each(|argument| write!(f, "\n  {argument}"))?;
-                f.write_str("\n\nA policy may have changed it, or the resource may not support it.")
-            }
-            Self::CannotChange(path) => write!(f, "It has another `{path}`, which Azure cannot change in place."),
-            Self::Advised(failure, advice) => write!(f, "{failure}\n\n{advice}"),
-            Self::TimedOut { after, journal } => {
-                write!(f, "It timed out after {after:?}. The resource's `timeouts` block can allow longer.")?;
-                write!(f, "\n\n{journal}")
-            }
-            Self::Stopped => f.write_str("Terraform was interrupted. Azure may go on with what it had begun."),
         }
     }
 }

@@ -7,7 +7,8 @@ use crate::value::{Diagnostic, Value};
 impl Engine {
     /// The state that an import starts from. Its ID has Azure's spelling, whatever letter case the user typed.
     pub(crate) async fn import(&self, resource: &Resource, mut id: TerraformId) -> Result<Value, Diagnostic> {
-        let cx = Context::new(self, resource, id.clone(), Operation::Read, [&Value::Null; 2]);
+        let as_typed = stub(resource, &id);
+        let cx = Context::on(self, resource, Operation::Read, [&as_typed, &Value::Null])?;
         let found = cx.bounded(cx.find(&cx.get())).await.map_err(|failure| cx.error(&failure))?;
         if let Some(mut spelled) = found.and_then(|body| resource.kind.parse(lens::text(&body, "id"))) {
             // Some resource providers return the group in lower case, and then a spelling in mixed case knows better.

@@ -37,7 +37,7 @@ impl Engine {
         for (id, body) in identified.take(limit).collect::<Vec<_>>() {
             let (name, stub) = (id.object.name().to_owned(), import::stub(resource, &id));
             let (state, warnings) = if in_full {
-                let cx = Context::new(self, resource, id, Operation::Read, [&stub, &Value::Null]);
+                let cx = Context::on(self, resource, Operation::Read, [&stub, &Value::Null])?;
                 let read = read::refresh(&cx, body, Vec::new(), &mut PrivateState::default(), Scope::Managed).await;
                 read.map_err(|failure| cx.error(&failure))?
             } else {

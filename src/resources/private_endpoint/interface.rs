@@ -22,7 +22,7 @@ pub(super) async fn await_removal(cx: &Context<'_>) {
         }
         Ok(())
     });
-    if matches!(tokio::time::timeout(PATIENCE, wait).await, Err(_) | Ok(Err(Failure::TimedOut { .. }))) {
+    if matches!(tokio::time::timeout(PATIENCE, wait).await, Err(_) | Ok(Err(Failure::TimedOut(..)))) {
         let detail = format!("{interface} was not seen to go. Until it has, its subnet cannot be deleted.");
         cx.warn("The endpoint is deleted, and its network interface may still be there", detail);
     }
