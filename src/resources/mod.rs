@@ -41,7 +41,8 @@ pub fn all() -> &'static [Resource] {
 
 /// A fresh set for one configured provider, whose provider block is `block`.
 pub(crate) fn extensions(block: &Value) -> Extensions {
-    let endpoint = Arc::new(traffic_manager::Endpoint::new(block["allow_traffic_manager_exchange"].is_true()));
+    let priorities = traffic_manager::Priorities::new(block["allow_traffic_manager_exchange"].is_true());
+    let endpoint = Arc::new(traffic_manager::Endpoint(priorities));
     let profile = traffic_manager::Profile { allows_put: block["allow_traffic_manager_put"].is_true() };
     let feature = |name: &str| block["features"][0]["api_management"][0][name].as_bool().unwrap_or(true);
     let service = api_management::ApiManagement {

@@ -52,15 +52,7 @@ impl Lifecycle for Profile {
 }
 
 /// One of these serves all three kinds of endpoint, which share a profile's priorities.
-pub(crate) struct Endpoint {
-    priorities: Priorities,
-}
-
-impl Endpoint {
-    pub(crate) fn new(allows_exchange: bool) -> Self {
-        Self { priorities: Priorities::new(allows_exchange) }
-    }
-}
+pub(crate) struct Endpoint(pub Priorities);
 
 impl Writer for Endpoint {
     fn error_rules(&self, _: &Value) -> &'static [Rule] {
@@ -84,19 +76,19 @@ impl Lifecycle for Endpoint {
     }
 
     fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
-        self.priorities.check_plan(resource, change, diagnostics);
+        self.0.claims.check(resource, change, diagnostics);
     }
 
     async fn create(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
         let body = object::create_body(cx, edit);
-        self.priorities.write(cx, edit, || object::create(cx, &body)).await
+        self.0.write(cx, edit, || object::create(cx, &body)).await
     }
 
     async fn update(&self, cx: &Context<'_>, edit: &Edit<'_>) -> Fallible {
-        self.priorities.write(cx, edit, || object::update(cx, edit)).await
+        self.0.write(cx, edit, || object::update(cx, edit)).await
     }
 
     async fn after_delete(&self, cx: &Context<'_>) {
-        self.priorities.note_deletion(cx);
+        self.0.note_deletion(cx);
     }
 }

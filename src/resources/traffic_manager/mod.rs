@@ -7,6 +7,7 @@ mod priorities;
 pub(super) mod profile;
 
 pub(super) use extension::{Endpoint, Profile};
+pub(super) use priorities::Priorities;
 
 use super::common::network;
 use crate::id::ResourceType;

@@ -19,10 +19,10 @@ struct Claim {
 
 /// What the plans so far have said, by profile.
 #[derive(Default)]
-pub(super) struct Claims(Mutex<HashMap<String, Vec<Claim>>>);
+pub(crate) struct Claims(Mutex<HashMap<String, Vec<Claim>>>);
 
 impl Claims {
-    pub(super) fn check(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
+    pub(crate) fn check(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
         // An endpoint takes its subscription from its profile's ID.
         let (Some(id), Some(priority)) = (resource.id_for("", change.planned), change.planned[ARGUMENT].as_int())
         else {

@@ -20,8 +20,6 @@ use self::moves::{Rank, Ranking};
 use crate::arm::Backoff;
 use crate::engine::{Context, Failure, Fallible};
 use crate::mapping::Edit;
-use crate::schema::{Change, Resource};
-use crate::value::Diagnostics;
 
 pub(super) const ARGUMENT: &str = "priority";
 pub(super) const PATH: &str = "properties/priority";
@@ -30,9 +28,9 @@ pub(super) const RANGE: RangeInclusive<i64> = 1..=1000;
 /// How long a holder gets to move.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-pub(super) struct Priorities {
+pub(crate) struct Priorities {
     allows_exchange: bool,
-    claims: Claims,
+    pub(super) claims: Claims,
     ranking: Ranking,
     /// The priority that each running write wants, by its endpoint's [`key`].
     wanted: Mutex<HashMap<String, i64>>,
@@ -41,13 +39,9 @@ pub(super) struct Priorities {
 }
 
 impl Priorities {
-    pub(super) fn new(allows_exchange: bool) -> Self {
+    pub(crate) fn new(allows_exchange: bool) -> Self {
         let (claims, ranking, wanted) = Default::default();
         Self { allows_exchange, claims, ranking, wanted, freed: Notify::new() }
-    }
-
-    pub(super) fn check_plan(&self, resource: &Resource, change: &Change, diagnostics: &mut Diagnostics) {
-        self.claims.check(resource, change, diagnostics);
     }
 
     pub(super) fn note_deletion(&self, cx: &Context<'_>) {
