@@ -50,15 +50,15 @@ pub fn is_launched_by_terraform() -> bool {
 /// Serves Terraform until it says to shut down.
 pub async fn serve() -> Result<(), Box<dyn Error>> {
     logging::Logger::ToCli.start();
-    if std::env::var("PLUGIN_PROTOCOL_VERSIONS")
-        .is_ok_and(|offered| !offered.split(',').any(|version| version.trim() == "6"))
-    {
+    let offered = std::env::var("PLUGIN_PROTOCOL_VERSIONS").ok();
+    if offered.is_some_and(|offered| !offered.split(',').any(|version| version.trim() == "6")) {
         return Err("azfix speaks plugin protocol 6, which needs Terraform 1.0 or newer".into());
     }
-    let tls = match std::env::var("PLUGIN_CLIENT_CERT") {
-        Ok(certificate) => Some(tls::Identity::trusting(&certificate)?),
+    let identity = tls::Identity::new()?;
+    let (tls, certificate) = match std::env::var("PLUGIN_CLIENT_CERT") {
+        Ok(client) => (Some(identity.acceptor(&client)?), identity.announcement()),
         // Terraform's own switch for debugging, which only the user can set.
-        Err(_) if std::env::var_os("TF_DISABLE_PLUGIN_TLS").is_some() => None,
+        Err(_) if std::env::var_os("TF_DISABLE_PLUGIN_TLS").is_some() => (None, String::new()),
         Err(_) => return Err("azfix serves only over mutual TLS, and PLUGIN_CLIENT_CERT is not set".into()),
     };
 
@@ -68,7 +68,6 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
     tokio::spawn(end_with_parent(shutdown.clone()));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let mut stdout = std::io::stdout();
-    let certificate = tls.as_ref().map(tls::Identity::announcement).unwrap_or_default();
     writeln!(stdout, "1|6|tcp|{}|grpc|{certificate}", listener.local_addr()?)?;
     stdout.flush()?;
 
@@ -81,7 +80,9 @@ pub async fn serve() -> Result<(), Box<dyn Error>> {
         .add_service(GrpcControllerServer::new(Controller(shutdown.clone())));
     let server = async {
         match tls {
-            Some(tls) => router.serve_with_incoming_shutdown(tls.accept_all(connections), shutdown.cancelled()).await,
+            Some(tls) => {
+                router.serve_with_incoming_shutdown(tls::accept_all(tls, connections), shutdown.cancelled()).await
+            }
             None => {
                 router.serve_with_incoming_shutdown(connections.map(Ok::<_, Infallible>), shutdown.cancelled()).await
             }

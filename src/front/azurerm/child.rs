@@ -61,7 +61,7 @@ impl<T: Into<Diagnostics>> From<T> for Fault {
 impl Child {
     /// azurerm makes its socket in the folder `sockets`.
     pub(crate) async fn start(program: &Path, sockets: &Path) -> Result<Self, Refusal> {
-        let identity = tls::ClientIdentity::new()?;
+        let identity = tls::Identity::new()?;
         let mut process = Command::new(program)
             .env("TF_PLUGIN_MAGIC_COOKIE", server::COOKIE)
             .env("PLUGIN_PROTOCOL_VERSIONS", "5")
@@ -141,7 +141,7 @@ async fn supervise(mut process: tokio::process::Child, stderr: ChildStderr, unwa
 }
 
 /// Reads the handshake line, and connects by mutual TLS to the certificate that it announces.
-async fn connect(stdout: ChildStdout, identity: tls::ClientIdentity) -> Result<SendRequest<Body>, Refusal> {
+async fn connect(stdout: ChildStdout, identity: tls::Identity) -> Result<SendRequest<Body>, Refusal> {
     let mut stdout = BufReader::new(stdout);
     let mut line = String::new();
     stdout.read_line(&mut line).await?;
