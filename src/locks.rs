@@ -1,16 +1,16 @@
 //! Locks that keep the writers of one process out of each other's way.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use derive_more::Display;
 use parking_lot::Mutex;
 use tokio::sync::RwLock;
 
 /// What writers share, by its ID. Locks are always taken in the order of these variants, so no two callers can wait for
 /// each other, and one ID under two variants is two locks.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum LockKey {
     /// The object that is written.
     Object(String),
@@ -22,7 +22,8 @@ pub enum LockKey {
     Subnet(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display("{key}")]
 pub struct Lock {
     key: LockKey,
     is_shared: bool,
@@ -38,13 +39,6 @@ impl Lock {
     /// Excludes only exclusive holders.
     pub fn shared(key: LockKey) -> Self {
         Self { is_shared: true, ..Self::exclusive(key) }
-    }
-}
-
-impl fmt::Display for Lock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (LockKey::Object(id) | LockKey::Target(id) | LockKey::Network(id) | LockKey::Subnet(id)) = &self.key;
-        f.write_str(id)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde_json::Value as Json;
 use tokio::sync::Notify;
 use tokio::time::Instant;
@@ -46,17 +46,17 @@ pub struct Call {
 
 /// Nothing here gives up on a busy Azure. The caller bounds each call by dropping its future.
 pub struct Client {
-    shared: Arc<Shared>,
+    pub(super) shared: Arc<Shared>,
     pub call: Call,
-    journal: Mutex<Journal>,
-    budget: Mutex<RetryBudget>,
+    pub journal: Mutex<Journal>,
+    pub(super) budget: Mutex<RetryBudget>,
     /// Told whenever Azure accepts a write from this client.
     pub accepted: Notify,
 }
 
-struct Shared {
-    options: Options,
-    read_limiter: ReadRateLimiter,
+pub(super) struct Shared {
+    pub options: Options,
+    pub read_limiter: ReadRateLimiter,
     jitter: Mutex<fastrand::Rng>,
 }
 
@@ -80,25 +80,9 @@ impl Client {
         Self { shared, call, journal: Mutex::default(), budget: Mutex::default(), accepted: Notify::new() }
     }
 
-    pub(super) fn options(&self) -> &Options {
-        &self.shared.options
-    }
-
-    pub(super) fn read_limiter(&self) -> &ReadRateLimiter {
-        &self.shared.read_limiter
-    }
-
-    pub fn journal(&self) -> MutexGuard<'_, Journal> {
-        self.journal.lock()
-    }
-
-    pub(super) fn budget(&self) -> MutexGuard<'_, RetryBudget> {
-        self.budget.lock()
-    }
-
     /// Records why the caller waits, for the error if time runs out.
     pub fn note_wait(&self, reason: impl ToString) {
-        self.journal().last_wait = Some(reason.to_string());
+        self.journal.lock().last_wait = Some(reason.to_string());
     }
 
     /// Waits as long as Azure has `asked`, or else for the next step of `backoff`, and logs the reason.
@@ -119,7 +103,7 @@ impl Client {
     fn classify(&self, error: &Error) -> Class {
         match error.class() {
             Class::NetworkBusy => Class::NetworkBusy,
-            _ if self.options().busy_codes.iter().any(|code| error.has_code(code)) => Class::Busy,
+            _ if self.shared.options.busy_codes.iter().any(|code| error.has_code(code)) => Class::Busy,
             class => class,
         }
     }
@@ -127,14 +111,14 @@ impl Client {
     /// Gives the error back unless it deserves another try, which is then taken from the call's budget.
     pub fn check_retry(&self, error: Error) -> Result<Error, Error> {
         let class = self.classify(&error);
-        if self.budget().allows_retry(&error, class) { Ok(error) } else { Err(error) }
+        if self.budget.lock().allows_retry(&error, class) { Ok(error) } else { Err(error) }
     }
 
     /// Waits before another try after `error`.
     pub async fn back_off(&self, backoff: &mut Backoff, error: &Error) {
         let started = Instant::now();
         self.pause(backoff, error.retry_after, error).await;
-        self.journal().note_delay(started.elapsed(), error);
+        self.journal.lock().note_delay(started.elapsed(), error);
     }
 
     /// Sends a request that changes nothing, and repeats it after a transient error.
@@ -143,7 +127,7 @@ impl Client {
         loop {
             let error = match Box::pin(self.send(request)).await {
                 Ok(response) if response.body.is_object() => {
-                    self.budget().note_read(request);
+                    self.budget.lock().note_read(request);
                     return Ok(response);
                 }
                 // A body that says nothing must not be read as "every field is at its default".

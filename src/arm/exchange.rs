@@ -9,7 +9,7 @@ use super::{Cause, Class, Client, Error, Options, Request, Response, TransportEr
 impl Client {
     /// Sends a request once, or again with a new token if ARM turns the first away.
     pub(super) async fn send_signed_in(&self, request: &Request) -> Result<Response, Error> {
-        let tokens = &self.options().tokens;
+        let tokens = &self.shared.options.tokens;
         let sign_in = async |rejected| {
             tokens.headers(rejected).await.map_err(|problem| match problem {
                 SignInError::Refused(reason) => Error::plain(request, Cause::SignInRefused, reason),
@@ -29,7 +29,7 @@ impl Client {
 
     async fn exchange(&self, request: &Request, credentials: &HeaderMap) -> Result<Response, Error> {
         let prepared = self.prepare(request, credentials)?;
-        let ticket = if request.method == Method::GET { Some(self.read_limiter().admit().await) } else { None };
+        let ticket = if request.method == Method::GET { Some(self.shared.read_limiter.admit().await) } else { None };
         let traced = (request.method != Method::GET).then(|| self.call.trace.sending(request));
         let response = self.receive(prepared).await.map_err(|TransportError { cause, reason }| {
             log::debug!("{}: ARM {request} -> no answer", self.call.subject);
@@ -37,10 +37,10 @@ impl Client {
         })?;
         log::debug!("{}: ARM {request} -> {}", self.call.subject, response.status);
         traced.into_iter().for_each(|note_answer| note_answer(&response));
-        self.budget().note_answer();
-        self.journal().hear(request, &response);
+        self.budget.lock().note_answer();
+        self.journal.lock().hear(request, &response);
         if let Some(ticket) = ticket {
-            self.read_limiter().report(ticket, &response);
+            self.shared.read_limiter.report(ticket, &response);
         }
         if (200..300).contains(&response.status) {
             return Ok(response);
@@ -52,7 +52,7 @@ impl Client {
     }
 
     fn prepare(&self, request: &Request, credentials: &HeaderMap) -> Result<reqwest::Request, Error> {
-        let Options { arm, correlation_id, .. } = self.options();
+        let Options { arm, correlation_id, .. } = &self.shared.options;
         let elsewhere =
             || Error::plain(request, Cause::Unsendable, format!("It is on another host, and tokens go only to {arm}."));
         let mut prepared = reqwest::Request::new(request.method.clone(), request.url(arm).ok_or_else(elsewhere)?);
@@ -74,7 +74,7 @@ impl Client {
     }
 
     async fn receive(&self, request: reqwest::Request) -> Result<Response, TransportError> {
-        let answer = self.options().transport.carry(request).await?;
+        let answer = self.shared.options.transport.carry(request).await?;
         let (status, headers) = (answer.status().as_u16(), answer.headers().clone());
         let text = limits::body(answer).await?;
         Ok(Response { status, headers, body: limits::parse(&text)?, size: text.len() })

@@ -8,9 +8,9 @@ use super::{Request, Response};
 #[derive(Clone, Debug, Default)]
 pub struct Journal {
     last_answer: Option<String>,
-    pub(super) last_wait: Option<String>,
+    pub last_wait: Option<String>,
     /// The time lost to retries, and the reason for the last one.
-    delay: Option<(Duration, String)>,
+    pub delay: Option<(Duration, String)>,
 }
 
 impl Journal {
@@ -25,14 +25,6 @@ impl Journal {
     pub fn note_delay(&mut self, time: Duration, reason: impl ToString) {
         let so_far = self.delay.as_ref().map_or(Duration::ZERO, |(so_far, _)| *so_far);
         self.delay = Some((so_far + time, reason.to_string()));
-    }
-
-    pub fn delay(&self) -> Option<(Duration, &str)> {
-        self.delay.as_ref().map(|(time, reason)| (*time, reason.as_str()))
-    }
-
-    pub fn has_waited(&self) -> bool {
-        self.last_wait.is_some()
     }
 }
 

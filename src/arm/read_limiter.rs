@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Response;
@@ -39,7 +39,7 @@ impl ReadRateLimiter {
     pub(super) async fn admit(&self) -> Ticket {
         let _guard = self.queue.lock().await;
         loop {
-            let taken = self.ledger().take();
+            let taken = self.ledger.lock().take();
             match taken {
                 Ok(ticket) => return ticket,
                 Err(wait) => tokio::time::sleep(wait).await,
@@ -53,17 +53,13 @@ impl ReadRateLimiter {
         // Most 429s mean that one resource is busy, which is no reason to hold up the others.
         let is_over_limit = answer.status == 429
             && (stated == Some(0) || answer.body["error"]["code"] == "SubscriptionRequestsThrottled");
-        let (mut ledger, now) = (self.ledger(), Instant::now());
+        let (mut ledger, now) = (self.ledger.lock(), Instant::now());
         if is_over_limit {
             ledger.left = Some((0.0, now));
             ledger.closed = answer.retry_after().map(|asked| (now, asked)).or(ledger.closed);
         } else if let Some(stated) = stated {
             ledger.left = Some((f64::from(stated) - f64::from(ledger.sent.wrapping_sub(place)), now));
         }
-    }
-
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock()
     }
 }
 

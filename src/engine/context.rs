@@ -172,7 +172,7 @@ impl<'a> Context<'a> {
     pub(crate) async fn pause_after_error(&self, backoff: &mut Backoff, asked: Option<Duration>, reason: impl Reason) {
         let (started, text) = (Instant::now(), reason.to_string());
         self.arm.aside().pause(backoff, asked, reason).await;
-        self.arm.journal().note_delay(started.elapsed(), text);
+        self.arm.journal.lock().note_delay(started.elapsed(), text);
     }
 
     /// Ends when Azure next accepts a write of this call, which may be long before that write's operation ends.
@@ -232,7 +232,7 @@ pub(super) async fn within<T>(arm: &Client, limit: Duration, work: impl Future<O
     // The clock is asked first, so that work whose time is up starts no further write.
     tokio::select! {
         biased;
-        () = tokio::time::sleep(limit) => Err(Failure::TimedOut(limit, arm.journal().clone())),
+        () = tokio::time::sleep(limit) => Err(Failure::TimedOut(limit, arm.journal.lock().clone())),
         ended = catch_panic(work) => ended.map_err(Failure::Message)?,
     }
 }

@@ -55,8 +55,7 @@ pub(super) async fn conclude(cx: &Context<'_>, mut run: Run<'_>, type_name: &str
 
 /// A long wait is otherwise silent, and looks like a slow Azure.
 pub(super) fn delay_warning(cx: &Context<'_>) -> Option<Diagnostic> {
-    let journal = cx.arm.journal();
-    let (delay, reason) = journal.delay().filter(|(delay, _)| *delay > NOTABLE_DELAY)?;
+    let (delay, reason) = cx.arm.journal.lock().delay.clone().filter(|(delay, _)| *delay > NOTABLE_DELAY)?;
     let summary = format!("The {} of the {} waited {}s for Azure", cx.operation, cx.resource.noun, delay.as_secs());
     let advice = "It has succeeded. `TF_LOG_PROVIDER=INFO` shows each retry as it happens, and `explain` afterwards.";
     Some(cx.warning(summary, format!("The last reason to wait was:\n{reason}\n\n{advice}")))

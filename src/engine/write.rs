@@ -187,7 +187,7 @@ impl Context<'_> {
             let reason = format!("Other writes to {held} came first.");
             *waiting.lock() = Some(self.arm.call.trace.waiting(&reason));
             // An error from Azure says more about a timeout than the queue does.
-            if !self.arm.journal().has_waited() {
+            if self.arm.journal.lock().last_wait.is_none() {
                 self.arm.note_wait(reason);
             }
         };

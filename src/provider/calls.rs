@@ -9,7 +9,7 @@ use super::connection::{self, Connection};
 use super::planning::Planner;
 use super::variables::{self, Environment};
 use super::{arguments, settings, state, validate};
-use crate::arm::{Call, Client, Registration, Trace};
+use crate::arm::{Call, Client, Trace};
 use crate::engine::{Engine, Listed, Outcome, PrivateState, Settings};
 use crate::locks::Locks;
 use crate::mapping::Scope;
@@ -31,7 +31,6 @@ struct Configured {
     planner: Planner,
     /// `None` during a plan in which the sign-in settings are not known yet.
     engine: Option<Engine>,
-    registration: Registration,
 }
 
 pub struct PlannedChange {
@@ -74,11 +73,10 @@ impl Provider {
     pub fn configure_with(&self, config: &Value, connection: Option<Connection>) {
         let settings = Settings { is_under_exec: self.is_under_exec, ..settings::of(config) };
         let planner = Planner::new(settings.clone(), connection.as_ref().map(|it| it.subscription.clone()));
-        let registration = connection.as_ref().map_or(Registration::Any, |it| it.options.registration.clone());
         let engine = connection.map(|Connection { options, subscription }| {
             Engine::new(Client::new(options), subscription, settings, self.locks.clone(), self.stop.clone())
         });
-        *self.configured.lock() = Some(Arc::new(Configured { planner, engine, registration }));
+        *self.configured.lock() = Some(Arc::new(Configured { planner, engine }));
     }
 
     fn configured(&self) -> Result<Arc<Configured>, Diagnostic> {
@@ -147,7 +145,7 @@ impl Provider {
         private.foreign_id = None;
         let apply = Box::pin(engine.apply(resource, type_name, [prior, planned, config], private));
         let mut outcome = self.locks.writing(apply).await?;
-        outcome.diagnostics.extend(configured.registration.take_warnings());
+        outcome.diagnostics.extend(engine.arm.take_registration_warnings());
         Ok(outcome)
     }
 
