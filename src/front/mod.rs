@@ -22,6 +22,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::LazyLock;
 
+pub use forwarded::{FAMILIES, Family, Fix, OTHER_TAGS, Row, fixes};
 pub use served::Served;
 
 /// Why `exec` cannot start, as a sentence for the user.

@@ -2,6 +2,8 @@
 //! unasked. `plan` and `mapping` are examples on a made-up one.
 
 pub mod candidates;
+#[cfg(unix)]
+mod forwarded_page;
 pub mod generated;
 mod mapping;
 mod pages;

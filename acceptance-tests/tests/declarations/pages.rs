@@ -14,7 +14,12 @@ fn the_reference_pages_are_current() {
         resources::all().iter().map(|resource| (format!("resources/{}.md", resource.name), resource_page(resource)));
     let sources =
         resources::data_sources().iter().map(|source| (format!("data-sources/{}.md", source.name), data_page(source)));
-    for (name, page) in resources.chain(sources).chain([("index.md".into(), provider_page())]) {
+    let others = [
+        ("index.md".into(), provider_page()),
+        #[cfg(unix)]
+        ("forwarded-types.md".into(), super::forwarded_page::page()),
+    ];
+    for (name, page) in resources.chain(sources).chain(others) {
         let path = repository().join("docs").join(&name);
         if env::var_os("UPDATE_DOCS").is_some() {
             fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -7,8 +7,6 @@ mod answer;
 mod explanation;
 mod ignored_tags;
 mod orphans;
-#[cfg(test)]
-mod page;
 mod row;
 mod state;
 mod table;
@@ -18,7 +16,8 @@ mod write;
 
 use std::sync::Arc;
 
-pub(super) use row::{Fix, fixes};
+pub use row::{Family, Fix, Row, fixes};
+pub use table::{FAMILIES, OTHER_TAGS};
 use tokio_util::sync::CancellationToken;
 pub(super) use turns::Turns;
 

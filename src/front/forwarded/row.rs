@@ -5,8 +5,7 @@ use super::table::{FAMILIES, OTHER_TAGS};
 use crate::schema::TagRoute;
 
 /// Rows that get the same fixes, on the same evidence.
-#[cfg_attr(not(test), expect(dead_code, reason = "only the reference page reads `title` and `evidence`"))]
-pub(super) struct Family {
+pub struct Family {
     pub title: &'static str,
     pub evidence: &'static str,
     /// The error codes after which a write is sent again. A write that is not safe to repeat must have none.
@@ -18,7 +17,7 @@ pub(super) struct Family {
     pub rows: &'static [Row],
 }
 
-pub(super) struct Row {
+pub struct Row {
     /// Without `azurerm_`.
     pub name: &'static str,
     /// The ID that azurerm gives, with arguments in braces. `Network/x/{name}` is short for that path under
@@ -33,7 +32,7 @@ pub(super) struct Row {
 
 /// What azfix may do for a forwarded type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fix {
+pub enum Fix {
     WaitWhileBusy,
     NoOrphans,
     TagsAlone,
@@ -41,7 +40,7 @@ pub(crate) enum Fix {
 }
 
 /// The fixes that cover a type. [`Fix::IgnoreTags`] has an effect only if the type has a map of `tags`.
-pub(crate) fn fixes(type_name: &str) -> Vec<Fix> {
+pub fn fixes(type_name: &str) -> Vec<Fix> {
     let family = find(type_name).map(|(family, _)| family);
     let is_named = |pattern: &&str| match pattern.split_once('*') {
         Some((start, end)) => type_name.starts_with(start) && type_name.ends_with(end),

@@ -8,7 +8,7 @@ use super::row::{Family, row};
 use crate::schema::TagRoute;
 
 /// Types with an ARM ID whose map of `tags` is something other than that ID's ARM tags.
-pub(super) const OTHER_TAGS: &[&str] = &[
+pub const OTHER_TAGS: &[&str] = &[
     "azurerm_automation_watcher",
     "azurerm_dns_*_record",
     "azurerm_kubernetes_cluster_node_pool",
@@ -34,7 +34,7 @@ const UPDATE_TAGS: Family =
     Family { tag_routes: &[TagRoute::Patch, TagRoute::TagsApi], api_version: Some("2025-01-01"), ..SENT_ONCE };
 
 #[rustfmt::skip]
-pub(super) const FAMILIES: &[Family] = &[
+pub const FAMILIES: &[Family] = &[
     Family {
         title: "Children of a network resource",
         evidence: "Microsoft.Network refuses a child while its parent is being written, and azurerm does not try again \

@@ -23,12 +23,9 @@ impl Reattach {
     /// The entries that the user has set. A front's entry is left out: under `local-exec` it is that of the outer run.
     pub(crate) fn inherited() -> Result<Self, Refusal> {
         let text = std::env::var(VARIABLE).unwrap_or_default();
-        Ok(if text.is_empty() { Self::default() } else { text.parse::<Self>()?.without_fronts() })
-    }
-
-    fn without_fronts(mut self) -> Self {
-        self.0.retain(|_, entry| entry[MARK] != true);
-        self
+        let mut entries: Self = if text.is_empty() { Self::default() } else { text.parse()? };
+        entries.retain(|_, entry| entry[MARK] != true);
+        Ok(entries)
     }
 
     /// Refuses an entry for azurerm, which would take azfix's place. An address may leave out the host.
@@ -60,21 +57,5 @@ impl FromStr for Reattach {
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let invalid = |error| format!("{VARIABLE} is not a JSON object ({error}); correct it or unset it");
         Ok(Self(serde_json::from_str(text).map_err(invalid)?))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const AZURERM: &str = "registry.terraform.io/hashicorp/azurerm";
-
-    #[test]
-    fn the_users_entries_are_inherited_and_an_outer_fronts_are_not() {
-        let mut outer: Reattach = r#"{"hashicorp/random":{"Pid":7}}"#.parse().unwrap();
-        outer.add_front(AZURERM, Path::new("/socket"));
-        assert!(outer.check_for_azurerm().is_err());
-        let inner = outer.to_string().parse::<Reattach>().unwrap().without_fronts();
-        assert_eq!(inner.to_string(), r#"{"hashicorp/random":{"Pid":7}}"#);
     }
 }

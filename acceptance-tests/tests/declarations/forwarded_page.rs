@@ -1,11 +1,6 @@
-//! `docs/forwarded-types.md` is made from the table. `UPDATE_DOCS=1 cargo test --workspace forwarded::page` rewrites it.
+//! `docs/forwarded-types.md`, from the table of forwarded types.
 
-use std::path::Path;
-use std::{env, fs};
-
-use super::row::{Family, Row};
-use super::table::{FAMILIES, OTHER_TAGS};
-use super::{Fix, fixes};
+use azfix::front::{FAMILIES, Family, Fix, OTHER_TAGS, Row, fixes};
 
 const HEAD: &str = "\
 ---
@@ -14,7 +9,7 @@ description: |-
   The azurerm resource types for which `exec` waits while Azure is busy, keeps creates in state, or sends tags alone.
 ---
 
-<!-- Made from src/front/forwarded/table.rs by page.rs beside it. -->
+<!-- Made from src/front/forwarded/table.rs by acceptance-tests/tests/declarations/forwarded_page.rs. -->
 
 # What each forwarded type gets
 
@@ -23,20 +18,13 @@ description: |-
 group `resource_group_name`. `#N` is an issue of [azurerm](https://github.com/hashicorp/terraform-provider-azurerm/issues).
 ";
 
-#[test]
-fn the_reference_page_is_current() {
+pub fn page() -> String {
     let other_tags = format!(
         "\n## Types without `ignore_tags`\n\nTheir `tags` are not their own ARM tags: {}, any type whose `tags` is a \
          list, and any type whose `id` is not under `/subscriptions/`, such as a Key Vault secret.\n",
         quoted(OTHER_TAGS)
     );
-    let page = HEAD.to_owned() + &FAMILIES.iter().map(section).collect::<String>() + &other_tags;
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/forwarded-types.md");
-    if env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &page).unwrap();
-    }
-    let is_current = fs::read_to_string(&path).is_ok_and(|text| text == page);
-    assert!(is_current, "{} is stale. Run this test with UPDATE_DOCS=1.", path.display());
+    HEAD.to_owned() + &FAMILIES.iter().map(section).collect::<String>() + &other_tags
 }
 
 fn section(family: &Family) -> String {
