@@ -143,9 +143,11 @@ fn a_launcher_finds_a_link_for_each_installed_cli_and_passes_the_options_on() {
 #[test]
 fn an_azurerm_that_the_user_has_reattached_or_overridden_is_refused() {
     let folder = Folder::new().lock("4.1.0", "");
-    let Outcome { code, stderr, .. } = folder.exec("-- tofu plan", r#"{"hashicorp/azurerm":{"Pid":1}}"#);
-    assert_eq!(code, Some(1));
-    assert_one_line(&stderr, &["already names hashicorp/azurerm"]);
+    for address in ["hashicorp/azurerm", "registry.terraform.io/hashicorp/azurerm"] {
+        let Outcome { code, stderr, .. } = folder.exec("-- tofu plan", &format!(r#"{{"{address}":{{"Pid":1}}}}"#));
+        assert_eq!(code, Some(1));
+        assert_one_line(&stderr, &[&format!("already names {address}")]);
+    }
 
     folder.script(".tofurc", "provider_installation {\ndev_overrides {\n\"hashicorp/azurerm\" = \"/\"\n}\n}");
     assert_one_line(&folder.refusal("-- tofu plan"), &["`dev_overrides` in", ".tofurc names azurerm"]);
