@@ -59,9 +59,7 @@ fn another_404_fails_a_destroy() {
 fn another_404_fails_an_import() {
     while_all_is_404(async |it| {
         it.restart();
-        assert!(
-            it.core.provider.calls.import(it.case.resource, it.case.resource.parse_id(&it.id).unwrap()).await.is_err()
-        );
+        assert!(it.core.call_import(&it.id).await.is_err());
     });
 }
 

@@ -108,13 +108,7 @@ fn a_slice_that_exists_is_left_alone_and_imports_by_the_id_in_the_error() {
             assert!(it.core.state.is_null());
 
             let shouted = id.replace("/resourceGroups/", "/RESOURCEGROUPS/").replace("/default", "/DEFAULT");
-            it.core.state = it
-                .core
-                .provider
-                .calls
-                .import(it.case.resource, it.case.resource.parse_id(&shouted).unwrap())
-                .await
-                .unwrap();
+            it.core.state = it.core.call_import(&shouted).await.unwrap();
             it.converge().await;
             assert_eq!(it.core.state["id"].text(), id);
         });

@@ -91,7 +91,7 @@ impl Core {
 
     /// `terraform import`, in place of whatever state there was.
     pub async fn import(&mut self, id: &str) -> Said {
-        self.state = self.provider.calls.import(self.resource, self.resource.parse_id(id).unwrap()).await.unwrap();
+        self.state = self.call_import(id).await.unwrap();
         self.private.clear();
         self.refresh().await
     }

@@ -21,6 +21,11 @@ pub enum Mode {
 }
 
 impl Core {
+    /// The state that an import starts from, before its read.
+    pub async fn call_import(&self, id: &str) -> Answer<Value> {
+        self.provider.calls.import(self.resource, self.resource.parse_id(id).unwrap()).await
+    }
+
     pub(super) async fn call_read(&self, private: &[u8]) -> Answer<Outcome> {
         let calls = &self.provider.calls;
         if self.mode == Mode::Own {
