@@ -13,7 +13,7 @@ use super::write::HeldLocks;
 use super::{Engine, Lifecycle, Undo, Writer};
 use crate::arm::{Backoff, Call, Client, Reason, Request};
 use crate::mapping::{self, Live, Scope};
-use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity, timeouts};
+use crate::schema::{Field, Operation, Resource, Shape, SubResource, TerraformId, identity};
 use crate::value::{Diagnostic, Diagnostics, Json, Value};
 
 /// How long a read that the call can do without may take. It is long enough to sit out throttling.
@@ -54,7 +54,6 @@ impl<'a> Context<'a> {
             true => resource.id_for(&engine.subscription, planned).ok_or_else(invalid)?,
             false => identity::parse_id(resource, prior["id"].text())?,
         };
-        let default = if operation == Operation::Read { timeouts::READ } else { resource.timeout };
         let writer = engine.settings.extensions.writer(resource);
         let texts = |choose| {
             let of = |field: &Field| [field.texts(prior, choose), field.texts(planned, choose)].concat();
@@ -70,7 +69,7 @@ impl<'a> Context<'a> {
             operation,
             prior,
             planned,
-            timeout: timeouts::allowed(planned.or(prior), operation, default),
+            timeout: resource.time_allowed(planned.or(prior), operation),
             began: Instant::now(),
             engine,
             writer,

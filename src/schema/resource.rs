@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use super::{Address, Change, Check, Field, Replace, Slice, SubResource, TerraformId, object_type, string, timeouts};
+use super::{
+    Address, Change, Check, Field, Operation, Replace, Slice, SubResource, TerraformId, object_type, string, timeouts,
+};
 use crate::id::ResourceType;
 use crate::value::{Diagnostics, Json, Type, Value};
 
@@ -127,6 +129,11 @@ impl Resource {
 
     pub fn ty(&self) -> Type {
         object_type(&self.fields)
+    }
+
+    /// The time that this value of the resource allows for an operation.
+    pub fn time_allowed(&self, value: &Value, operation: Operation) -> Duration {
+        timeouts::allowed(value, operation, if operation == Operation::Read { timeouts::READ } else { self.timeout })
     }
 
     /// The block that is written to this sub-resource.

@@ -1,5 +1,7 @@
 //! Each protocol call of azfix as a provider of its own.
 
+use std::borrow::Cow;
+
 use super::proto::tfplugin6::{
     ResourceIdentityData, apply_resource_change, configure_provider, import_resource_state, list_resource,
     move_resource_state, plan_resource_change, read_data_source, read_resource, upgrade_resource_identity,
@@ -55,16 +57,14 @@ pub(super) fn upgrade_identity(
 }
 
 pub(super) fn move_state(request: move_resource_state::Request) -> Answer<move_resource_state::Response> {
-    translation(&request.target_type_name)?.move_state(request, |state| state)
+    let cli = translation(&request.target_type_name)?;
+    state::check_move(cli.resource, &request.target_type_name, &request.source_type_name)?;
+    cli.move_state(request, |state| state)
 }
 
-fn translation(type_name: &str) -> Result<Translation, Diagnostic> {
-    resource(type_name).map(|resource| Translation {
-        resource,
-        ty: resource.ty(),
-        has_identity: true,
-        is_legacy: false,
-    })
+fn translation(type_name: &str) -> Result<Translation<'static>, Diagnostic> {
+    let resource = resource(type_name)?;
+    Ok(Translation { resource, ty: Cow::Owned(resource.ty()), has_identity: true, is_legacy: false })
 }
 
 fn resource(type_name: &str) -> Result<&'static Resource, Diagnostic> {

@@ -1,5 +1,7 @@
 //! The calls about a resource, from their messages to domain values and back. `exec` uses the same translation.
 
+use std::borrow::Cow;
+
 use super::proto::tfplugin6::{
     DynamicValue, ResourceIdentityData, apply_resource_change, import_resource_state, move_resource_state,
     plan_resource_change, read_resource,
@@ -12,16 +14,16 @@ use crate::schema::{Resource, TerraformId, identity};
 use crate::value::{Diagnostic, Type, Value};
 
 /// A resource type as the CLI knows it. Each call takes the function that gives the `answer`.
-pub(crate) struct Translation {
+pub(crate) struct Translation<'a> {
     pub resource: &'static Resource,
-    pub ty: Type,
+    pub ty: Cow<'a, Type>,
     pub has_identity: bool,
     /// Whether the schema is azurerm's. It does not say which arguments have defaults or which blocks are computed, so
     /// a plan and a result may differ from the configuration, as azurerm's do.
     pub is_legacy: bool,
 }
 
-impl Translation {
+impl Translation<'_> {
     pub(crate) async fn read(
         &self,
         request: read_resource::Request,
@@ -87,13 +89,12 @@ impl Translation {
         Ok(import_resource_state::Response { imported_resources: vec![imported], diagnostics: Vec::new() })
     }
 
-    /// For a `moved` block between the two names of a type. `reshape` gives the upgraded state the CLI's form.
+    /// For a `moved` block that [`state::check_move`] has passed. `reshape` gives the upgraded state the CLI's form.
     pub(crate) fn move_state(
         &self,
         request: move_resource_state::Request,
         reshape: impl FnOnce(Value) -> Value,
     ) -> Answer<move_resource_state::Response> {
-        state::check_move(self.resource, &request.target_type_name, &request.source_type_name)?;
         let state = state::upgrade(self.resource, request.source_schema_version, &wire::stored(request.source_state))?;
         Ok(move_resource_state::Response {
             target_identity: self.identity_of(&state),

@@ -1,5 +1,7 @@
 //! The calls that azfix answers under `exec`.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use prost::Message;
 
@@ -75,8 +77,13 @@ impl Served<Resource> {
         Ok(Some(reply.encode_to_vec().into()))
     }
 
-    fn translation(&self) -> Translation {
-        Translation { resource: self.own, ty: self.shown.clone(), has_identity: self.has_identity, is_legacy: true }
+    fn translation(&self) -> Translation<'_> {
+        Translation {
+            resource: self.own,
+            ty: Cow::Borrowed(&self.shown),
+            has_identity: self.has_identity,
+            is_legacy: true,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::types::Served;
 use crate::engine::PrivateState;
 use crate::front::azurerm::SDK_TIMEOUTS;
 use crate::schema::Operation::{Create, Delete, Read, Update};
-use crate::schema::{Resource, timeouts};
+use crate::schema::Resource;
 use crate::value::{Json, Value};
 
 const KEY: &str = "azfix_exec";
@@ -22,8 +22,7 @@ impl Served<Resource> {
     /// Readies private state to be stored with `state`.
     pub(super) fn close(&self, private: &mut PrivateState, hidden: &Value, state: &Value) {
         let nanoseconds = |operation| {
-            let default = if operation == Read { timeouts::READ } else { self.own.timeout };
-            let allowed = timeouts::allowed(state, operation, default);
+            let allowed = self.own.time_allowed(state, operation);
             (operation.to_string(), u64::try_from(allowed.as_nanos()).unwrap_or_default())
         };
         let ty = self.own.ty();

@@ -33,9 +33,10 @@ pub(crate) struct ServedTypes(BTreeMap<(bool, String), Kind>);
 
 impl ServedTypes {
     pub(crate) fn new(schema: &Schema, selection: &Selection) -> Self {
+        let chosen = |name: &str| Some(format!("{PREFIX}{name}")).filter(|type_name| selection.has(type_name));
         let mut types = BTreeMap::new();
         for own in resources::all() {
-            let type_name = format!("{PREFIX}{}", own.name);
+            let Some(type_name) = chosen(own.name) else { continue };
             let Some(theirs) = schema.resource(&type_name) else { continue };
             let own_identity = identity::attributes(own).into_iter().map(str::to_owned).collect();
             let is_known = theirs.version <= own.schema_version
@@ -44,12 +45,11 @@ impl ServedTypes {
             types.insert((true, type_name), served.map_or(Kind::Unfit, Kind::Resource));
         }
         for own in resources::data_sources() {
-            let type_name = format!("{PREFIX}{}", own.name);
+            let Some(type_name) = chosen(own.name) else { continue };
             let Some(theirs) = schema.data_source(&type_name) else { continue };
             let served = Served::new(own, &type_name, &own.fields, theirs);
             types.insert((false, type_name), served.map_or(Kind::Unfit, Kind::DataSource));
         }
-        types.retain(|(_, type_name), _| selection.has(type_name));
         Self(types)
     }
 

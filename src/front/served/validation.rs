@@ -4,7 +4,7 @@
 use bytes::Bytes;
 
 use super::reshape::{foreign_arguments, reshape};
-use super::types::{Kind, Served};
+use super::types::Kind;
 use crate::front::wire::methods;
 use crate::front::wire::protobuf::decode;
 use crate::provider::Answer;
@@ -24,10 +24,9 @@ pub(crate) fn validate(kind: &Kind, method: &str, request: &[u8], verdict: Bytes
 }
 
 pub(super) fn own_findings(kind: &Kind, type_name: &str, config: &Value) -> Diagnostics {
-    let own_config = |fields| reshape(config, &object_type(fields), &Value::Null);
-    let (fields, findings) = match kind {
-        Kind::Resource(Served { own, .. }) => (&own.fields, plan::validate_resource(own, &own_config(&own.fields))),
-        Kind::DataSource(Served { own, .. }) => (&own.fields, plan::validate(&own.fields, &own_config(&own.fields))),
+    let fields = match kind {
+        Kind::Resource(served) => &served.own.fields,
+        Kind::DataSource(served) => &served.own.fields,
         Kind::Unfit => {
             let detail = format!(
                 "This azurerm has changed the schema of {type_name} in a way that azfix {VERSION} does not know, so \
@@ -37,8 +36,13 @@ pub(super) fn own_findings(kind: &Kind, type_name: &str, config: &Value) -> Diag
             return Diagnostic::warning(format!("azfix leaves {type_name} to azurerm"), detail).into();
         }
     };
-    let mut findings = softened(findings);
-    findings.extend(foreign_arguments(config, &object_type(fields)).into_iter().map(|argument| {
+    let ty = object_type(fields);
+    let own_config = reshape(config, &ty, &Value::Null);
+    let mut findings = softened(match kind {
+        Kind::Resource(served) => plan::validate_resource(served.own, &own_config),
+        _ => plan::validate(fields, &own_config),
+    });
+    findings.extend(foreign_arguments(config, &ty).into_iter().map(|argument| {
         let detail = format!(
             "`{argument}` is an argument of this azurerm that azfix lacks, so it would have no effect. Hand the type \
              back with `exec --except {type_name}`, or remove the argument."
