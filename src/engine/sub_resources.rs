@@ -132,7 +132,7 @@ async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: 
     if Requirement::fails(sub_resource.requirement, state) {
         return Ok(Reading::Found(Json::Null));
     }
-    let get = Request::get(cx.path_of(sub_resource), sub_resource.api_version);
+    let get_child = || Request::get(cx.path_of(sub_resource), sub_resource.api_version);
     Ok(Reading::Found(match sub_resource.access {
         Access::Secrets if !cx.engine.settings.store_access_keys => return Ok(Reading::Withheld),
         Access::Secrets => read_keys(cx, sub_resource).await?,
@@ -140,8 +140,8 @@ async fn read(cx: &Context<'_>, sub_resource: &SubResource, body: &Json, state: 
             link if id::is_resource_id(link) => cx.arm.read(&Request::get(link, sub_resource.api_version)).await?,
             _ => Json::Null,
         },
-        Access::Setting(_) => cx.arm.read(&get).await?,
-        Access::SingletonChild => match cx.arm.list(&get).await {
+        Access::Setting(_) => cx.arm.read(&get_child()).await?,
+        Access::SingletonChild => match cx.arm.list(&get_child()).await {
             // Azure may say this of a collection that has never had a child, or because the resource is gone.
             Err(error) if error.is_not_found() => Json::Null,
             children => children?.into(),

@@ -49,11 +49,11 @@ impl Context<'_> {
         let mut backoff = Backoff::retrying();
         loop {
             self.lock().await;
-            let error =
-                match self.writer.admit(self, Box::pin(self.try_once(&write, backoff.waits() == 0, &build))).await {
-                    Err(Failure::Azure(error)) => error,
-                    ended => return ended.inspect(|_| self.keep_locks()),
-                };
+            let attempt = Box::pin(self.try_once(&write, backoff.waits() == 0, &build));
+            let error = match self.writer.admit(self, attempt).await {
+                Err(Failure::Azure(error)) => error,
+                ended => return ended.inspect(|_| self.keep_locks()),
+            };
             let error = self.arm.check_retry(error)?;
             // A call with nothing half-made lets others go first, since they may not meet the same obstacle.
             if !self.locks.lock().are_kept {
@@ -107,9 +107,11 @@ impl Context<'_> {
             if !error.leaves_doubt() {
                 self.log().record_fate(Sent::Refused);
             }
+            if request.path() != self.get().path() {
+                return Err(error.into());
+            }
             let amended = self.writer.amend(&request, before.as_ref().unwrap_or(&Json::Null), &error);
-            let is_of_object = request.path() == self.get().path();
-            let Some((how, amended)) = amended.filter(|_| is_of_object) else { return Err(error.into()) };
+            let Some((how, amended)) = amended else { return Err(error.into()) };
             self.arm.log_retry(how, &error);
             request = amended;
         };

@@ -63,12 +63,15 @@ fn assigned(map: &Json) -> impl Iterator<Item = &str> {
 
 /// The refused PATCH with no null entry in its map. Some resource providers replace the map, and refuse such an entry.
 pub(super) fn without_removals(refused: &Request, error: &arm::Error) -> Option<(&'static str, Request)> {
+    if !error.has_status(400) {
+        return None;
+    }
     let amended = refused.patched(|body| {
         if let Some(Json::Object(map)) = body.pointer_mut(&format!("/identity/{IDS}")) {
             map.retain(|_, details| !details.is_null());
         }
     });
-    Some(("without naming the identities that go", amended.filter(|_| error.has_status(400))?))
+    Some(("without naming the identities that go", amended?))
 }
 
 /// Whether the type includes `kind`, unless it is unknown.

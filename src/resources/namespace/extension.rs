@@ -44,13 +44,10 @@ impl Lifecycle for EventHubs {
 }
 
 impl Writer for EventHubs {
-    /// Azure may take a PATCH that leaves the flag out for an attempt to change it.
     fn amend(&self, refused: &Request, before: &Json, error: &arm::Error) -> Option<(&'static str, Request)> {
-        let repeating =
-            refused.patched(|body| lens::put(body, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone()));
-        let repeating =
-            repeating.filter(|_| error.has_code(IMMUTABLE)).map(|it| ("with Azure's own value of zoneRedundant", it));
-        at_newer_api(refused, error).or(repeating).or_else(|| identity::without_removals(refused, error))
+        at_newer_api(refused, error)
+            .or_else(|| with_own_zone_redundancy(refused, before, error))
+            .or_else(|| identity::without_removals(refused, error))
     }
 }
 
@@ -64,9 +61,21 @@ impl Writer for ServiceBus {
     }
 }
 
-/// That is the first version whose specification has TLS 1.3. No recording shows it in use, so it comes second.
+/// 2026-01-01 is the first version whose specification has TLS 1.3. No recording shows it in use, so it comes second.
 fn at_newer_api(refused: &Request, error: &arm::Error) -> Option<(&'static str, Request)> {
-    Some(("at API version 2026-01-01", refused.at("2026-01-01").filter(|_| error.has_code("InvalidMinTLSValue"))?))
+    if !error.has_code("InvalidMinTLSValue") {
+        return None;
+    }
+    Some(("at API version 2026-01-01", refused.at("2026-01-01")?))
+}
+
+/// Azure may take a PATCH that leaves the flag out for an attempt to change it.
+fn with_own_zone_redundancy(refused: &Request, before: &Json, error: &arm::Error) -> Option<(&'static str, Request)> {
+    if !error.has_code(IMMUTABLE) {
+        return None;
+    }
+    let repeating = refused.patched(|body| lens::put(body, ZONE_REDUNDANT, lens::get(before, ZONE_REDUNDANT).clone()));
+    Some(("with Azure's own value of zoneRedundant", repeating?))
 }
 
 /// False if that cannot be found out.

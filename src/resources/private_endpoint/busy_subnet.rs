@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::API_VERSION;
-use crate::arm::{Backoff, Cause, Class, Completion, ProvisioningState, Request};
+use crate::arm::{self, Backoff, Cause, Class, Completion, ProvisioningState, Request};
 use crate::engine::{Context, Failure, Fallible, Try};
 use crate::locks::{Guards, Lock, LockKey};
 
@@ -51,16 +51,20 @@ impl BusySubnets {
                 attempt.await
             }
         };
-        if let Err(Failure::Azure(error)) = &ended
-            && error.class() == Class::NetworkBusy
-        {
+        if let Err(Failure::Azure(error)) = &ended {
+            self.note_error(id, error);
+        }
+        ended
+    }
+
+    fn note_error(&self, id: &str, error: &arm::Error) {
+        if error.class() == Class::NetworkBusy {
             let objection =
                 if error.cause == Cause::Operation { Objection::InTheOperation } else { Objection::InTheAnswer };
             let mut subnets = self.0.lock();
             let subnet = subnets.entry(id.to_lowercase()).or_insert(Subnet { objection, failed_since: None });
             subnet.objection = subnet.objection.max(objection);
         }
-        ended
     }
 
     async fn take_turn(&self, cx: &Context<'_>, id: &str) -> Fallible<(Guards, Option<Objection>)> {
